@@ -23,6 +23,7 @@ _TEAM_KEYS = {
     "format": (),
     "adr": ("folders", "adopt"),
     "sessions": ("branch",),
+    "commits": ("sign_off",),
     "output": ("prd", "adr"),
     "gates": (),
     "glossary": (),
@@ -74,6 +75,7 @@ class Settings(NamedTuple):
     adr_folders: tuple[str, ...] = ()
     adopted_folder: str | None = None
     branch_per_session: bool = False
+    sign_off: bool = False
     prd_folder: str = "docs/prd"
     adr_copy_folder: str = "docs/adr"
     gates: Mapping[str, tuple[str, ...]] = MappingProxyType({})
@@ -100,6 +102,7 @@ def team_settings(data: bytes | None) -> Settings:
         adr_folders=tuple(dict.fromkeys(folder for folder in folders if folder)),
         adopted_folder=adopted,
         branch_per_session=bool(root.table("sessions").get("branch", bool)),
+        sign_off=bool(root.table("commits").get("sign_off", bool)),
         prd_folder=_folder(output, "prd", output.get("prd", str)) or defaults.prd_folder,
         adr_copy_folder=_folder(output, "adr", output.get("adr", str)) or defaults.adr_copy_folder,
         gates={field_name(name): gates.texts(name) for name in gates.names},

@@ -32,14 +32,14 @@ class Client(NamedTuple):
         from forge.formats.redaction import redact
         from forge.store.lock import write_lock
         from forge.store.preflight import require_calm
-        from forge.store.rollback import recover
+        from forge.store.recovery import recover
         from forge.store.state import keep_draft
 
         listener = self.listener.afresh()
         try:
             with write_lock(self.repo, f"forge {purpose}", listener):
-                require_calm(self.repo)
                 recover(self.repo, listener)
+                require_calm(self.repo)
                 return with_project(self.repo, listener, lambda project: action(Recording(project, self)))
         except ForgeError as error:
             if self.remote or not typed.strip():

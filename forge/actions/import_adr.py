@@ -9,11 +9,10 @@ from typing import Any
 import tomlkit
 
 from forge.actions.init import STARTER_SETTINGS
-from forge.actions.recording import Recording
+from forge.actions.recording import Recording, commit_without_turn
 from forge.config import TEAM_FILE, team_settings
 from forge.formats import adr
 from forge.formats.alignment import rewrite
-from forge.formats.commit_messages import commit_message
 from forge.formats.document import Document
 from forge.formats.fingerprints import same_content
 from forge.formats.header import field_name
@@ -24,7 +23,6 @@ from forge.model import limits
 from forge.model.errors import ForgeError, Unreadable
 from forge.model.node import DECISION, ONTOLOGY
 from forge.store.files import too_large
-from forge.store.transaction import commit_files
 
 
 @dataclass(frozen=True)
@@ -74,9 +72,8 @@ def import_adr(recording: Recording, source: Path, adopt: bool, allow_secrets: b
             "no-records", f"{one_line(str(source))} holds {found}.", "Name the folder that holds the ADRs."
         )
     files |= _registration(recording, folder, adopt)
-    message = commit_message(f"import {len(records)} ADRs {'from' if in_place else 'into'} {folder}")
-    read, vetted = recording.files.seen, files if allow_secrets else ()
-    commit = commit_files(repo, files, message, project.listener, read=read, vetted=vetted) if files else None
+    summary = f"import {len(records)} ADRs {'from' if in_place else 'into'} {folder}"
+    commit = commit_without_turn(project, files, summary, recording.files.seen, files if allow_secrets else ())
     return ImportedAdrs(folder, records, skipped, commit)
 
 

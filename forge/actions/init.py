@@ -4,15 +4,13 @@ import posixpath
 import re
 from dataclasses import dataclass
 
-from forge.actions.recording import Recording, union_attributes
+from forge.actions.recording import Recording, commit_without_turn, union_attributes
 from forge.config import TEAM_FILE
-from forge.formats.commit_messages import commit_message
 from forge.formats.names import is_markdown
 from forge.index.project import Project
 from forge.model import limits
 from forge.model.node import ONTOLOGY, TYPES
 from forge.store import git
-from forge.store.transaction import commit_files
 
 STARTER_SETTINGS = f"""\
 # The team's settings for Forge. Agents, hosts and tokens go in each person's own config.
@@ -46,7 +44,7 @@ def init(recording: Recording) -> Initialized:
     files = union_attributes(project) | (
         {} if project.files.exists(TEAM_FILE) else {TEAM_FILE: STARTER_SETTINGS.encode()}
     )
-    commit = commit_files(repo, files, commit_message("set up Forge"), project.listener, read={}) if files else None
+    commit = commit_without_turn(project, files, "set up Forge", read={})
     for name in TYPES:
         repo.file(f"{ONTOLOGY}/{name}").mkdir(parents=True, exist_ok=True)
     return Initialized(str(repo.root), sorted(files), found, commit)

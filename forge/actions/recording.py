@@ -1,6 +1,7 @@
 """Turns being gathered for one commit. Nothing touches the tree until `commit`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -45,7 +46,7 @@ class Recording:
         self.actor = Actor(self.line(client.actor, "name") if client.actor is not None else self.user, client.agent)
         self.turns: list[Turn] = []
         self._target: SessionFile | None = None
-        self._new_branch: str | None = None
+        self.new_branch: str | None = None  # created and switched to by `commit`
 
     @cached_property
     def files(self) -> "Staging":
@@ -90,7 +91,7 @@ class Recording:
         if self.project.files.exists(path):
             return self.start_session(title, participants, branch=branch)
         self._target = SessionFile(Session(session_id, title, self.now, path), TextFile())
-        self._new_branch = f"forge/{slug(title)}" if branch else None
+        self.new_branch = branches.free_name(self.project.repo, f"forge/{slug(title)}") if branch else None
         names = {"with": [self.line(name, "name") for name in participants]} if participants else {}
         self.add("start", title, {"session": session_id, "title": title} | names)
         return self._target.session
@@ -202,9 +203,8 @@ class Recording:
         read = (staged.seen if staged else {}) | {session.path: old_file.encode() if old_file.raw else None}
         ids, kind = [turn.id for turn in self.turns], "feat" if last.kind == "code" else "docs"
         message = commit_message(summary, last.text, (session.id, session.title), ids, kind)
-        previous = repo.branch()
-        branch = branches.start_branch(repo, self._new_branch) if self._new_branch else previous
-        try:
+        branch = self.new_branch or repo.branch()
+        with branches.on_new_branch(repo, self.new_branch) if self.new_branch else nullcontext():
             commit = commit_files(
                 repo,
                 files,
@@ -214,12 +214,9 @@ class Recording:
                 turn=(session.path, last.id),
                 executable=staged.executable if staged else (),
                 vetted=staged.contents if staged else (),
+                sign_off=self.project.settings.sign_off,
             )
-        except BaseException:
-            if branch and branch != previous:
-                branches.abandon_branch(repo, branch, previous)
-            raise
-        if branch != previous:
+        if self.new_branch:
             self.project.listener.notice(f"Switched to the new branch {branch}.")
         elif branch is None:
             self.project.listener.notice("HEAD is detached: keep this turn with `git switch -c BRANCH`.")
@@ -229,6 +226,20 @@ class Recording:
             except OSError as error:  # the turn has landed, so this is no failure
                 self.project.listener.notice(f"The Session could not be made the current one: {error.strerror}.")
         return Recorded(session.id, session.title, last.id, commit, [write.path for write in last.writes])
+
+
+def commit_without_turn(
+    project: Project,
+    files: Mapping[str, bytes | None],
+    summary: str,
+    read: Mapping[str, bytes | None],
+    vetted: Collection[str] = (),
+) -> str | None:
+    """For set-up and imports, which belong to no Session. None if there are no files."""
+    if not files:
+        return None
+    message, sign_off = commit_message(summary), project.settings.sign_off
+    return commit_files(project.repo, files, message, project.listener, read=read, vetted=vetted, sign_off=sign_off)
 
 
 def _session_path(session_id: str, title: str, at: str) -> str:

@@ -7,17 +7,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from forge.actions.client import Client
-from forge.config import TEAM_FILE
+from forge.config import TEAM_FILE, Settings
+from forge.formats.text import listed
 from forge.model.errors import ForgeError
 from forge.model.node import ONTOLOGY
 from forge.model.session import SESSIONS
-from forge.store import branches, git, merging, remotes, squashes, staged
+from forge.store import branches, git, merging, remotes, squashes
 from forge.store.changes import changed_between
 from forge.store.lock import write_lock
+from forge.store.merge_verification import unpushed_bad_merges
 from forge.store.merging import Merged
+from forge.store.pending_merge import PendingMerge, stopped_merge
 from forge.store.preflight import require_calm
+from forge.store.recovery import recover
 from forge.store.remotes import Fetched, RemoteBranch
-from forge.store.rollback import recover
 
 _PUSH_ATTEMPTS = 5
 
@@ -36,16 +39,25 @@ def sync(client: Client) -> Synced:
     return Exchange(client).run()
 
 
+def _settings(client: Client) -> Settings:
+    """A broken forge.toml must not stop the sync that brings its fix."""
+    try:
+        return client.read(lambda project: project.settings)
+    except ForgeError:
+        return Settings()
+
+
 class Exchange:
     """The current branch and its remote. The counts add up over several runs."""
 
     def __init__(self, client: Client) -> None:
         self.repo = client.repo
         self.listener = client.listener.afresh()
-        if not merging.is_stopped(self.repo):
+        if not PendingMerge.load(self.repo):
             require_calm(self.repo)
         self.branch, self.target, self.upstream = remotes.route(self.repo)
         self.pulled = self.pushed = 0
+        self._sign_off = _settings(client).sign_off
 
     def run(self) -> Synced:
         conflicts = self._resume() or self._exchange()
@@ -66,9 +78,11 @@ class Exchange:
 
     def _resume(self) -> list[str]:
         with self._locked():
-            merged = merging.finish(self.repo) if merging.is_stopped(self.repo) else Merged(0, [])
+            pending = stopped_merge(self.repo)
+            merged = merging.finish(self.repo, pending, self._sign_off) if pending else Merged(0, [])
             if not merged.conflicts:
-                staged.put_back(self.repo)
+                recover(self.repo, self.listener)
+                require_calm(self.repo)
         self.pulled += merged.commits
         return merged.conflicts
 
@@ -111,7 +125,7 @@ class Exchange:
             self._require_mergeable(source)
         with self._locked():
             require_calm(self.repo)
-            merged = merging.merge(self.repo, source.ref)
+            merged = merging.merge(self.repo, source.ref, self._sign_off, self.listener)
         self.pulled += merged.commits
         return merged.conflicts
 
@@ -145,12 +159,22 @@ class Exchange:
             self.listener.notice(f"{done} Go on with `git switch {trunk.name}`, then `forge sync`.")
             return
         if head != tip:
+            self._require_complete_merges(head)
             known = [tip] if tip else list(fetched.tips.values())
             commits = merging.count_commits(self.repo, head, *known)
             remotes.push(self.repo, head, self.target)
             self.pushed += commits
         if self.upstream is None and not self.repo.line("config", f"branch.{self.branch}.merge"):
             remotes.follow(self.repo, self.branch, self.target)
+
+    def _require_complete_merges(self, head: str) -> None:
+        for merge, paths in unpushed_bad_merges(self.repo, head):
+            message = f"The merge {merge.commit[:12]} dropped changes that are on the remote, in {listed(paths)}."
+            hint = (
+                f"Bring them back with `{merge.repair}`, then run `forge sync` again. "
+                "If you meant to drop them, use `git push`."
+            )
+            raise ForgeError("incomplete-merge", message, hint)
 
     def _trunk(self, fetched: Fetched) -> RemoteBranch | None:
         """The remote's default branch, unless that is this one."""

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -102,6 +102,11 @@ def visible(text: str) -> str:
 def one_line(text: str, limit: int | None = None) -> str:
     line = visible(" ".join(text.split()))
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def listed(names: Collection[str], most: int = 5) -> str:
+    """The first few in sorted order, and how many more there are."""
+    return ", ".join(sorted(names)[:most]) + f" and {len(names) - most} more" * (len(names) > most)
 
 
 def conflict_problems(path: str, text: str) -> list[Problem]:

@@ -47,6 +47,11 @@ def read_timeline(lines: Sequence[str], path: str) -> tuple[list[Turn], list[Pro
     return _in_order(turns), [problem for turn_id, problem in broken.items() if turn_id not in turns]
 
 
+def turn_ids(data: bytes) -> set[str]:
+    """The ids of the turns in a Session file's bytes, found without parsing it."""
+    return {found.decode() for found in re.findall(rf"(?m)^{END}(\w+)".encode(), data.replace(b"\0", b""))}
+
+
 def unmixed(file: TextFile, path: str) -> TextFile:
     """The file with the turns that a merge has mixed laid out one after another."""
     if all(part.count(ANCHOR) < 2 for part in file.raw.split(f"\n{END}")):

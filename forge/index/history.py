@@ -115,9 +115,14 @@ class History:
         sql = "SELECT path FROM changes WHERE status = 'D' UNION SELECT old_path FROM changes WHERE old_path NOT NULL"
         return self._db.column(sql)
 
-    def read_all_turns(self) -> None:
-        """For a query about every node: one Git process now, and not one for each."""
-        self.turns_brought(self._db.column("SELECT hash FROM commits WHERE turns IS NULL"))
+    def all_turns_brought(self) -> dict[str, set[str]]:
+        """Also worth calling before a query about every node: it runs Git once, and not once for each."""
+        return self.turns_brought(self._db.column("SELECT hash FROM commits WHERE turns IS NOT ''"))
+
+    def paths_changed_by(self, names: Collection[str]) -> list[str]:
+        sql = """SELECT DISTINCT path FROM changes JOIN commits ON id = commit_id
+            WHERE hash IN (SELECT value FROM json_each(?)) ORDER BY path"""
+        return self._db.column(sql, json.dumps(list(names)))
 
     def has_merge_after(self, commit: Commit) -> bool:
         return bool(self._db.rows("SELECT 1 FROM commits WHERE id > ? AND is_merge LIMIT 1", commit.number))

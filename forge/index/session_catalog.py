@@ -97,6 +97,9 @@ class SessionCatalog:
     def turn(self, turn_id: str) -> TurnEntry | None:
         return next(iter(self._turns("WHERE t.id = ?", turn_id)), None)
 
+    def turn_ids(self) -> set[str]:
+        return set(self._db.column("SELECT id FROM turns"))
+
     def turn_ids_holding(self, part: str) -> list[str]:
         return self._db.column("SELECT DISTINCT id FROM turns WHERE instr(id, ?) ORDER BY id LIMIT 10", part)
 

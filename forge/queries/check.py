@@ -14,6 +14,7 @@ from forge.index.node_catalog import Edge, relations
 from forge.index.project import Project
 from forge.model.node import MENTIONS, Node, Problem
 from forge.queries.conflicts import contradictions
+from forge.queries.dropped_turns import dropped_turns
 from forge.queries.staleness import RESTING_RELATIONS, Staleness
 from forge.store import branches
 from forge.store.changes import changed_between, uncommitted
@@ -30,9 +31,9 @@ class Check:
 
 
 def check(project: Project, base: str | None = None) -> Check:
-    problems = [*_problems(project), *_rival_branches(project)]
-    if base:
-        fork = branches.fork_point(project.repo, base)
+    fork = branches.fork_point(project.repo, base) if base else None
+    problems = [*dropped_turns(project, fork), *_problems(project), *_rival_branches(project)]
+    if fork:
         moved = {old: new for new, old in changed_between(project.repo, fork, "HEAD").items() if old}
         known = Counter((p.code, moved.get(p.path, p.path), p.message) for p in _problems(project.at(fork)))
         problems = [problem for problem in problems if not _take(known, (problem.code, problem.path, problem.message))]
@@ -54,7 +55,6 @@ def _problems(project: Project) -> Iterator[Problem]:
             f"`{one_line(key, 60)}` is no team setting and is ignored. Agents and hosts belong in your own config."
         )
         yield Problem("unknown-setting", "warning", TEAM_FILE, None, message)
-    project.history.read_all_turns()
     staleness = Staleness(project)
     for node in project.listener.track("Checking nodes", nodes):
         yield from node.problems

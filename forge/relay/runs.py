@@ -118,20 +118,12 @@ def _begin(recording: Recording, requirement: str, name: str, workflow: Workflow
         recording.start_session(title)
     previous, default = repo.branch(), branches.default_branch(repo)
     is_on_topic = previous and (previous.startswith("forge/") or default not in (None, previous))
-    branch = previous if is_on_topic else branches.start_branch(repo, f"forge/{slug(title)}")
-    data: dict[str, object] = {"run": new_id("run"), "workflow": name, "branch": branch}
+    recording.new_branch = None if is_on_topic else branches.free_name(repo, f"forge/{slug(title)}")
+    data: dict[str, object] = {"run": new_id("run"), "workflow": name, "branch": recording.new_branch or previous}
     # The run keeps its workflow, so that neither an edit nor another clone changes the rules halfway.
     data |= {"definition": workflow.source, "next": next(iter(workflow.steps))} | ({} if open_pr else {"no_pr": True})
-    try:
-        recording.add("run", requirement, data)
-        recorded = recording.commit(f"run {title}")
-    except ForgeError:
-        if branch and branch != previous:
-            branches.abandon_branch(repo, branch, previous)
-        raise
-    if branch != previous:
-        project.listener.notice(f"Switched to the new branch {branch}.")
-    return recorded.session
+    recording.add("run", requirement, data)
+    return recording.commit(f"run {title}").session
 
 
 def _require_no_run(project: Project, session: str | None) -> None:

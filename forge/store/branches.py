@@ -1,11 +1,13 @@
 """Branches and revisions, as far as they are known without the network."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime, time
 
 from forge.formats.text import one_line
 from forge.model.errors import ForgeError
-from forge.store import git
+from forge.store import git, supervised_git
 from forge.store.repo import Repo
 
 
@@ -37,22 +39,28 @@ def default_branch_tips(repo: Repo) -> list[str]:
     return sorted({commit for ref, commit in tips(repo).items() if short_name(ref) == name})
 
 
-def start_branch(repo: Repo, wanted: str) -> str:
-    """Switch to a new branch at HEAD, named `wanted` or, if that is taken, nearly so. No file changes."""
+def free_name(repo: Repo, wanted: str) -> str:
+    """`wanted`, with a number added if a local or remote branch has that name."""
     taken = {short_name(ref).lower() for ref in tips(repo)}
     names = (wanted if number == 1 else f"{wanted}-{number}" for number in range(1, len(taken) + 2))
-    name = next(name for name in names if name.lower() not in taken)
-    git.run(repo.root, "switch", "--quiet", "--no-track", "--create", name)
-    return name
+    return next(name for name in names if name.lower() not in taken)
 
 
-def abandon_branch(repo: Repo, name: str, previous: str | None) -> None:
-    """Take back `start_branch`, while the new branch still has no commit of its own."""
-    if previous:
-        git.run(repo.root, "symbolic-ref", "HEAD", f"refs/heads/{previous}")
-    else:
-        git.run(repo.root, "switch", "--quiet", "--detach")
-    git.run(repo.root, "update-ref", "-d", f"refs/heads/{name}")
+@contextmanager
+def on_new_branch(repo: Repo, name: str) -> Iterator[None]:
+    """Switch to a new branch at HEAD. If the block fails before a commit lands on it, go back and delete it."""
+    previous, start = repo.branch(), repo.head()
+    try:
+        supervised_git.wait_for_index(repo)
+        git.run(repo.root, "switch", "--quiet", "--no-track", "--create", name)
+        yield
+    except BaseException:
+        with suppress(ForgeError):  # report the first error; an empty branch is harmless
+            if repo.head() == start:
+                back = ("symbolic-ref", "HEAD", f"refs/heads/{previous}") if previous else ("switch", "-q", "--detach")
+                git.run(repo.root, *back)
+                git.run(repo.root, "update-ref", "-d", f"refs/heads/{name}", *filter(None, [start]))
+        raise
 
 
 def unpushed_commits(repo: Repo) -> list[str]:

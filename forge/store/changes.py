@@ -12,7 +12,7 @@ def uncommitted(repo: Repo, folders: Sequence[str] = ()) -> list[str]:
     drivers = git.fields(repo.read("config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1)))
     unfiltered = [f"{name}={'false' if name.endswith('.required') else ''}" for name in drivers]
     options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
-    output = git.read(repo.root, "status", *options, "--", *git.literal(folders), settings=unfiltered)
+    output = repo.read("status", *options, "--", *git.literal(folders), settings=unfiltered)
     return sorted({entry[3:] for entry in git.fields(output)})
 
 
@@ -27,3 +27,13 @@ def changed_between(repo: Repo, old: str, new: str) -> dict[str, str | None]:
         else:
             changed[path] = None
     return changed
+
+
+def differing(repo: Repo, old: str | None, new: str, *folders: str) -> set[str]:
+    """The paths that differ between two commits or trees. Both names of a moved file count."""
+    command = ("diff-tree", old) if old else ("ls-tree",)
+    return set(git.fields(repo.read(command[0], "-r", "-z", "--name-only", *command[1:], new, "--", *folders)))
+
+
+def unmerged(repo: Repo) -> list[str]:
+    return sorted({entry.partition("\t")[2] for entry in git.fields(repo.read("ls-files", "--unmerged", "-z"))})

@@ -21,6 +21,11 @@ def read_if_present(path: Path) -> bytes | None:
         return None
 
 
+def read_as_git_stores(path: Path) -> bytes | None:
+    """For a symbolic link, its target's name."""
+    return os.fsencode(path.readlink()) if path.is_symlink() else read_if_present(path)
+
+
 def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
     """Readers see the old file or the new. Without `mode`, the file keeps its permissions."""
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -37,6 +37,10 @@ def environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _INHERITED}
 
 
+def command(args: Iterable[str], settings: Iterable[str]) -> list[str]:
+    return ["git", *(part for setting in settings for part in ("-c", setting)), *args]
+
+
 def run(
     folder: Path,
     *args: str,
@@ -45,10 +49,11 @@ def run(
     ok: Collection[int] = (0,),
     variables: Mapping[str, str] | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
-    command = ["git", *(part for setting in settings for part in ("-c", setting)), *args]
     env = environment() | {"GIT_OPTIONAL_LOCKS": "0", **(variables or {})}
     try:
-        done = subprocess.run(command, cwd=folder, input=feed, capture_output=True, env=env, check=False)
+        done = subprocess.run(
+            command(args, settings), cwd=folder, input=feed, capture_output=True, env=env, check=False
+        )
     except FileNotFoundError:
         raise ForgeError("no-git", "Git was not found.", "Install Git 2.30 or later and put it on PATH.") from None
     if done.returncode not in ok:
@@ -63,8 +68,8 @@ def read(
     return run(folder, *args, feed=feed, settings=(*_READ_SETTINGS, *settings), ok=ok).stdout
 
 
-def failure(command: str, output: bytes) -> ForgeError:
-    return ForgeError("git-failed", f"`git {command}` failed: {decode(output).strip()}", "Mend that, then try again.")
+def failure(name: str, output: bytes) -> ForgeError:
+    return ForgeError("git-failed", f"`git {name}` failed: {decode(output).strip()}", "Fix this and try again.")
 
 
 def decode(output: bytes) -> str:

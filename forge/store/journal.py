@@ -2,7 +2,6 @@
 
 import json
 import os
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,7 +25,6 @@ class Journal:
         sizes = {path: [_size(self.old[path]), _size(self.new[path])] for path in self.new}
         header = json.dumps([self.pid, self.branch, self.head, self.message, self.untracked, self.turn, sizes])
         contents = (data or b"" for path in self.new for data in (self.old[path], self.new[path]))
-        delete(_git_file(repo))
         write_atomically(journal_file(repo), b"".join([header.encode(), b"\n", *contents]))
 
     @classmethod
@@ -62,36 +60,14 @@ def journal_file(repo: Repo) -> Path:
     return repo.state_dir / "journal"
 
 
-def output_file(repo: Repo) -> Path:
-    """Git writes here, not to a pipe, so that it can finish after Forge is gone."""
-    return repo.state_dir / "git-output"
-
-
 def clear(repo: Repo) -> None:
     """A journal that cannot be deleted now is settled again by the next write."""
     with suppress(OSError):
         delete(journal_file(repo))
 
 
-def note_git(repo: Repo, pid: int | None) -> None:
-    """Record the Git process now running for this write; with None, one that is about to start."""
-    write_atomically(_git_file(repo), json.dumps([pid, time.time()]).encode())
-
-
-def noted_git(repo: Repo) -> tuple[int | None, float] | None:
-    try:
-        pid, started = json.loads(read_if_present(_git_file(repo)) or b"")
-        return pid and int(pid), float(started)
-    except (ValueError, TypeError):
-        return None
-
-
 def is_pending(repo: Repo) -> bool:
     return os.path.exists(journal_file(repo))
-
-
-def _git_file(repo: Repo) -> Path:
-    return repo.state_dir / "journal-git"
 
 
 def _size(data: bytes | None) -> int | None:

@@ -1,7 +1,8 @@
 """Git's history, parsed: commits with their changed paths, the turns each brought, and blame."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from forge.formats.timeline import END
@@ -44,7 +45,7 @@ def commits(repo: Repo, head: str, known: str | None = None) -> Iterator[Commit]
     """The commits in `head` and not in `known`, parents first."""
     span = [head, f"^{known}"] if known else [head]
     options = ("--raw", "-z", "-M", "--no-abbrev", "--topo-order", "--reverse")
-    output = git.read(repo.root, "log", _FORMAT, *options, *span, "--", settings=_OWN_MAILMAP)
+    output = repo.read("log", _FORMAT, *options, *span, "--", settings=_OWN_MAILMAP)
     items = iter(git.decode(output).split("\0"))
     commit = None
     for item in items:
@@ -67,18 +68,35 @@ def hashes(repo: Repo, *span: str) -> list[str]:
 
 def turns_brought(repo: Repo, names: Sequence[str]) -> dict[str, set[str]]:
     """The turns that each commit added to Session files. A squash keeps these, where it drops trailers."""
+    changes = _turn_changes(repo, names, [SESSIONS])
+    return {name: {turn for turn, count in changes[name].items() if count > 0} for name in names}
+
+
+def turns_removed(repo: Repo, parents: Mapping[str, str], paths: Sequence[str]) -> dict[str, set[str]]:
+    """For each commit, the turns that the given parent has in these files and the commit does not."""
+    changes = _turn_changes(repo, [f"{name} {parent}" for name, parent in parents.items()], git.literal(paths))
+    return {name: {turn for turn, count in changes[name].items() if count < 0} for name in parents}
+
+
+def merges(repo: Repo, *span: str) -> dict[str, list[str]]:
+    """The merge commits with their parents, oldest first."""
+    listed = git.decode(repo.read("rev-list", "--merges", "--parents", "--topo-order", "--reverse", *span, "--"))
+    return {commit: parents for commit, *parents in map(str.split, listed.splitlines())}
+
+
+def _turn_changes(repo: Repo, commits: Sequence[str], pathspecs: Sequence[str]) -> dict[str, Counter[str]]:
+    """For each commit, how often it adds each turn's closing comment, less how often it removes it."""
     options = ("-r", "-p", "-U0", "-M", "--root", "--text", "--no-textconv", "--no-ext-diff")
-    feed = "".join(f"{name}\n" for name in names).encode()
-    output = repo.read("diff-tree", "--stdin", *options, "--", SESSIONS, feed=feed).replace(b"\0", b"")
-    signs: dict[str, dict[str, int]] = {name: {} for name in names}
-    counts: dict[str, int] = {}
+    feed = "".join(f"{commit}\n" for commit in commits).encode()
+    output = repo.read("diff-tree", "--stdin", *options, "--", *pathspecs, feed=feed).replace(b"\0", b"")
+    changes: dict[str, Counter[str]] = defaultdict(Counter)
+    counts: Counter[str] = Counter()
     for found in re.finditer(rb"\n(?:([0-9a-f]{40,64})(?=\n)|([+-])" + END.encode() + rb"(\w+))", b"\n" + output):
         if found[1]:
-            counts = signs[found[1].decode()]
+            counts = changes[found[1].decode()]
         else:
-            turn = found[3].decode()
-            counts[turn] = counts.get(turn, 0) + (1 if found[2] == b"+" else -1)
-    return {name: {turn for turn, count in turns.items() if count > 0} for name, turns in signs.items()}
+            counts[found[3].decode()] += 1 if found[2] == b"+" else -1
+    return changes
 
 
 def blame(repo: Repo, head: str, path: str) -> list[str]:

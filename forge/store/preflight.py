@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from forge.model.errors import ForgeError
 from forge.store import git
+from forge.store.pending_merge import stopped_merge
 from forge.store.repo import Repo
 
 NO_GUESSED_IDENTITY = "user.useConfigOnly=true"
@@ -29,9 +30,7 @@ def operation_under_way(repo: Repo) -> str | None:
 
 
 def how_to_finish(repo: Repo, operation: str) -> str:
-    from forge.store.merging import is_stopped
-
-    finish = "`forge sync`" if is_stopped(repo) else f"`git {operation} --continue`"
+    finish = "`forge sync`" if stopped_merge(repo) else f"`git {operation} --continue`"
     return f"Mend any conflicts and finish it with {finish}, or drop it with `git {operation} --abort`."
 
 
@@ -41,7 +40,9 @@ def require_calm(repo: Repo) -> None:
 
 
 def identity(repo: Repo) -> Identity:
-    found = git.read(repo.root, "var", "GIT_AUTHOR_IDENT", settings=[NO_GUESSED_IDENTITY], ok=(0, 128))
+    found = repo.read("var", "GIT_AUTHOR_IDENT", settings=[NO_GUESSED_IDENTITY], ok=(0, 128))
+    if not found and repo.line("config", "user.name") and repo.line("config", "user.email"):
+        found = repo.read("var", "GIT_AUTHOR_IDENT")  # the cause is another, which Git's error names
     if not found:
         raise ForgeError(
             "no-identity",

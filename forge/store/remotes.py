@@ -149,6 +149,9 @@ def _env(repo: Repo) -> dict[str, str]:
 
 def _failure(remote: str, said: str) -> ForgeError:
     cause = _quoted(re.sub(r"(?m)^.*unable to read askpass.*$|Please make sure you have[\s\S]*", "", said))
+    if re.search(r"\.lock\b", said):
+        hint = "Wait for the Git command that holds the lock. If none is running, delete that file. Then try again."
+        return ForgeError("locked", f"Git could not record what is on {remote}: {cause}", hint)
     if re.search(_NO_ACCESS, said):
         hint = f"Set up an ssh key or a Git credential helper until `git fetch {remote}` asks nothing, then try again."
         return ForgeError("remote-denied", f"{remote} did not let you in: {cause}", hint)

@@ -42,12 +42,12 @@ class Repo:
         git.run(folder, "init", "--quiet", settings=() if named else ("init.defaultBranch=main",))
         return cls(folder)
 
-    def read(self, *args: str, feed: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
-        return git.read(self.root, *args, feed=feed, ok=ok)
+    def read(self, *args: str, feed: bytes = b"", settings: Sequence[str] = (), ok: Collection[int] = (0,)) -> bytes:
+        return git.read(self.root, *args, feed=feed, settings=settings, ok=ok)
 
     def line(self, *args: str) -> str | None:
-        """A command's one-line answer, or None if it has none."""
-        return git.decode(self.read(*args, ok=(0, 1, 128))).strip() or None
+        """A command's one-line answer, or None if it has none. A fatal error is never taken for "none"."""
+        return git.decode(self.read(*args, ok=(0, 1))).strip() or None
 
     def commit_of(self, revision: str) -> str | None:
         if revision.startswith("-") or "\0" in revision:

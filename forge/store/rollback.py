@@ -1,35 +1,29 @@
 """Take back a write that did not land, whether it failed just now or its process was killed."""
 
 import os
-import time
-from contextlib import suppress
 from dataclasses import replace
 
 from forge.formats.alignment import carry_bytes
 from forge.formats.fingerprints import fingerprint, same_content
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
-from forge.store import disk, git, journal, processes
+from forge.store import disk, git, journal, supervised_git
 from forge.store.journal import Journal
-from forge.store.lock import wait_limit
 from forge.store.repo import Repo
 from forge.store.state import keep_draft
 
-# A Git that takes the index lock does so within moments of starting.
-_LOCKING_SECONDS = 5
 
-
-def recover(repo: Repo, listener: Listener) -> None:
+def recover_write(repo: Repo, listener: Listener) -> None:
     """Finish or undo what a killed write left. The caller holds the write lock."""
     if not journal.is_pending(repo):
         return
     if pending := Journal.load(repo):
         try:
-            _outwait_git(repo, pending, listener)
+            supervised_git.wait_for_interrupted(repo, pending.branch, listener)
             _settle(repo, pending, listener)
         except (ForgeError, OSError) as error:
-            # Only a Git that is still at work is worth another try; anything else would stop every later write.
-            if isinstance(error, ForgeError) and (error.code == "locked" or (repo.git_dir / "index.lock").exists()):
+            # A busy or failing Git is worth another try. A file that cannot be put back would stop every later write.
+            if isinstance(error, ForgeError) and error.code in ("locked", "git-failed"):
                 raise
             listener.notice(f"An interrupted write could not be tidied up ({error}). See `git status`.")
     journal.clear(repo)
@@ -105,7 +99,7 @@ def drop_commit(repo: Repo, pending: Journal, commit: str) -> bool:
 def match_index_to_head(repo: Repo, paths: list[str]) -> None:
     """After a hook changed what was committed, or Git died before it wrote the index."""
     for start in range(0, len(paths), 100):
-        _change_index(repo, "reset", "--quiet", "--", *git.literal(paths[start : start + 100]))
+        supervised_git.change_index(repo, "reset", "--quiet", "--", *git.literal(paths[start : start + 100]))
 
 
 def _added_text(pending: Journal) -> bytes:
@@ -117,44 +111,6 @@ def _added_text(pending: Journal) -> bytes:
 
 def _forget(repo: Repo, paths: list[str]) -> None:
     if paths:
-        _change_index(
+        supervised_git.change_index(
             repo, "update-index", "--force-remove", "-z", "--stdin", feed=os.fsencode("\0".join(paths) + "\0")
         )
-
-
-def _change_index(repo: Repo, *args: str, feed: bytes = b"") -> None:
-    journal.output_file(repo).write_bytes(b"")
-    journal.note_git(repo, None)
-    git.run(repo.root, *args, feed=feed)
-
-
-def _outwait_git(repo: Repo, pending: Journal, listener: Listener) -> None:
-    if (noted := journal.noted_git(repo)) is None:
-        return
-    pid, started = noted
-    deadline = time.monotonic() + wait_limit()
-    while pid and processes.is_running(pid, started):
-        if time.monotonic() > deadline:
-            message = f"The Git of an interrupted write (process {pid}) is still running, perhaps in a hook."
-            raise ForgeError("locked", message, "Wait for it or interrupt it, then try again.")
-        listener.notice(f"Waiting for the Git of an interrupted write (process {pid}).")
-        time.sleep(0.05)
-    # `git commit --only` holds a second index named by its process id: proof that it died with the locks.
-    own_index = repo.git_dir / f"next-index-{pid}.lock"
-    index_lock = repo.git_dir / "index.lock"
-    with suppress(FileNotFoundError):
-        if own_index.exists():
-            locks = [
-                index_lock,
-                repo.git_dir / "HEAD.lock",
-                repo.common_dir / f"refs/heads/{pending.branch}.lock",
-            ]
-        else:
-            taken_at_start = -0.1 <= index_lock.stat().st_mtime - started <= _LOCKING_SECONDS
-            locks = [index_lock] if taken_at_start and not journal.output_file(repo).stat().st_size else []
-        while locks and processes.git_runs_in(repo.root):
-            if time.monotonic() > deadline or not index_lock.exists():
-                return
-            time.sleep(0.05)
-        for lock in [*locks, own_index]:
-            lock.unlink(missing_ok=True)

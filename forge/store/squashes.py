@@ -5,23 +5,21 @@ or bring back what it has removed. Turn ids survive any rewriting, so they tell 
 """
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
-from forge.formats.timeline import END
+from forge.formats.timeline import END, turn_ids
 from forge.model.session import SESSIONS
 from forge.store import branches, git, log
-from forge.store.changes import changed_between
+from forge.store.changes import differing
 from forge.store.repo import Repo
 
 _GRAFTS = "refs/forge/grafts/"
 
 
-def changed_sessions(repo: Repo, old: str, new: str) -> set[str]:
-    listed = git.fields(repo.read("diff-tree", "-r", "-z", "--name-only", old, new, "--", SESSIONS))
-    return {path for path in listed if path.endswith(".md")}
+def changed_sessions(repo: Repo, old: str | None, new: str) -> set[str]:
+    return {path for path in differing(repo, old, new, SESSIONS) if path.endswith(".md")}
 
 
 def sessions_on_both(repo: Repo, one: str, other: str) -> list[str]:
@@ -30,11 +28,16 @@ def sessions_on_both(repo: Repo, one: str, other: str) -> list[str]:
     return sorted(changed_sessions(repo, fork, one) & changed_sessions(repo, fork, other)) if fork else []
 
 
+def common_work(repo: Repo, ours: str, theirs: str) -> str | None:
+    """A commit on no branch that holds the work both sides have, if that is more than their merge base holds."""
+    paths = sessions_on_both(repo, ours, theirs)
+    return (_taken_in(repo, ours, theirs, paths) or _taken_in(repo, theirs, ours, paths)) if paths else None
+
+
 @contextmanager
 def true_base(repo: Repo, ours: str, theirs: str) -> Iterator[dict[str, str]]:
     """Variables under which Git sees the common work as a parent of both sides. No other command sees it."""
-    paths = sessions_on_both(repo, ours, theirs)
-    base = paths and (_taken_in(repo, ours, theirs, paths) or _taken_in(repo, theirs, ours, paths))
+    base = common_work(repo, ours, theirs)
     if not base:
         yield {}
         return
@@ -54,8 +57,7 @@ def dropped_turns_at(repo: Repo, ref: str) -> str | None:
     former = repo.line("merge-base", "--fork-point", ref, "HEAD")
     if former is None or (fork := branches.merge_base(repo, former, ref)) == former:
         return None
-    listed = git.fields(repo.read("ls-tree", "-r", "-z", "--name-only", former, "--", SESSIONS))
-    paths = sorted(changed_sessions(repo, fork, former)) if fork else listed
+    paths = sorted(changed_sessions(repo, fork, former))
     said, kept = (
         {line.rstrip() for line in _joined(repo, tip, paths).splitlines() if line.startswith((b">", END.encode()))}
         for tip in (former, ref)
@@ -92,7 +94,7 @@ def _unproven(
     No turn vouches for a hand commit: it may have come after the squash, or been left out of a cherry-pick.
     """
     doubted = {path for commit in by_hand for path in _paths(commit)}
-    doubted &= {name for pair in changed_between(repo, fork, taken[-1].hash).items() for name in pair}
+    doubted &= differing(repo, fork, taken[-1].hash)
     ours, theirs = (_versions(repo, side, doubted) for side in (taken, list(log.commits(repo, other, fork))))
     since_fork = set(log.hashes(repo, "--ancestry-path", f"{fork}..{taken[-1].hash}"))
     hand_commits = {commit.hash for commit in by_hand}
@@ -145,7 +147,7 @@ def _joined(repo: Repo, commit: str, paths: Sequence[str]) -> bytes:
 
 
 def _turns(repo: Repo, commit: str, sessions: Sequence[str]) -> set[str]:
-    return set(re.findall(rf"^{END}(\w+)", git.decode(_joined(repo, commit, sessions)), re.MULTILINE))
+    return turn_ids(_joined(repo, commit, sessions))
 
 
 def _drop_grafts(repo: Repo) -> None:

@@ -1,27 +1,21 @@
 """Git merges only with nothing staged, so the user's staged work steps out of the index meanwhile."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from forge.store import git
+from forge.store import git, supervised_git
 from forge.store.repo import Repo
 from forge.store.state import load_state, save_state
 
 _STATE = "staged"
 
 
-@contextmanager
-def set_aside(repo: Repo, head: str) -> Iterator[list[str]]:
-    """Yields the paths that were staged. The files themselves are not touched."""
-    entries, announced = _staged(repo), _announced(repo)
+def set_aside(repo: Repo, head: str) -> list[str]:
+    """Unstage everything until `put_back`, and return those paths. The files themselves are not touched."""
+    entries = _staged(repo)
     if entries:
-        save_state(repo, _STATE, {"head": head, "entries": entries, "announced": announced})
+        save_state(repo, _STATE, {"head": head, "entries": entries, "announced": _announced(repo)})
         _stage(repo, {path: committed for path, (committed, _) in entries.items()})
-    try:
-        yield list(entries)
-    finally:
-        put_back(repo)
+    return list(entries)
 
 
 def put_back(repo: Repo) -> None:
@@ -62,5 +56,5 @@ def _staged(repo: Repo, view: str = "--ita-visible-in-index") -> dict[str, tuple
 
 def _stage(repo: Repo, entries: dict[str, str]) -> None:
     feed = os.fsencode("".join(f"{entry}\t{path}\0" for path, entry in entries.items()))
-    git.run(repo.root, "update-index", "-z", "--index-info", feed=feed)
+    supervised_git.change_index(repo, "update-index", "-z", "--index-info", feed=feed)
     git.run(repo.root, "update-index", "-q", "--refresh", ok=(0, 1))

@@ -2,23 +2,19 @@
 
 import os
 import re
-import subprocess
-import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
-from forge.formats.redaction import redact
+from forge.config import TEAM_FILE
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
-from forge.store import disk, git, journal, processes, rollback
+from forge.store import disk, git, journal, rollback, supervised_git
 from forge.store.journal import Journal
-from forge.store.lock import IN_COMMIT
 from forge.store.preflight import NO_GUESSED_IDENTITY
 from forge.store.repo import Repo
 from forge.store.survey import survey
 
 COMMIT_SETTINGS = (NO_GUESSED_IDENTITY, "i18n.commitEncoding=UTF-8")
-_INDEX_WAIT = 3.0  # editors and prompts take the index lock for a moment
 
 
 def commit_files(
@@ -31,6 +27,7 @@ def commit_files(
     turn: tuple[str, str] | None = None,
     executable: Collection[str] = (),
     vetted: Collection[str] = (),
+    sign_off: bool = False,
 ) -> str:
     """Write `files` in order (None deletes) and commit them. `read` is what the caller saw in them.
 
@@ -41,11 +38,12 @@ def commit_files(
         if changed := [path for path in files if path in read and read[path] != old[path]]:
             raise ForgeError("changed-meanwhile", f"{changed[0]} changed while Forge was writing it.", "Try again.")
         pending = Journal(os.getpid(), repo.branch(), head, message, old, dict(files), untracked, turn)
-        _await_index(repo)
+        supervised_git.wait_for_index(repo)
+        supervised_git.forget(repo)
         pending.save(repo)
         try:
             _write(repo, pending, executable)
-            _commit(repo, pending, paths)
+            _commit(repo, pending, paths, sign_off)
         except BaseException:
             if not pending.has_landed(repo):
                 _undo(repo, pending, listener)
@@ -56,10 +54,11 @@ def commit_files(
     return _conclude(repo, pending, paths, listener)
 
 
-def complaint(output: bytes, status: int) -> str:
-    """The end of what a failed Git or hook said, fit to show."""
-    said = re.sub(r"(?m)^Not committing merge;.*$", "", redact(git.decode(output))).strip()
-    return said[-2000:] or f"it exited with {status} and no message."
+def commit_refused(what: str, said: str, sign_off: bool, code: str = "commit-failed") -> ForgeError:
+    hint = "Fix this and run the command again."
+    if not sign_off and re.search(r"(?i)sign(?:ed)?[- ]?off|\bDCO\b", said):
+        hint = f"To sign off Forge's commits, set `sign_off = true` under [commits] in {TEAM_FILE}."
+    return ForgeError(code, f"Git or one of its hooks refused {what}: {said}", hint)
 
 
 def _undo(repo: Repo, pending: Journal, listener: Listener) -> None:
@@ -76,46 +75,32 @@ def _write(repo: Repo, pending: Journal, executable: Collection[str]) -> None:
             disk.write_atomically(repo.file(path), data, 0o755 if path in executable else None)
 
 
-def _commit(repo: Repo, pending: Journal, paths: list[str]) -> None:
+def _commit(repo: Repo, pending: Journal, paths: list[str], sign_off: bool) -> None:
     if pending.untracked and (refusal := _run(repo, ["add", "--intent-to-add"], pending.untracked)):
         hint = "If a .gitignore rule or a sparse checkout covers Forge's files, exempt them; then try again."
         raise ForgeError("commit-failed", f"Git refused to add the files: {refusal}", hint)
     message_file = repo.state_dir / "message"
     message_file.write_bytes(pending.message.encode())
-    settings = [part for setting in COMMIT_SETTINGS for part in ("-c", setting)]
-    command = [*settings, "commit", "--only", "--cleanup=whitespace", "--file", str(message_file)]
+    command = ["commit", "--only", "--cleanup=whitespace", "--file", str(message_file), *["--signoff"] * sign_off]
     refusal = _run(repo, command, paths)
     if refusal and not pending.has_landed(repo) and (_hook_changed(repo, pending) or "index.lock" in refusal):
-        _await_index(repo)
+        supervised_git.wait_for_index(repo)
         refusal = _run(repo, command, paths)  # a formatting hook fixes the files, then fails
     if refusal:
-        raise ForgeError(
-            "commit-failed",
-            f"Git or one of its hooks refused the commit: {refusal}",
-            "Mend that, then try again.",
-        )
+        raise commit_refused("the commit", refusal, sign_off)
 
 
 def _run(repo: Repo, args: list[str], paths: Sequence[str]) -> str | None:
-    """Git's complaint, if it fails. It waits for its paths, and gets them only once its pid is in the journal."""
-    command = ["git", *args, "--pathspec-from-file=-", "--pathspec-file-nul"]
-    env = git.environment() | {IN_COMMIT: str(repo.git_dir)}
-    with journal.output_file(repo).open("wb") as output:
-        journal.note_git(repo, None)
-        process = subprocess.Popen(command, cwd=repo.root, env=env, stdin=subprocess.PIPE, stdout=output, stderr=output)
-    try:
-        journal.note_git(repo, process.pid)
-        process.communicate(os.fsencode("\0".join(git.literal(paths))))
-    except BaseException:
-        processes.interrupt(process)
-        with suppress(OSError):
-            process.communicate()
-        raise
-    return complaint(journal.output_file(repo).read_bytes(), process.returncode) if process.returncode else None
+    feed = os.fsencode("\0".join(git.literal(paths)))
+    from_feed = ("--pathspec-from-file=-", "--pathspec-file-nul")
+    return supervised_git.run(repo, *args, *from_feed, feed=feed, settings=COMMIT_SETTINGS)
 
 
 def _conclude(repo: Repo, pending: Journal, paths: list[str], listener: Listener) -> str:
-    commit, *committed = git.fields(repo.read("diff-tree", "-r", "-z", "--root", "--always", "--name-only", "HEAD"))
+    try:
+        commit, *committed = git.fields(repo.read("diff-tree", "-r", "-z", "--root", "--always", "--name-only", "HEAD"))
+    except ForgeError:  # the commit stands, so an error here would make the user record it twice
+        return pending.tip(repo) or ""
     commit = commit.strip()
     if left_out := ", ".join(_left_out(repo, pending, set(paths) - set(committed))):
         hint = "Have the hook leave Forge's files staged, then try again."
@@ -146,13 +131,3 @@ def _left_out(repo: Repo, pending: Journal, uncommitted: set[str]) -> list[str]:
 
 def _hook_changed(repo: Repo, pending: Journal) -> bool:
     return any(disk.read_if_present(repo.file(path)) != data for path, data in pending.new.items())
-
-
-def _await_index(repo: Repo) -> None:
-    lock = repo.git_dir / "index.lock"
-    deadline = time.monotonic() + _INDEX_WAIT
-    while lock.exists():
-        if time.monotonic() > deadline:
-            hint = "Wait for that Git command to end. If none is running, delete the file."
-            raise ForgeError("locked", f"Another Git command holds {lock}.", hint)
-        time.sleep(0.02)

@@ -22,7 +22,7 @@ class Scratch:
     def apply(self, patch: bytes) -> bool:
         """False, with nothing changed, if it conflicts."""
         options = ("--3way", "--whitespace=nowarn")
-        if patch and git.run(self.folder, "apply", *options, feed=patch, ok=(0, 1, 128)).returncode:
+        if patch and git.run(self.folder, "apply", *options, feed=patch, ok=(0, 1)).returncode:
             self.reset()
             return False
         return True

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from importlib import resources
 
-from forge.actions.recording import Recording
+from forge.actions.recording import Recording, commit_without_turn
 from forge.config import OVERRIDES
-from forge.formats.commit_messages import commit_message
 from forge.formats.document import Document, without_comments
 from forge.formats.escaping import unescape
 from forge.formats.redaction import redact
@@ -16,7 +15,6 @@ from forge.formats.text import TextFile, one_line
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.queries.signals import Signal, key_name
-from forge.store.transaction import commit_files
 
 CATALOG = f"{OVERRIDES}/patterns.md"
 _KEYS = r"(?im)^\W*(?:keys?|键)\**[:：](?:\*\*)?((?:.*[,，]\n)*.*)"
@@ -60,8 +58,7 @@ def copy_starter(recording: Recording) -> None:
     project = recording.project
     if project.files.exists(CATALOG):
         raise ForgeError("already-exists", f"{CATALOG} is already there.", "Edit it, or move it away and try again.")
-    message = commit_message("add the Pattern Catalog")
-    commit_files(project.repo, {CATALOG: _starter()}, message, project.listener, read={CATALOG: None})
+    commit_without_turn(project, {CATALOG: _starter()}, "add the Pattern Catalog", read={CATALOG: None})
 
 
 def pattern_for(signal: Signal, patterns: Sequence[Pattern]) -> Pattern | None:
