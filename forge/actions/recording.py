@@ -16,7 +16,7 @@ from forge.index.project import Project
 from forge.model import limits
 from forge.model.errors import ForgeError
 from forge.model.session import SESSIONS, Actor, Change, Session, Turn
-from forge.queries.session_names import SessionFile, current_session, named_session, no_session, statuses
+from forge.queries.session_names import SessionFile, no_session, session_to_append_to, statuses, with_undos
 from forge.store import branches, state
 from forge.store.preflight import identity
 from forge.store.transaction import commit_files
@@ -57,19 +57,22 @@ class Recording:
     @property
     def session(self) -> Session:
         """The Session being written to, without the turns gathered here."""
-        return self._target.session if self._target else self.use_session()
+        return with_undos(self.project, self._target or self._open_session()).session
 
     def use_session(self, *, any_status: bool = False, or_start: str | None = None) -> Session:
         """Settle which Session takes the turns. With `or_start`, one with that title starts if there is none."""
+        self._open_session(any_status, or_start)
+        return self.session
+
+    def _open_session(self, any_status: bool = False, or_start: str | None = None) -> SessionFile:
         project = self.project
         named = self.client.session
-        found = named_session(project, named) if named else current_session(project)
+        found = session_to_append_to(project, named)
         status = statuses(project, [found.session])[0] if found else None
         if or_start and not named and status in (None, "shipped"):
-            on_default = project.settings.branch_per_session and project.repo.branch() == branches.default_branch(
-                project.repo
-            )
-            return self.start_session(or_start, branch=on_default)
+            repo, wants_branch = project.repo, project.settings.branch_per_session
+            session = self.start_session(or_start, branch=wants_branch and repo.branch() == branches.default_branch(repo))
+            return SessionFile(session, TextFile())
         if found is None:
             raise no_session(project)
         session = found.session
@@ -82,7 +85,7 @@ class Recording:
             hint = "Delete the three marker lines and keep both sides: every turn is wanted."
             raise ForgeError(conflict.code, f"{session.path}:{conflict.line} has an unresolved merge conflict.", hint)
         self._target = found
-        return session
+        return found
 
     def start_session(self, title: str, participants: Sequence[str] = (), *, branch: bool = False) -> Session:
         title = self.line(title, "title")
@@ -157,7 +160,7 @@ class Recording:
         turn_id: str | None = None,
     ) -> Turn:
         """Gather a turn. It takes any unsaved edit in the files it changes, unless `save_hand_edits` came first."""
-        after = (self.turns[-1].id,) if self.turns else self.session.heads
+        after = (self.turns[-1].id,) if self.turns else (self._target or self._open_session()).session.heads
         actor = actor or self.actor
         name = one_line(redact(one_line(actor.name)), _TITLE_LENGTH)
         turn_id = turn_id or new_id("turn")
@@ -193,7 +196,7 @@ class Recording:
         assert self._target and self.turns
         repo, last = self.project.repo, self.turns[-1]
         old_file = self._target.file
-        file, session = append_turns(old_file, self._target.session, self.turns)
+        file, session = append_turns(old_file, self._target.session, self.turns, lambda: self.project.sessions.undos())
         content = file.encode()
         if len(content) > limits.SESSION_BYTES:
             message = f"The Session would pass the limit of {limits.SESSION_BYTES // limits.MIB} MiB."

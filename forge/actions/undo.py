@@ -8,7 +8,6 @@ from forge.index.project import Project
 from forge.index.provenance import current_name, later_names
 from forge.model.errors import ForgeError
 from forge.model.session import Change, Session, Turn, Write
-from forge.queries.journal import undone_by
 from forge.queries.replay import Versions
 from forge.queries.session_names import current_session, find_turn, named_session
 
@@ -51,9 +50,9 @@ def _target(recording: Recording, name: str | None) -> tuple[Session, Turn]:
     turn = next(turn for turn in session.turns if turn.id == entry.id)
     if turn.kind in _OTHER_WAYS:
         raise ForgeError("cannot-undo", f"A {turn.kind} turn cannot be undone.", _OTHER_WAYS[turn.kind])
-    undos = project.sessions.turns_of_kind("undo")
-    if turn.id in (undone := undone_by(undos)):
-        undoing = next(undo.id for undo in undos if undo.data.get("undoes") == turn.id and undo.id not in undone)
+    if entry.undone:
+        undos = project.sessions.turns_of_kind("undo")
+        undoing = next(undo.id for undo in undos if undo.data.get("undoes") == turn.id and not undo.undone)
         message = f"{turn.id} has been taken back already."
         raise ForgeError("already-undone", message, f"`forge undo {undoing}` restores it.")
     return session, turn

@@ -1,6 +1,6 @@
 """A Session file: frontmatter that names and sums it up, then the timeline."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from forge.formats.escaping import escape_line
@@ -37,8 +37,11 @@ def read_session(path: str, file: TextFile) -> Session | None:
     return Session(session_id, one_line(title), created, path, tuple(turns), tuple(problems))
 
 
-def append_turns(file: TextFile, session: Session, turns: Sequence[Turn]) -> tuple[TextFile, Session]:
-    """The file and the Session with `turns` added, mixed turns set apart and the summary brought up to date."""
+def append_turns(file: TextFile, session: Session, turns: Sequence[Turn], all_undos: Callable[[], Mapping[str, str]] = dict) -> tuple[TextFile, Session]:
+    """The file and the Session with `turns` added, mixed turns set apart and the summary brought up to date.
+
+    `all_undos` is slow, so it is called only if the summary is about to change.
+    """
     renames = [turn.data["title"] for turn in turns if turn.kind == "rename"]
     grown = replace(session, turns=(*session.turns, *turns), title=renames[-1] if renames else session.title)
     if not file.raw:
@@ -46,7 +49,10 @@ def append_turns(file: TextFile, session: Session, turns: Sequence[Turn]) -> tup
     elif renames and (heading := f"# {escape_line(session.title)}") in (lines := _head(file)):
         file = file.splice(lines.index(heading), lines.index(heading) + 1, [f"# {escape_line(grown.title)}"])
     added = [line for turn in turns for line in turn_lines(turn, session.path)]
-    return _with_summary(unmixed(file, session.path), grown).append(added), grown
+    file = unmixed(file, session.path)
+    if _with_summary(file, grown) is not file:
+        file = _with_summary(file, replace(grown, all_undos=all_undos()))
+    return file.append(added), grown
 
 
 def _head(file: TextFile) -> list[str]:

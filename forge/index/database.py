@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 # Raise this whenever the schema, or what any reader makes of a file, changes.
-VERSION = 3
+VERSION = 4
 
 _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -31,8 +31,10 @@ CREATE TABLE session_problems (source TEXT, code TEXT, line INTEGER, message TEX
 CREATE INDEX session_problems_by_source ON session_problems (source);
 CREATE TABLE turns (
     source TEXT, position INTEGER, id TEXT, at TEXT, actor TEXT, agent INTEGER, kind TEXT, text TEXT,
-    data TEXT, digest TEXT, undone INTEGER, PRIMARY KEY (source, position));
+    data TEXT, digest TEXT, PRIMARY KEY (source, position));
 CREATE INDEX turns_by_id ON turns (id);
+CREATE TABLE undos (source TEXT, turn TEXT, target TEXT);
+CREATE TABLE undone (turn TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE writes (source TEXT, turn TEXT, path TEXT, moved_from TEXT, after TEXT, record TEXT);
 CREATE INDEX writes_by_source ON writes (source);
 CREATE INDEX writes_by_path ON writes (path);

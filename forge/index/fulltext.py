@@ -35,7 +35,7 @@ _HELD = f"{_AFFECTED} SELECT key, source, digest FROM searchable WHERE key IN af
 _WANTED = f"""{_AFFECTED} SELECT path, path, digest FROM nodes JOIN files USING (path)
     WHERE area = 'nodes' AND path IN changed
     UNION ALL SELECT id, min(source), digest FROM turns
-    WHERE id IN affected AND text != '' AND NOT undone AND kind != 'undo' GROUP BY id"""
+    WHERE id IN affected AND text != '' AND id NOT IN undone AND kind != 'undo' GROUP BY id"""
 
 
 class TextIndex:

@@ -32,6 +32,8 @@ class Provenance:
             moves = recorded | moves
         self._commits = {turn: r.commit for r in self.revisions for turn in self.brought[r.commit.hash]}
         self.writes: dict[Key, Written] = self._own_writes(others)
+        # A squash hides the names that the file had only within it, but the writes still have them.
+        self.names = list(dict.fromkeys([*self.names, *(name for _, name in self.writes)]))
         followed = {(parent.turn, parent.path) for _, write in self.writes.values() for parent in write.prev}
         self.heads = sorted(self.writes.keys() - followed)
 

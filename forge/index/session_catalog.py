@@ -15,7 +15,8 @@ from forge.model.session import SESSIONS, Artifact, Key, Write
 from forge.store.files import Files
 
 _SESSION = "SELECT id, title, status, min(path), created, updated, ships_with FROM sessions"
-_TURN_COLUMNS = "t.id, s.id, s.title, s.path, t.position, t.at, t.actor, t.agent, t.kind, t.text, t.data, t.undone"
+_TURN_COLUMNS = "t.id, s.id, s.title, s.path, t.position, t.at, t.actor, t.agent, t.kind, t.text, t.data, t.id IN undone"
+_REFS = "(SELECT rowid AS place, * FROM refs WHERE turn NOT IN undone)"
 _TURNS = "turns t JOIN sessions s ON s.path = t.source"
 
 
@@ -97,6 +98,9 @@ class SessionCatalog:
     def turn(self, turn_id: str) -> TurnEntry | None:
         return next(iter(self._turns("WHERE t.id = ?", turn_id)), None)
 
+    def undos(self) -> dict[str, str]:
+        return dict(self._db.rows("SELECT turn, target FROM undos"))
+
     def turn_ids(self) -> set[str]:
         return set(self._db.column("SELECT id FROM turns"))
 
@@ -123,17 +127,17 @@ class SessionCatalog:
         return self._db.column(f"SELECT DISTINCT s.id FROM {_TURNS} WHERE t.at >= ? ORDER BY s.id", day)
 
     def turns_holding(self, text: str) -> list[TurnEntry]:
-        return self._turns("WHERE instr(t.text, ?) AND NOT t.undone", text)
+        return self._turns("WHERE instr(t.text, ?) AND t.id NOT IN undone", text)
 
     def turns_naming(self, kind: str, ref: str) -> list[TurnEntry]:
         """The standing turns that name `ref` as their `decision`, a linked `node`, a `basis` or an artifact."""
         return self._turns(
-            "JOIN refs r ON r.turn = t.id AND r.source = t.source WHERE r.ref = ? AND r.kind = ?", ref, kind
+            f"JOIN {_REFS} r ON r.turn = t.id AND r.source = t.source WHERE r.ref = ? AND r.kind = ?", ref, kind
         )
 
     def artifacts(self, session_path: str) -> list[Artifact]:
         rows = self._db.rows(
-            "SELECT kind, ref FROM refs WHERE source = ? AND kind LIKE 'artifact %' ORDER BY rowid",
+            f"SELECT kind, ref FROM {_REFS} WHERE source = ? AND kind LIKE 'artifact %' ORDER BY place",
             session_path,
         )
         return list(dict.fromkeys(Artifact(kind.removeprefix("artifact "), ref) for kind, ref in rows))
@@ -156,9 +160,9 @@ class SessionCatalog:
 
     def touching(self, paths: list[str]) -> list[tuple[str, str, str]]:
         """The id and title of each Session that wrote or linked one of `paths`, and which it did."""
-        sql = """SELECT id, title, max(how) FROM sessions JOIN (
+        sql = f"""SELECT id, title, max(how) FROM sessions JOIN (
                 SELECT source, 'wrote it' AS how FROM writes WHERE path IN (SELECT value FROM json_each(?1))
-                UNION SELECT source, 'is linked to it' FROM refs
+                UNION SELECT source, 'is linked to it' FROM {_REFS}
                 WHERE kind = 'node' AND ref IN (SELECT value FROM json_each(?1))
             ) ON source = path GROUP BY id ORDER BY min(path)"""
         return self._db.rows(sql, json.dumps(paths))
@@ -174,7 +178,7 @@ class SessionCatalog:
 
     def refs_of(self, session_path: str, kind: str) -> list[tuple[int, str]]:
         """What a Session's standing turns name as `kind`, each with its turn's position."""
-        sql = """SELECT position, ref FROM refs r JOIN turns t ON t.id = r.turn AND t.source = r.source
+        sql = f"""SELECT position, ref FROM {_REFS} r JOIN turns t ON t.id = r.turn AND t.source = r.source
             WHERE r.source = ? AND r.kind = ? ORDER BY position"""
         return self._db.rows(sql, session_path, kind)
 

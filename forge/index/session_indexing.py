@@ -11,13 +11,13 @@ from forge.index.database import Database
 from forge.index.refresh import Content
 from forge.model.errors import Unreadable
 from forge.model.node import Problem
-from forge.model.session import Session, Turn
+from forge.model.session import Session, Turn, undone_turns
 
 
 def index_sessions(db: Database, changes: Iterator[tuple[str, Content]]) -> None:
     for path, content in changes:
         db.rows("DELETE FROM sessions WHERE path = ?", path)
-        for table in ("session_problems", "turns", "writes", "refs"):
+        for table in ("session_problems", "turns", "undos", "writes", "refs"):
             db.rows(f"DELETE FROM {table} WHERE source = ?", path)
         problems: Sequence[Problem] = ()
         try:
@@ -32,6 +32,16 @@ def index_sessions(db: Database, changes: Iterator[tuple[str, Content]]) -> None
             "INSERT INTO session_problems VALUES (?, ?, ?, ?)",
             ((path, p.code, p.line, p.message) for p in problems),
         )
+    _update_undone(db)
+
+
+def _update_undone(db: Database) -> None:
+    """An undo may take back a turn in a file that has not changed, which the text index must then look at again."""
+    undone = undone_turns(dict(db.rows("SELECT turn, target FROM undos")))
+    if changed := undone.symmetric_difference(db.column("SELECT turn FROM undone")):
+        db.rows("DELETE FROM undone")
+        db.run("INSERT INTO undone VALUES (?)", ((turn,) for turn in undone))
+        db.run("INSERT OR REPLACE INTO unsearched (path) SELECT source FROM turns WHERE id = ?", zip(changed))
 
 
 def _insert(db: Database, session: Session) -> None:
@@ -41,9 +51,9 @@ def _insert(db: Database, session: Session) -> None:
         "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)",
         *(path, session.id, session.title, session.status, session.created, updated, session.ships_with),
     )
-    standing = {turn.id: turn for turn in session.standing_turns}
-    rows = ((path, n, *_columns(turn), turn.id not in standing) for n, turn in enumerate(turns))
-    db.run("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    rows = ((path, n, *_columns(turn)) for n, turn in enumerate(turns))
+    db.run("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    db.run("INSERT INTO undos VALUES (?, ?, ?)", ((path, *undo) for undo in session.undos.items()))
     db.run(
         "INSERT INTO writes VALUES (?, ?, ?, ?, ?, ?)",
         (
@@ -52,7 +62,7 @@ def _insert(db: Database, session: Session) -> None:
             for w in turn.writes
         ),
     )
-    named = ((path, turn.id, *ref) for turn in standing.values() if turn.data for ref in _refs(turn))
+    named = ((path, turn.id, *ref) for turn in turns if turn.data for ref in _refs(turn))
     db.run("INSERT INTO refs VALUES (?, ?, ?, ?)", named)
 
 

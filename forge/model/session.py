@@ -75,14 +75,17 @@ class Session:
     path: str
     turns: tuple[Turn, ...] = ()
     problems: tuple[Problem, ...] = ()
+    all_undos: Mapping[str, str] = field(default_factory=dict)  # `undos` of every Session in the workspace
+
+    @property
+    def undos(self) -> dict[str, str]:
+        """The turn that each of this Session's undo turns takes back."""
+        return {turn.id: str(turn.data.get("undoes")) for turn in self.turns if turn.kind == "undo"}
 
     @property
     def standing_turns(self) -> list[Turn]:
-        """The turns that no `undo` took back. An undone undo restores its target."""
-        undone: set[str] = set()
-        for turn in reversed(self.turns):
-            if turn.kind == "undo" and turn.id not in undone:
-                undone.add(str(turn.data.get("undoes")))
+        """The turns that are not undone."""
+        undone = undone_turns({**self.all_undos, **self.undos})
         return [turn for turn in self.turns if turn.id not in undone]
 
     @property
@@ -130,3 +133,15 @@ class Session:
         """The turns nothing follows yet: one, or several after a merge."""
         followed = {parent for turn in self.turns for parent in turn.after}
         return tuple(turn.id for turn in self.turns if turn.id not in followed)
+
+
+def undone_turns(undos: Mapping[str, str]) -> set[str]:
+    """The turns that are taken back, given each undo's target. Undoing an undo restores its target.
+
+    An undo counts from any Session. Clocks differ between Sessions, so this starts from the undos that nothing undoes.
+    """
+    undone: set[str] = set()
+    while last := undos.keys() - set(undos.values()):
+        undone |= {undos[undo] for undo in last - undone}
+        undos = {undo: target for undo, target in undos.items() if undo not in last}
+    return undone

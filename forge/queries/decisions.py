@@ -43,10 +43,16 @@ def globs_of(project: Project, path: str) -> list[str]:
 
 
 def deciding_turn(project: Project, decision: str) -> TurnEntry | None:
-    for name in _names(project, decision):
-        if turns := project.sessions.turns_naming("decision", name):
-            return turns[0]
-    return None
+    """The turn that made the decision, under this path or an earlier one."""
+    if turns := project.sessions.turns_naming("decision", decision):
+        return turns[0]
+    if not project.sessions.has_turns:
+        return None
+    provenance = project.provenance(decision)
+    named = [(turn, name) for name in provenance.names[1:] for turn in project.sessions.turns_naming("decision", name)]
+    # Another decision may have taken a former path since.
+    own = [turn for turn, name in named if (turn.id, name) in provenance.writes]
+    return next(iter(own or [turn for turn, _ in named]), None)
 
 
 def nodes_governing(project: Project, path: str) -> list[str]:
@@ -86,9 +92,3 @@ def _current_first(project: Project, decisions: list[Node]) -> list[Node]:
 
 def _newest_first(decisions: list[Node]) -> list[Node]:
     return sorted(decisions, key=lambda decision: decision.date or "")[::-1]
-
-
-def _names(project: Project, path: str) -> Iterable[str]:
-    yield path
-    if project.sessions.has_turns:
-        yield from project.provenance(path).names[1:]

@@ -87,7 +87,7 @@ def _code_and_sessions(project: Project, path: str) -> Iterator[Step]:
             files = project.governed(edge.written)
             refs = files if 0 < len(files) <= _FILES_PER_GLOB else [edge.written]
             yield from ((ref, "code", ref, "is governed by it") for ref in refs)
-    names = project.history.lineage(path, {}).names
+    names = project.provenance(path).names
     for session, title, reason in project.sessions.touching(names):
         yield session, "session", title, reason
 

@@ -13,7 +13,7 @@ from forge.model import journal
 from forge.model.errors import ForgeError
 from forge.model.journal import Entry, Review
 from forge.model.ordering import instant
-from forge.model.session import SESSIONS
+from forge.model.session import SESSIONS, undone_turns
 from forge.store import branches
 
 
@@ -22,7 +22,7 @@ class Journal:
 
     def __init__(self, turns: Iterable[TurnEntry]) -> None:
         ordered = _in_order({turn.id: turn for turn in turns}.values())
-        self.undone = undone_by(turn for turn in ordered if turn.kind == "undo")
+        self.undone = undone_turns({t.id: str(t.data.get("undoes")) for t in ordered if t.kind == "undo"})
         self.turns = [turn for turn in ordered if turn.id not in self.undone and turn.kind != "undo"]
         self.reviews = [review for turn in self.turns if turn.kind == "review" and (review := _review(turn))]
         self._reviews_of: dict[str, list[Review]] = {}
@@ -93,16 +93,6 @@ def unmerged_branches(project: Project) -> Iterator[Project]:
             continue
         with closing(seen):
             yield seen
-
-
-def undone_by(undos: Iterable[TurnEntry]) -> set[str]:
-    """The turns taken back. Settled from the undos that nothing undoes, since across Sessions a clock is no guide."""
-    targets = {turn.id: str(turn.data.get("undoes")) for turn in undos}
-    undone: set[str] = set()
-    while last := targets.keys() - set(targets.values()):
-        undone |= {targets[undo] for undo in last - undone}
-        targets = {undo: target for undo, target in targets.items() if undo not in last}
-    return undone
 
 
 def _in_order(turns: Iterable[TurnEntry]) -> list[TurnEntry]:

@@ -1,5 +1,6 @@
 """What a user means by SESSION or TURN, and which Session is current."""
 
+from dataclasses import replace
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -36,30 +37,27 @@ def no_session(project: Project) -> ForgeError:
 
 
 def named_session(project: Project, name: str) -> SessionFile:
-    entry = project.sessions.get(one_line(name)) or _matching(project.sessions.all(), name)
-    found = _open_entry(project, entry)
-    if found is None:
-        raise ForgeError("changed-meanwhile", f"{entry.path} changed while Forge was reading it.", "Try again.")
-    return found
+    return with_undos(project, _named(project, name))
 
 
 def current_session(project: Project) -> SessionFile | None:
     """The one last used on this branch, else in this worktree if it is present and active."""
-    on_branch, anywhere = state.last_used(project.repo, project.repo.branch())
-    if on_branch and (found := _remembered(project, on_branch)):
-        return found
-    if anywhere and (found := _remembered(project, anywhere)) and statuses(project, [found.session]) == ["active"]:
-        return found
-    return None
+    found = _current(project)
+    return found and with_undos(project, found)
 
 
 def open_session(project: Project, path: str) -> SessionFile | None:
-    file = project.text(path)
-    try:
-        session = read_session(path, file) if file else None
-    except Unreadable as error:
-        raise error.about(path) from None
-    return SessionFile(session, file) if session and file else None
+    found = _read(project, path)
+    return found and with_undos(project, found)
+
+
+def session_to_append_to(project: Project, name: str | None) -> SessionFile | None:
+    """The named or current Session, without other Sessions' undos. `say` can then skip reading every Session."""
+    return _named(project, name) if name else _current(project)
+
+
+def with_undos(project: Project, found: SessionFile) -> SessionFile:
+    return found._replace(session=replace(found.session, all_undos=project.sessions.undos()))
 
 
 def statuses(project: Project, sessions: Sequence["Session | SessionEntry"]) -> list[str]:
@@ -87,8 +85,34 @@ def find_turn(project: Project, name: str) -> "TurnEntry":
     raise ForgeError("no-such-turn", f"There is no turn “{one_line(name, 80)}”.", hint)
 
 
+def _named(project: Project, name: str) -> SessionFile:
+    entry = project.sessions.get(one_line(name)) or _matching(project.sessions.all(), name)
+    found = _open_entry(project, entry)
+    if found is None:
+        raise ForgeError("changed-meanwhile", f"{entry.path} changed while Forge was reading it.", "Try again.")
+    return found
+
+
+def _current(project: Project) -> SessionFile | None:
+    on_branch, anywhere = state.last_used(project.repo, project.repo.branch())
+    if on_branch and (found := _remembered(project, on_branch)):
+        return found
+    if anywhere and (found := _remembered(project, anywhere)) and statuses(project, [found.session]) == ["active"]:
+        return found
+    return None
+
+
+def _read(project: Project, path: str) -> SessionFile | None:
+    file = project.text(path)
+    try:
+        session = read_session(path, file) if file else None
+    except Unreadable as error:
+        raise error.about(path) from None
+    return SessionFile(session, file) if session and file else None
+
+
 def _remembered(project: Project, remembered: state.Remembered) -> SessionFile | None:
-    found = open_session(project, remembered.path) if project.files.exists(remembered.path) else None
+    found = _read(project, remembered.path) if project.files.exists(remembered.path) else None
     if found and found.session.id == remembered.id:
         return found
     moved = project.sessions.get(remembered.id)
@@ -99,9 +123,9 @@ def _open_entry(project: Project, entry: "SessionEntry") -> SessionFile | None:
     """Of several files with one id, the one that this worktree writes to, else the one with the most turns."""
     paths = [entry.path, *(copy for copy, original in project.sessions.copies() if original == entry.path)]
     if len(paths) == 1:
-        return open_session(project, entry.path)
+        return _read(project, entry.path)
     used = [last.path for last in state.last_used(project.repo, project.repo.branch()) if last and last.path in paths]
-    opened = filter(None, (open_session(project, path) for path in used[:1] or paths))
+    opened = filter(None, (_read(project, path) for path in used[:1] or paths))
     found = max(opened, key=lambda copy: len(copy.session.turns), default=None)
     if found:
         project.listener.notice(f"{len(paths)} files hold {entry.id}, and {found.session.path} is used. Keep one.")

@@ -9,7 +9,6 @@ from forge.formats.text import TextFile, one_line
 from forge.formats.workplans import TaskBlock, Workplan, read_workplan
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.queries.journal import undone_by
 
 if TYPE_CHECKING:
     from forge.index.session_catalog import TurnEntry
@@ -100,8 +99,7 @@ def latest_imports(project: Project) -> dict[str, "TurnEntry"]:
 
 
 def standing_turns(project: Project, kind: str) -> list["TurnEntry"]:
-    undone = undone_by(project.sessions.turns_of_kind("undo"))
-    return [turn for turn in project.sessions.turns_of_kind(kind) if turn.id not in undone]
+    return [turn for turn in project.sessions.turns_of_kind(kind) if not turn.undone]
 
 
 def home_of(project: Project, imported: "TurnEntry") -> str | None:
