@@ -1,37 +1,39 @@
-"""Commit messages in which users' text stays text: no trailer, no order to CI, no closing of issues."""
+"""Commit messages that pass commitlint's conventional rules, and in which users' text stays text."""
 
-import re
+import textwrap
 from collections.abc import Sequence
 
+from forge.formats.host_commands import inert
 from forge.formats.text import one_line, split_lines
 
 _SUBJECT_LENGTH = 72
+_LINE_LENGTH = 100  # commitlint's limit, in UTF-16 code units
 _QUOTED_LINES = 12
 _LISTED_TURNS = 20
-_CI_ORDER = r"(?i)\[((?:skip[ -]\w+|\w+[ -]skip|no ci))\]"
-_CLOSING = r"(?i)\b((?:clos|fix|resolv|implement|reopen)\w*:?)(?=\s+(?:issues?\s+)?(?:[\w./-]*[#!]\d|GH-\d|https?://))"
 
 
 def commit_message(
     summary: str, text: str = "", session: tuple[str, str] | None = None, turns: Sequence[str] = (), kind: str = "docs"
 ) -> str:
     """`session` is the Session's id and title; `kind` is the Conventional Commits type."""
-    subject = one_line(f"{kind}(forge): {summary}", _SUBJECT_LENGTH)
+    summary = inert(one_line(summary[:1].lower() + summary[1:], 300))
+    subject = _shortened(f"{kind}(forge): {summary}", _SUBJECT_LENGTH)
     lines = [one_line(line, 300) for line in split_lines(text) if line.strip()]
     if lines and subject.endswith(lines[0]):
         lines = lines[1:]
-    quoted = [f"> {line}" for line in lines[:_QUOTED_LINES]] + ["> …"] * (len(lines) > _QUOTED_LINES)
-    paragraphs = [
-        subject,
-        "\n".join(quoted),
-        f"In the Session “{one_line(session[1], 200)}”." if session else "",
-    ]
-    prose = "\n\n".join(filter(None, paragraphs))
-    if "[" in prose:
-        prose = re.sub(_CI_ORDER, r"(\1)", prose)
-    if re.search(r"[#!-]\d|://", prose):
-        prose = re.sub(_CLOSING, r"\1 (see)", prose)
-    if session is None:
-        return f"{prose}\n"
-    trailers = [f"Forge-Session: {session[0]}", *(f"Forge-Turn: {turn}" for turn in turns[-_LISTED_TURNS:])]
-    return "\n".join([prose, "", *trailers, ""])
+    body = inert("\n".join(lines[:_QUOTED_LINES] + ["…"] * (len(lines) > _QUOTED_LINES)))
+    quoted = [f"> {part}" for line in split_lines(body) for part in textwrap.wrap(line, _width(line, _LINE_LENGTH - 2))]
+    paragraphs = [subject.rstrip(". "), "\n".join(quoted)]
+    if session:
+        trailers = [f"Forge-Session: {session[0]}", *(f"Forge-Turn: {turn}" for turn in turns[-_LISTED_TURNS:])]
+        paragraphs += [f"In the Session “{_shortened(inert(one_line(session[1])), 80)}”.", "\n".join(trailers)]
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _shortened(text: str, limit: int) -> str:
+    return one_line(text, _width(text, limit))
+
+
+def _width(text: str, limit: int) -> int:
+    """How many characters surely fit in `limit` UTF-16 code units. An emoji takes two."""
+    return max(limit - sum(char > "\uffff" for char in text), limit // 2)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from forge.formats.escaping import escape_line
+from forge.formats.host_commands import inert
 from forge.index.project import Project
 from forge.model.node import DECISION, Node
 from forge.queries.decisions import decisions_governing
@@ -52,7 +53,7 @@ def diff(project: Project, base: str) -> Diff:
     nothing = "No decision or node has changed, and no decision governs the code touched."
     markdown = "\n\n".join([f"## The record since {escape_line(base)}", *(blocks or [nothing])]) + "\n"
     listed = [Governed(path, [decision.path for decision in found]) for path, found in governed.items()]
-    return Diff(list(decisions), list(nodes), listed, markdown)
+    return Diff(list(decisions), list(nodes), listed, inert(markdown))
 
 
 def _what_happened(old: Node | None, new: Node | None) -> str:

@@ -3,6 +3,7 @@
 import re
 from time import sleep
 
+from forge.formats.host_commands import inert
 from forge.formats.redaction import redact
 from forge.formats.text import one_line
 from forge.model.errors import ForgeError
@@ -53,6 +54,7 @@ def _fit_to_send(proposal: Proposal, listener: Listener) -> Proposal:
     title, body = redact(proposal.title), redact(proposal.body)
     if (title, body) != (proposal.title, proposal.body):
         listener.notice("A secret was redacted from the pull request's text. If it was live, revoke it.")
+    title, body = inert(one_line(title)), inert(body)
     if len(body) > _BODY_LENGTH:
         body = f"{body[:_BODY_LENGTH]}\n\n… The rest is cut: `forge diff` shows the whole record."
     return proposal._replace(title=one_line(title, _TITLE_LENGTH), body=body)
