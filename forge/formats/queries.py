@@ -30,7 +30,7 @@ class Query:
         self.readings: list[Reading] = []
         self.words: dict[int, str] = {}  # as typed, by unit
         found = list(tokens(text))
-        for token, is_run in dict.fromkeys(_telling(found) if is_question else found):
+        for token, is_run in dict.fromkeys(_telling(found, text) if is_question else found):
             start = len(self.units)
             if start > _MOST_UNITS:
                 break
@@ -79,11 +79,21 @@ def slips(word: str) -> set[str]:
     return set(map(stem, near))
 
 
-def _telling(found: list[tuple[str, bool]]) -> list[tuple[str, bool]]:
+def _telling(found: list[tuple[str, bool]], text: str) -> list[tuple[str, bool]]:
     fillers = "|".join(question_words.UNSPACED)
     pieces = [(piece, is_run) for token, is_run in found for piece in (re.split(fillers, token) if is_run else [token])]
-    telling = [(p, is_run) for p, is_run in pieces if (len(p) > 1 if is_run else p not in question_words.ENGLISH)]
+    ignored = question_words.ENGLISH - _used_as_names(text)
+    telling = [(p, is_run) for p, is_run in pieces if (len(p) > 1 if is_run else p not in ignored)]
     return telling or [piece for piece in pieces if all(piece)] or found
+
+
+def _used_as_names(text: str) -> set[str]:
+    """Common words that name something in this question, as in "why Go" or "why did we choose make"."""
+    inner = re.findall(r"(?<=[^\s.?!:])\s*\b([A-Za-z]{2,})\b", text, re.ASCII)
+    capitalised = [word for word in inner if not word.islower()]
+    is_title_case = len(capitalised) > 2 and len(capitalised) == len(inner)
+    by_place = re.findall(question_words.NAME_BY_PLACE, fold(text), re.ASCII)
+    return {*map(str.lower, () if is_title_case else capitalised), *map("".join, by_place)} - question_words.NEVER_NAMES
 
 
 def _name_terms(text: str) -> list[str]:

@@ -14,6 +14,15 @@ ENGLISH = frozenset(
     """.split()  # noqa: SIM905
 )
 
+# Capitals on these are for emphasis.
+NEVER_NAMES = frozenset(("why", "not", "no", "we", "our", "the", "and", "or", "did", "is", "use", "still", "really"))
+# `go` and `make` name tools when they are the thing chosen or compared, and among Chinese words.
+NAME_BY_PLACE = (
+    r"(?:\b(?:cho+se|choosing|pick|picked|use|used|using|prefer|over|than|of|in|on|or|vs)\s+|[^\0-~]\s*)(go|make)\b"
+    r"(?!\s+(?:with|for|to|through|an?|the|it)\b)"
+    r"|\b(go|make)(?=\W*$|\s*[^\0-~]|,?\s+(?:instead|over|rather|vs|versus|or|and|not)\b)"
+)
+
 # Longest first. Single characters are left out unless they rarely form part of a word.
 UNSPACED = (
     *(
