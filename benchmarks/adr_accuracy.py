@@ -15,6 +15,7 @@ from forge.formats.adr import skip_reason
 from forge.formats.document import Document
 from forge.formats.nodes import read_node
 from forge.formats.text import TextFile
+from forge.model.folders import DEFAULT_FOLDERS
 
 MEASURES = ("is_record", "title", "status", "date")
 
@@ -25,7 +26,7 @@ def compare(data: Path, label: dict) -> dict[str, tuple[object, object]]:
     document = Document(TextFile.decode((data / label["set"] / label["file"]).read_bytes()))
     pairs = {"is_record": (skip_reason(path, document) is None, label["is_record"])}
     if label["is_record"]:
-        node = read_node(path, document)
+        node = read_node(path, document, DEFAULT_FOLDERS)
         pairs |= {measure: (getattr(node, measure), label[measure]) for measure in MEASURES[1:]}
     return pairs
 

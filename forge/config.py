@@ -11,8 +11,7 @@ from forge.formats.header import field_name
 from forge.formats.text import TextFile
 from forge.model import limits
 from forge.model.errors import ForgeError, newer_format
-from forge.model.node import ONTOLOGY
-from forge.model.session import SESSIONS
+from forge.model.folders import DEFAULT_FOLDERS, Folders
 
 TEAM_FILE = "forge.toml"
 OVERRIDES = ".forge"  # the team's own templates, prompts and workflows
@@ -21,6 +20,7 @@ T = TypeVar("T")
 _KINDS = {str: "a string", int: "a whole number", float: "a number", bool: "true or false", dict: "a table"}
 _TEAM_KEYS = {
     "format": (),
+    "folders": Folders._fields,
     "adr": ("folders", "adopt"),
     "sessions": ("branch",),
     "commits": ("sign_off",),
@@ -72,6 +72,7 @@ class Table:
 
 
 class Settings(NamedTuple):
+    folders: Folders = DEFAULT_FOLDERS
     adr_folders: tuple[str, ...] = ()
     adopted_folder: str | None = None
     branch_per_session: bool = False
@@ -84,27 +85,30 @@ class Settings(NamedTuple):
 
     @property
     def node_folders(self) -> tuple[str, ...]:
-        return (ONTOLOGY, *self.adr_folders)
+        return (self.folders.ontology, *self.adr_folders)
 
     def holds_nodes(self, path: str) -> bool:
         return path.startswith(tuple(f"{folder}/" for folder in self.node_folders))
 
 
-def team_settings(data: bytes | None) -> Settings:
+def team_settings(data: bytes | None, usual: Folders = DEFAULT_FOLDERS) -> Settings:
+    """`usual` stands for the folders that the file does not name."""
     root = Table.parse(data, TEAM_FILE)
     if (version := root.get("format", int) or limits.FORMAT) > limits.FORMAT:
         raise newer_format(TEAM_FILE, version)
     adr, output, gates, glossary = (root.table(name) for name in ("adr", "output", "gates", "glossary"))
-    adopted = _folder(adr, "adopt", adr.get("adopt", str))
-    folders = [*(_folder(adr, "folders", name) for name in adr.texts("folders")), adopted]
+    own = _own_folders(root.table("folders"), usual)
+    adopted = _folder(adr, "adopt", adr.get("adopt", str), own.sessions)
+    folders = [*(_folder(adr, "folders", name, own.sessions) for name in adr.texts("folders")), adopted]
     defaults = Settings()
     return Settings(
+        folders=own,
         adr_folders=tuple(dict.fromkeys(folder for folder in folders if folder)),
         adopted_folder=adopted,
         branch_per_session=bool(root.table("sessions").get("branch", bool)),
         sign_off=bool(root.table("commits").get("sign_off", bool)),
-        prd_folder=_folder(output, "prd", output.get("prd", str)) or defaults.prd_folder,
-        adr_copy_folder=_folder(output, "adr", output.get("adr", str)) or defaults.adr_copy_folder,
+        prd_folder=_folder(output, "prd", output.get("prd", str), own.sessions) or defaults.prd_folder,
+        adr_copy_folder=_folder(output, "adr", output.get("adr", str), own.sessions) or defaults.adr_copy_folder,
         gates={field_name(name): gates.texts(name) for name in gates.names},
         glossary=tuple((term, *glossary.texts(term)) for term in glossary.names),
         unknown_keys=_unknown_keys(root),
@@ -128,12 +132,30 @@ def personal_settings() -> Table:
         raise ForgeError("bad-config", f"{path} cannot be read: {error.strerror}.", "Check FORGE_CONFIG.") from None
 
 
-def _folder(table: Table, key: str, written: str | None) -> str | None:
+def _own_folders(table: Table, usual: Folders) -> Folders:
+    sessions = _folder(table, "sessions", table.get("sessions", str)) or usual.sessions
+    ontology = _folder(table, "ontology", table.get("ontology", str)) or usual.ontology
+    if _is_within(sessions, ontology) or _is_within(ontology, sessions):
+        raise table.wrong("sessions", f"a folder apart from the Ontology, which is in {ontology}")
+    return Folders(ontology, sessions)
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return f"{path}/".lower().startswith(f"{folder}/".lower())
+
+
+def _folder(table: Table, key: str, written: str | None, sessions: str = "") -> str | None:
     if written is None:
         return None
     folder = posixpath.normpath(written.replace("\\", "/"))
     parts = folder.lower().split("/")
-    if parts[0] in ("", ".", "..", SESSIONS) or ".git" in parts or ":" in folder or "\0" in folder:
+    if (
+        parts[0] in ("", ".", "..")
+        or ".git" in parts
+        or ":" in folder
+        or "\0" in folder
+        or _is_within(folder, sessions)
+    ):
         raise table.wrong(key, "a folder inside the repository, such as docs/adr")
     return folder
 

@@ -296,10 +296,11 @@ class Workspace:
 
         return self._client.read(lambda project: diff(project, base))
 
-    def check(self, *, base: str | None = None) -> forge.Check:
+    def check(self, *, base: str | None = None, staged: bool = False) -> forge.Check:
+        """With `staged`, check the files as Git would commit them now, not as they are on disk."""
         from forge.queries.check import check
 
-        return self._client.read(lambda project: check(project, base))
+        return self._client.read(lambda project: check(project, base, staged))
 
     def export(self, form: str = "json", *, at: str | None = None, with_sessions: bool = False) -> str:
         """The graph as `json`, `graphml` or `mermaid`."""

@@ -9,7 +9,7 @@ from forge.index.link_names import names_meant, names_of
 from forge.index.node_catalog import paths_named
 from forge.index.project import Project
 from forge.model.errors import Unreadable
-from forge.model.node import DECISION, GOVERNS, Link, Node
+from forge.model.node import DECISION, GOVERNS, Link, Node, scopes_of
 from forge.queries.decisions import decisions_on
 from forge.queries.staleness import OWN, RESTING_RELATIONS, Staleness
 
@@ -26,20 +26,21 @@ def bases_of(
 
     New words vouch for all that the node rests on. A change of fields alone vouches only for the links it adds.
     """
-    staged.update((path, _parsed(path, new)) for path, (_, new) in written.items())
+    staged.update((path, _parsed(project, path, new)) for path, (_, new) in written.items())
     staleness = Staleness(project)
     bases = {}
     for path, (old_bytes, _) in written.items():
         node = staged[path]
-        old = _parsed(path, old_bytes) if old_bytes is not None else None
+        old = _parsed(project, path, old_bytes) if old_bytes is not None else None
         is_reworded = old is None or old.substance != node.substance
         known = set() if is_reworded or old is None else {(link.relation, link.target) for link in old.links}
         basis: Basis = {}
-        for link in (link for link in node.links if (link.relation, link.target) not in known):
-            if link.relation == GOVERNS:
-                support = staleness.code_support(link.target)
+        for scope in scopes_of(path, node.links):
+            if (GOVERNS, scope.glob) not in known:
+                support = staleness.code_support(scope)
                 basis[support.key] = support.state
-            elif link.relation in RESTING_RELATIONS and (target := _target(project, path, link, staged)):
+        for link in (link for link in node.links if (link.relation, link.target) not in known):
+            if link.relation in RESTING_RELATIONS and (target := _target(project, path, link, staged)):
                 basis[target.path] = target.substance
         is_decided = is_decision and node.type != DECISION
         if is_reworded and old:
@@ -50,16 +51,16 @@ def bases_of(
     return bases
 
 
-def _parsed(path: str, data: bytes) -> Node:
+def _parsed(project: Project, path: str, data: bytes) -> Node:
     try:
-        return read_node(path, Document(TextFile.decode(data)))
+        return read_node(path, Document(TextFile.decode(data)), project.folders)
     except Unreadable:
         return Node(path, None, "")
 
 
 def _target(project: Project, source: str, link: Link, staged: Mapping[str, Node]) -> Node | None:
     catalog = project.nodes
-    for name in names_meant(source, link.target, link.href):
+    for name in names_meant(source, link.target, link.href, project.folders):
         if fresh := [node for node in staged.values() if name in names_of(node)]:
             return fresh[0]
         if paths := paths_named(project.db, [name]):

@@ -1,10 +1,11 @@
 """Who is asking, of which workspace: the way in for every front."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from forge.index.project import Project, with_project
-from forge.model.errors import ForgeError
+from forge.model.errors import ForgeError, file_error
 from forge.model.listener import Listener
 from forge.store.repo import Repo
 
@@ -41,8 +42,10 @@ class Client(NamedTuple):
                 recover(self.repo, listener)
                 require_calm(self.repo)
                 return with_project(self.repo, listener, lambda project: action(Recording(project, self)))
-        except ForgeError as error:
-            if self.remote or not typed.strip():
-                raise
-            draft = keep_draft(self.repo, redact(typed).encode(errors="replace"))
-            raise ForgeError(error.code, error.message, f"{error.hint} Your text is kept in {draft}") from None
+        except (ForgeError, OSError) as raised:
+            error = raised if isinstance(raised, ForgeError) else file_error(raised)
+            if typed.strip() and not self.remote:
+                with suppress(OSError):  # on a full disk, report the first error
+                    draft = keep_draft(self.repo, redact(typed).encode(errors="replace"))
+                    error = ForgeError(error.code, error.message, f"{error.hint} Your text is kept in {draft}")
+            raise error from None

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from forge.actions.decision_guard import guard, note_contradiction, settled_contradictions
-from forge.actions.node_text import current_text, editing, node_name, retirement, with_text
+from forge.actions.node_text import current_text, editing, retirement, with_text
 from forge.actions.recording import Recorded, Recording
 from forge.formats import adr
 from forge.formats.document import Document
@@ -15,7 +15,7 @@ from forge.formats.sections import DECISIONS_HEADINGS, add_list_item
 from forge.formats.text import one_line
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.model.node import DECISION, DECISION_STATUSES, ONTOLOGY, Node, RejectedOption
+from forge.model.node import DECISION, DECISION_STATUSES, Node, RejectedOption
 from forge.model.session import Change, Turn
 from forge.queries.choices import one_of
 from forge.queries.decisions import nodes_shaped_by
@@ -61,7 +61,7 @@ def decide(recording: Recording, proposal: Proposal) -> Decided:
     written = {write.path for write in turn.writes} if proposal.text is not None else set()
     shaped = dict.fromkeys(path for old in superseded for path in nodes_shaped_by(project, old) if path not in written)
     for glob in proposal.governs:
-        if not project.governed(glob):
+        if not glob.startswith("!") and not project.governed(glob):
             project.listener.notice(f"`{glob}` matches no tracked file yet. Globs start from the repository's root.")
     recorded = recording.commit(f"decide {turn.text.splitlines()[0]}")
     if recording.turns[0].kind == "start":
@@ -150,7 +150,7 @@ def _decision(project: Project, path: str) -> Node:
 
 def _record(recording: Recording, proposal: Proposal, replaced: list[Node], turn_id: str) -> Change:
     project, session = recording.project, recording.session
-    folder = project.settings.adopted_folder or f"{ONTOLOGY}/{DECISION}"
+    folder = project.settings.adopted_folder or f"{project.folders.ontology}/{DECISION}"
     source = link(session.title, relative(session.path, f"{folder}/record.md"), turn_id)
     draft = adr.Draft(
         title=proposal.title,
@@ -161,9 +161,9 @@ def _record(recording: Recording, proposal: Proposal, replaced: list[Node], turn
         over=tuple(proposal.over),
         decider=recording.actor.name,
         context=f"Session: {source}",
-        affects=tuple(node_name(path) for path in proposal.nodes),
+        affects=tuple(map(project.folders.node_name, proposal.nodes)),
         governs=tuple(proposal.governs),
-        implements=tuple(map(node_name, proposal.implements)),
+        implements=tuple(map(project.folders.node_name, proposal.implements)),
         supersedes=tuple((old.path, old.title) for old in replaced),
     )
     if project.settings.adopted_folder:

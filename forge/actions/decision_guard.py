@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from forge.actions.node_text import node_name
 from forge.actions.recording import Recording
 from forge.index.project import Project
 from forge.model.errors import ForgeError
@@ -31,7 +30,7 @@ def guard(project: Project, proposal: "Proposal") -> list[Conflict]:
         raise ForgeError(
             "contradiction",
             f"On {first.place}, {first.describe()}",
-            f"If that no longer holds, add `--supersedes {node_name(first.decision.path)}`; "
+            f"If that no longer holds, add `--supersedes {project.folders.node_name(first.decision.path)}`; "
             "to keep both and record the contradiction, add `--anyway`.",
         )
     return binding

@@ -4,24 +4,19 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import tomlkit
-
-from forge.actions.init import STARTER_SETTINGS
 from forge.actions.recording import Recording, commit_without_turn
+from forge.actions.setup_files import recorded_folders, with_settings
 from forge.config import TEAM_FILE, team_settings
 from forge.formats import adr
-from forge.formats.alignment import rewrite
 from forge.formats.document import Document
 from forge.formats.fingerprints import same_content
-from forge.formats.header import field_name
 from forge.formats.names import is_markdown, is_portable, slug
 from forge.formats.redaction import secret_lines
-from forge.formats.text import TextFile, one_line, split_lines
+from forge.formats.text import TextFile, one_line
 from forge.model import limits
 from forge.model.errors import ForgeError, Unreadable
-from forge.model.node import DECISION, ONTOLOGY
+from forge.model.node import DECISION
 from forge.store.files import too_large
 
 
@@ -49,7 +44,8 @@ def import_adr(recording: Recording, source: Path, adopt: bool, allow_secrets: b
             "Name the folder that holds the ADRs.",
         )
     in_place = source.is_relative_to(repo.root)
-    folder = source.relative_to(repo.root).as_posix() if in_place else f"{ONTOLOGY}/{DECISION}/{slug(source.name)}"
+    copies = f"{project.folders.ontology}/{DECISION}/{slug(source.name)}"
+    folder = source.relative_to(repo.root).as_posix() if in_place else copies
     records, skipped = [], []
     files: dict[str, bytes | None] = {}
     for name in _markdown_below(source):
@@ -112,24 +108,19 @@ def _obstacle(recording: Recording, path: str, data: bytes, allow_secrets: bool)
 
 def _registration(recording: Recording, folder: str, adopt: bool) -> dict[str, bytes | None]:
     settings = recording.project.settings
-    is_read = folder == ONTOLOGY or settings.holds_nodes(f"{folder}/")
-    if is_read and (not adopt or settings.adopted_folder == folder):
+    is_read = settings.holds_nodes(f"{folder}/")
+    values: dict[str, str | list[str]] = {} if is_read else {"folders": [folder]}
+    if adopt and settings.adopted_folder != folder:
+        values["adopt"] = folder
+    file = recorded_folders(recording.project)
+    if values:
+        file = with_settings(file or recording.files.text(TEAM_FILE), "adr", values)
+    if file is None:
         return {}
-    file = recording.files.text(TEAM_FILE) or TextFile(STARTER_SETTINGS)
-    document = tomlkit.parse(file.text)
-    table = document.setdefault(_spelling(document, "adr"), tomlkit.table())
-    if not is_read:
-        table.setdefault(_spelling(table, "folders"), tomlkit.array()).append(folder)
-    if adopt:
-        table[_spelling(table, "adopt")] = folder
-    changed = rewrite(file, split_lines(tomlkit.dumps(document))).encode()
+    changed = file.encode()
     try:
         team_settings(changed)
     except ForgeError:
         hint = "Name a folder of their own, such as docs/adr."
         raise ForgeError("bad-value", f"ADRs cannot be read from “{folder}”.", hint) from None
     return {TEAM_FILE: changed}
-
-
-def _spelling(table: Any, key: str) -> str:
-    return next((name for name in table if field_name(name) == key), key)

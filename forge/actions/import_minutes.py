@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from forge.actions.recording import Recording
-from forge.formats.fingerprints import comparable, hash_lines
+from forge.formats.fingerprints import text_fingerprint
 from forge.formats.minutes import read_minutes
 from forge.formats.text import split_lines
 from forge.model.errors import ForgeError
@@ -24,7 +24,7 @@ def import_minutes(recording: Recording, text: str) -> ImportedMinutes:
     remarks = read_minutes(split_lines(recording.masked(text)))
     if not remarks:
         raise ForgeError("empty-text", "The minutes are empty.", "Give lines such as `Name: text` or `姓名：内容`.")
-    mark = hash_lines(comparable(text))
+    mark = text_fingerprint(text)
     if any(turn.data.get("minutes") == mark for turn in session.standing_turns):
         raise ForgeError(
             "already-imported",

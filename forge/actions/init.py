@@ -4,27 +4,14 @@ import posixpath
 import re
 from dataclasses import dataclass
 
-from forge.actions.recording import Recording, commit_without_turn, union_attributes
+from forge.actions.recording import Recording, commit_without_turn
+from forge.actions.setup_files import STARTER_SETTINGS, setup_files
 from forge.config import TEAM_FILE
 from forge.formats.names import is_markdown
 from forge.index.project import Project
-from forge.model import limits
-from forge.model.node import ONTOLOGY, TYPES
+from forge.model.node import TYPES
 from forge.store import git
 
-STARTER_SETTINGS = f"""\
-# The team's settings for Forge. Agents, hosts and tokens go in each person's own config.
-format = {limits.FORMAT}
-
-# [sessions]
-# branch = true                   # start each Session on its own branch
-
-# [gates]
-# test = ["pytest", "-q"]         # what an agent's code must pass
-
-# [glossary]
-# "message queue" = ["消息队列"]  # terms that `why` and `search` take as the same
-"""
 _ADR_FOLDER = (
     r"(?i)(?:.*/)?(?:adrs?|(?:architectur\w*[-_ ])?decisions?(?:[-_ ](?:records?|log))?|架构决策|决策记录)(?=/|$)"
 )
@@ -41,12 +28,12 @@ class Initialized:
 def init(recording: Recording) -> Initialized:
     project, repo = recording.project, recording.project.repo
     found = unimported_adr_folders(project)
-    files = union_attributes(project) | (
-        {} if project.files.exists(TEAM_FILE) else {TEAM_FILE: STARTER_SETTINGS.encode()}
-    )
+    files = setup_files(project)
+    if not project.files.exists(TEAM_FILE):
+        files.setdefault(TEAM_FILE, STARTER_SETTINGS.encode())
     commit = commit_without_turn(project, files, "set up Forge", read={})
     for name in TYPES:
-        repo.file(f"{ONTOLOGY}/{name}").mkdir(parents=True, exist_ok=True)
+        repo.file(f"{project.folders.ontology}/{name}").mkdir(parents=True, exist_ok=True)
     return Initialized(str(repo.root), sorted(files), found, commit)
 
 

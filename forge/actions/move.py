@@ -2,7 +2,7 @@
 
 import posixpath
 
-from forge.actions.node_text import editing, node_name
+from forge.actions.node_text import editing
 from forge.actions.recording import Recorded, Recording
 from forge.formats.document import Document
 from forge.formats.escaping import href
@@ -14,7 +14,8 @@ from forge.index.link_names import linked_path, names_meant
 from forge.index.node_catalog import Edge
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.model.node import SUPERSEDED_BY, known_type
+from forge.model.folders import Folders
+from forge.model.node import MENTIONS, SUPERSEDED_BY, known_type
 from forge.model.session import Change
 from forge.queries.node_names import find_node, new_node_path
 
@@ -29,8 +30,9 @@ def move_node(recording: Recording, old_name: str, new_name: str) -> Recorded:
     changes = [Change(new, mended[old], old)]
     changes += [Change(path, mended[path]) for path in linking if mended[path] != files.read(path)]
     recording.save_hand_edits([change.moved_from or change.path for change in changes])
-    recording.add("move", f"Moved {node_name(old)} to {node_name(new)}", changes=changes)
-    return recording.commit(f"move {node_name(old)} to {node_name(new)}")
+    what = f"{project.folders.node_name(old)} to {project.folders.node_name(new)}"
+    recording.add("move", f"Moved {what}", changes=changes)
+    return recording.commit(f"move {what}")
 
 
 def remove_node(recording: Recording, name: str) -> Recorded:
@@ -39,8 +41,8 @@ def remove_node(recording: Recording, name: str) -> Recorded:
     path = find_node(project, name)
     linking = sorted({edge.source for edge in project.nodes.edges_to(path)} - {path})
     recording.save_hand_edits([path])
-    recording.add("remove", f"Removed {node_name(path)}", changes=[Change(path, None)])
-    recorded = recording.commit(f"remove {node_name(path)}")
+    recording.add("remove", f"Removed {project.folders.node_name(path)}", changes=[Change(path, None)])
+    recorded = recording.commit(f"remove {project.folders.node_name(path)}")
     if linking:
         project.listener.notice(f"These still link to it: {', '.join(linking[:10])}.")
     return recorded
@@ -87,7 +89,9 @@ def _relinked(recording: Recording, path: str, old: str, new: str) -> bytes | No
     if file is None:
         return None
     edges = [edge for edge in recording.project.nodes.edges_from(path) if edge.target == old]
-    targets = {(edge.written, bool(edge.href)): _new_target(edge, old, new) for edge in edges}
+    targets = {
+        (edge.written, bool(edge.href)): _new_target(recording.project.folders, edge, old, new) for edge in edges
+    }
     if path == old:
         file, targets = (
             moved_to(file, old, new),
@@ -102,19 +106,20 @@ def _relinked(recording: Recording, path: str, old: str, new: str) -> bytes | No
     header = read_header(file.lines)
     with editing(path):
         for edge in edges:
-            if (target := targets.get((edge.written, bool(edge.href)))) and edge.relation in header.fields:
-                file = replace_in_field(file, edge.relation, edge.written, target)
+            field = header.field_at(edge.line) if edge.relation == MENTIONS else edge.relation
+            if (target := targets.get((edge.written, bool(edge.href)))) and field in header.fields:
+                file = replace_in_field(file, field, edge.written, target)
     return file.encode()
 
 
-def _new_target(edge: Edge, old: str, new: str) -> str | None:
+def _new_target(folders: Folders, edge: Edge, old: str, new: str) -> str | None:
     """Written in the same manner as before. A link by title, alias or number needs no change."""
     if edge.href:
         return f"/{new}" if edge.written.startswith("/") else relative(new, edge.source)
-    if f"stem:{fold(stem(old))}" in names_meant(edge.source, edge.written, href=False):
+    if f"stem:{fold(stem(old))}" in names_meant(edge.source, edge.written, False, folders):
         name = posixpath.basename(new)
     elif "/" in edge.written.replace("\\", "/"):
-        name = node_name(new)
+        name = folders.node_name(new)
     else:
         return None
     target = name if is_markdown(edge.written) else without_suffix(name)

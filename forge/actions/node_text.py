@@ -11,7 +11,6 @@ from forge.formats.names import relative, stem
 from forge.formats.sections import replace_body, replace_section
 from forge.formats.text import TextFile, visible
 from forge.model.errors import ForgeError, Unreadable
-from forge.model.node import ONTOLOGY
 from forge.model.session import Change
 
 
@@ -22,11 +21,6 @@ def editing(path: str) -> Iterator[None]:
         yield
     except Unreadable as error:
         raise error.about(path) from None
-
-
-def node_name(path: str) -> str:
-    """How a relation names a node."""
-    return path.removeprefix(f"{ONTOLOGY}/")
 
 
 def current_text(recording: Recording, path: str) -> TextFile:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from forge.actions.client import Client
+from forge.actions.setup_files import setup_files
 from forge.formats.commit_messages import commit_message
 from forge.formats.names import derived_id, new_id, slug
 from forge.formats.redaction import MASK, redact, redact_values
@@ -15,7 +16,7 @@ from forge.formats.text import TextFile, one_line
 from forge.index.project import Project
 from forge.model import limits
 from forge.model.errors import ForgeError
-from forge.model.session import SESSIONS, Actor, Change, Session, Turn
+from forge.model.session import Actor, Change, Session, Turn
 from forge.queries.session_names import SessionFile, no_session, session_to_append_to, statuses, with_undos
 from forge.store import branches, state
 from forge.store.preflight import identity
@@ -24,8 +25,6 @@ from forge.store.transaction import commit_files
 if TYPE_CHECKING:
     from forge.actions.staging import Staging
 
-ATTRIBUTES = f"{SESSIONS}/.gitattributes"
-_UNION = "merge=union"
 _TITLE_LENGTH = 1000
 
 
@@ -71,7 +70,9 @@ class Recording:
         status = statuses(project, [found.session])[0] if found else None
         if or_start and not named and status in (None, "shipped"):
             repo, wants_branch = project.repo, project.settings.branch_per_session
-            session = self.start_session(or_start, branch=wants_branch and repo.branch() == branches.default_branch(repo))
+            session = self.start_session(
+                or_start, branch=wants_branch and repo.branch() == branches.default_branch(repo)
+            )
             return SessionFile(session, TextFile())
         if found is None:
             raise no_session(project)
@@ -90,7 +91,7 @@ class Recording:
     def start_session(self, title: str, participants: Sequence[str] = (), *, branch: bool = False) -> Session:
         title = self.line(title, "title")
         session_id = new_id("sess")
-        path = _session_path(session_id, title, self.now)
+        path = _session_path(self.project, session_id, title, self.now)
         if self.project.files.exists(path):
             return self.start_session(title, participants, branch=branch)
         self._target = SessionFile(Session(session_id, title, self.now, path), TextFile())
@@ -105,7 +106,7 @@ class Recording:
         if self.project.sessions.get(session_id):
             return self.use_session(any_status=True)
         title = self.line(title, "title")
-        path = _session_path(session_id, title, at)
+        path = _session_path(self.project, session_id, title, at)
         if self.project.files.exists(path):
             raise ForgeError("unreadable", f"{path} is in the way, and is no Session.", "Restore it, or remove it.")
         self._target = SessionFile(Session(session_id, title, at, path), TextFile())
@@ -202,7 +203,7 @@ class Recording:
             message = f"The Session would pass the limit of {limits.SESSION_BYTES // limits.MIB} MiB."
             raise ForgeError("too-large", message, "Go on in a new one: `forge session new TITLE`.")
         staged = self.files if "files" in self.__dict__ else None
-        files = (staged.contents if staged else {}) | union_attributes(self.project) | {session.path: content}
+        files = (staged.contents if staged else {}) | setup_files(self.project) | {session.path: content}
         read = (staged.seen if staged else {}) | {session.path: old_file.encode() if old_file.raw else None}
         ids, kind = [turn.id for turn in self.turns], "feat" if last.kind == "code" else "docs"
         message = commit_message(summary, last.text, (session.id, session.title), ids, kind)
@@ -245,16 +246,5 @@ def commit_without_turn(
     return commit_files(project.repo, files, message, project.listener, read=read, vetted=vetted, sign_off=sign_off)
 
 
-def _session_path(session_id: str, title: str, at: str) -> str:
-    return f"{SESSIONS}/{at[:10]}-{slug(title)}-{session_id[5:9]}.md"
-
-
-def union_attributes(project: Project) -> dict[str, bytes | None]:
-    """The file that has Git merge Sessions by keeping both sides, if it does not say so yet."""
-    file = project.text(ATTRIBUTES) or TextFile()
-    rules = (line.split() for line in file.lines)
-    if any(_UNION in rule and rule[0] in ("*", "*.md", "**/*.md") for rule in rules):
-        return {}
-    return {
-        ATTRIBUTES: file.append(["# Two clones may add turns to one Session: keep both.", f"*.md {_UNION}"]).encode()
-    }
+def _session_path(project: Project, session_id: str, title: str, at: str) -> str:
+    return f"{project.folders.sessions}/{at[:10]}-{slug(title)}-{session_id[5:9]}.md"

@@ -4,12 +4,11 @@ import posixpath
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from forge.actions.node_text import node_name
 from forge.actions.recording import Recorded, Recording
 from forge.formats.fingerprints import comparable_bytes
-from forge.formats.names import is_portable
+from forge.formats.names import case_clashes, fold, is_portable
 from forge.formats.nodes import substance_of
-from forge.formats.text import visible
+from forge.formats.text import listed, visible
 from forge.model.errors import ForgeError
 from forge.model.session import Change
 from forge.queries.node_names import file_or_code_path, find_node
@@ -38,19 +37,20 @@ def save(recording: Recording, names: Sequence[str], message: str | None, allow_
     changes = [Change(to, files.read(to), origin) for to, origin in moves.items()]
     changes += files.hand_edits([path for path in chosen if path not in {*moves, *moves.values()}])
     if not changes:
-        hint = "Edit a file under ontology/ first; `forge status` lists what is unsaved."
+        hint = f"Edit a file under {project.folders.ontology}/ first; `forge status` lists what is unsaved."
         raise ForgeError("nothing-to-save", "There are no unsaved edits" + (" in those nodes." if names else "."), hint)
-    listed = ", ".join(node_name(change.path) for change in changes[:3]) + (
-        f" and {len(changes) - 3} more" if len(changes) > 3 else ""
-    )
+    edited = listed([project.folders.node_name(change.path) for change in changes], 3)
     if moves:
         project.listener.notice("Links to a node moved by hand are not mended; `forge check` lists any that broke.")
     for change in changes:
         if change.content is not None and not is_portable(change.path):
             notice = f"{visible(change.path)} cannot be checked out on Windows. Rename it with `forge node mv`."
             project.listener.notice(notice)
-    turn = recording.add("save", message or f"Edited {listed}", changes=changes)
-    return recording.commit(f"save {turn.text if message else listed}")
+    saved = {fold(change.path) for change in changes}
+    for problem in case_clashes(path for path in project.nodes.paths() if fold(path) in saved):
+        project.listener.notice(f"{problem.path}: {problem.message}")
+    turn = recording.add("save", message or f"Edited {edited}", changes=changes)
+    return recording.commit(f"save {turn.text if message else edited}")
 
 
 def confirm(recording: Recording, name: str, message: str | None) -> Recorded:
@@ -58,8 +58,8 @@ def confirm(recording: Recording, name: str, message: str | None) -> Recorded:
     recording.use_session()
     path = find_node(recording.project, name)
     recording.save_hand_edits([path])
-    add_confirmation(recording, [path], message or f"{node_name(path)} still holds")
-    return recording.commit(f"confirm {node_name(path)}")
+    add_confirmation(recording, [path], message or f"{recording.project.folders.node_name(path)} still holds")
+    return recording.commit(f"confirm {recording.project.folders.node_name(path)}")
 
 
 def add_confirmation(recording: Recording, paths: list[str], text: str) -> None:

@@ -11,7 +11,7 @@ from forge.index.project import Project
 from forge.model import limits
 from forge.model.errors import ForgeError
 from forge.model.node import Node
-from forge.model.session import SESSIONS, Change, Parent, Write
+from forge.model.session import Change, Parent, Write
 from forge.store.files import too_large
 from forge.store.survey import first_new_secret
 
@@ -86,14 +86,17 @@ class Staging:
             prev, base = parents_of_next_write(self._project.provenance(source), lines)
         if not self._is_node(change):
             return Write(change.path, fingerprint(start), fingerprint(change.content), prev, change.moved_from)
-        before = None if lines is None else hash_lines(lines)  # old bytes that were no text count as no file
-        diff = make_diff(lines or [], comparable_bytes(change.content) or [])
-        return Write(change.path, before, fingerprint(change.content), prev, change.moved_from, diff, base)
+        new_lines = comparable_bytes(change.content)
+        # Old bytes that were no text count as no file.
+        hashes = (None if lines is None else fingerprint(start), fingerprint(change.content))
+        masked = (None if lines is None else hash_lines(lines), None if new_lines is None else hash_lines(new_lines))
+        diff = make_diff(lines or [], new_lines or [])
+        return Write(change.path, *hashes, prev, change.moved_from, diff, base, None if masked == hashes else masked)
 
     def _check(self, change: Change, start: bytes | None) -> None:
         path = change.path
         self._project.repo.file(path)
-        if path.startswith(f"{SESSIONS}/"):
+        if self._project.folders.in_sessions(path) and self._project.is_record(path):
             raise ForgeError(
                 "outside-workspace",
                 f"{path} is among the Sessions, which only turns write.",

@@ -10,10 +10,8 @@ from forge.actions.client import Client
 from forge.config import TEAM_FILE, Settings
 from forge.formats.text import listed
 from forge.model.errors import ForgeError
-from forge.model.node import ONTOLOGY
-from forge.model.session import SESSIONS
-from forge.store import branches, git, merging, remotes, squashes
-from forge.store.changes import changed_between
+from forge.store import branches, merging, remotes, squashes
+from forge.store.changes import changed_between, differing
 from forge.store.lock import write_lock
 from forge.store.merge_verification import unpushed_bad_merges
 from forge.store.merging import Merged
@@ -57,7 +55,8 @@ class Exchange:
             require_calm(self.repo)
         self.branch, self.target, self.upstream = remotes.route(self.repo)
         self.pulled = self.pushed = 0
-        self._sign_off = _settings(client).sign_off
+        self._settings = _settings(client)
+        self._folders = self._settings.folders
 
     def run(self) -> Synced:
         conflicts = self._resume() or self._exchange()
@@ -79,7 +78,7 @@ class Exchange:
     def _resume(self) -> list[str]:
         with self._locked():
             pending = stopped_merge(self.repo)
-            merged = merging.finish(self.repo, pending, self._sign_off) if pending else Merged(0, [])
+            merged = merging.finish(self.repo, pending, self._settings) if pending else Merged(0, [])
             if not merged.conflicts:
                 recover(self.repo, self.listener)
                 require_calm(self.repo)
@@ -113,7 +112,7 @@ class Exchange:
         if trunk is None or not self.repo.head():
             return []
         # A host's merge button ignores `merge=union`, so a Session that is on both sides would block the next PR.
-        if self._was_deleted(fetched) or squashes.sessions_on_both(self.repo, "HEAD", trunk.ref):
+        if self._was_deleted(fetched) or squashes.sessions_on_both(self.repo, self._folders, "HEAD", trunk.ref):
             if merging.count_commits(self.repo, trunk.ref, "HEAD"):
                 why = f"{self.target} is gone" if self._was_deleted(fetched) else "it has turns of the same Session"
                 self.listener.notice(f"Merging {trunk} into {self.branch}, because {why}.")
@@ -125,7 +124,7 @@ class Exchange:
             self._require_mergeable(source)
         with self._locked():
             require_calm(self.repo)
-            merged = merging.merge(self.repo, source.ref, self._sign_off, self.listener)
+            merged = merging.merge(self.repo, source.ref, self._settings, self.listener)
         self.pulled += merged.commits
         return merged.conflicts
 
@@ -134,7 +133,7 @@ class Exchange:
         if repo.shallow_boundary() and not branches.merge_base(repo, "HEAD", source.ref):
             self.listener.notice("This shallow clone lacks the commit to merge from, so the whole history is fetched.")
             remotes.unshallow(repo, source)
-        if former := squashes.dropped_turns_at(repo, source.ref):
+        if former := squashes.dropped_turns_at(repo, self._folders, source.ref):
             raise ForgeError(
                 "history-rewritten",
                 f"A forced push removed or changed turns on {source}, perhaps to purge a secret. "
@@ -145,7 +144,7 @@ class Exchange:
         if branches.merge_base(repo, "HEAD", source.ref):
             return
         # Two people who each start a Session in a clone of an empty repository do mean to share it.
-        if set(git.fields(repo.read("ls-tree", "-z", "--name-only", "HEAD"))) - {SESSIONS, ONTOLOGY, TEAM_FILE}:
+        if differing(repo, None, "HEAD") - differing(repo, None, "HEAD", *self._folders, TEAM_FILE):
             hint = f"Check `git remote -v`. If it is right, run `git merge --allow-unrelated-histories {source}`."
             raise ForgeError("unrelated-histories", f"{self.branch} and {source} have no commit in common.", hint)
 
@@ -168,7 +167,7 @@ class Exchange:
             remotes.follow(self.repo, self.branch, self.target)
 
     def _require_complete_merges(self, head: str) -> None:
-        for merge, paths in unpushed_bad_merges(self.repo, head):
+        for merge, paths in unpushed_bad_merges(self.repo, self._folders, head):
             message = f"The merge {merge.commit[:12]} dropped changes that are on the remote, in {listed(paths)}."
             hint = (
                 f"Bring them back with `{merge.repair}`, then run `forge sync` again. "

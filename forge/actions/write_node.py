@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from forge.actions.node_text import current_text, editing, node_name, retirement, with_text
+from forge.actions.node_text import current_text, editing, retirement, with_text
 from forge.actions.recording import Recorded, Recording
 from forge.formats import adr
 from forge.formats.alignment import carry
 from forge.formats.document import Document
 from forge.formats.fingerprints import fingerprint
 from forge.formats.header import add_to_field, field_name, set_field
-from forge.formats.nodes import read_node, type_of
+from forge.formats.nodes import read_node
 from forge.formats.text import TextFile
 from forge.model.errors import ForgeError
 from forge.model.node import DECISION, DECISION_STATUSES, GOVERNS, RELATIONS, STATUSES
@@ -37,7 +37,7 @@ def write_node(recording: Recording, name: str, edit: NodeEdit, message: str | N
     if not changes:
         hint = "Give --text, --set or --link with something new."
         raise ForgeError("nothing-to-write", f"{path} already reads that way.", hint)
-    what = node_name(path) + (f" › {edit.section}" if edit.section else "")
+    what = recording.project.folders.node_name(path) + (f" › {edit.section}" if edit.section else "")
     items = [*edit.fields.items(), *edit.links]
     settings = ", ".join(
         f"{key}={item}" for key, value in items for item in ([value] if isinstance(value, str) else value)
@@ -67,6 +67,7 @@ def node_changes(recording: Recording, path: str, edit: NodeEdit) -> list[Change
 
 
 def _edited(recording: Recording, path: str, file: TextFile, edit: NodeEdit) -> TextFile:
+    folders = recording.project.folders
     if edit.text is not None:
         file = with_text(recording, path, file, edit.section, edit.text)
     with editing(path):
@@ -76,7 +77,7 @@ def _edited(recording: Recording, path: str, file: TextFile, edit: NodeEdit) -> 
                 file = set_field(file, key, [_field_value(recording, key, item) for item in value])
             elif field_name(key) != "status":
                 file = set_field(file, key, _field_value(recording, key, value))
-            elif type_of(path) == DECISION:
+            elif folders.type_of(path) == DECISION:
                 file = adr.set_status(file, one_of("status", value, DECISION_STATUSES), recording.now[:10])
             else:
                 file = set_field(file, key, one_of("status", value, STATUSES))
@@ -85,7 +86,7 @@ def _edited(recording: Recording, path: str, file: TextFile, edit: NodeEdit) -> 
             if relation != GOVERNS and target not in recording.files.nodes:
                 target = find_node(recording.project, target)
             file = add_to_field(
-                file, relation, recording.line(target, "glob") if relation == GOVERNS else node_name(target)
+                file, relation, recording.line(target, "glob") if relation == GOVERNS else folders.node_name(target)
             )
     return file
 
@@ -110,9 +111,9 @@ def _replaced_by(recording: Recording, path: str, file: TextFile, edit: NodeEdit
     """The decisions retired by accepting this one or linking it to them, each with this one's title."""
     project = recording.project
     linked = [target for relation, target in edit.links if field_name(relation) == "supersedes"]
-    if type_of(path) != DECISION or not (linked or "status" in map(field_name, edit.fields)):
+    if project.folders.type_of(path) != DECISION or not (linked or "status" in map(field_name, edit.fields)):
         return {}
-    node = read_node(path, Document(file))
+    node = read_node(path, Document(file), project.folders)
     stated = [edge.target for edge in project.nodes.edges_from(path) if edge.relation == "supersedes" and edge.target]
     replaced = decisions_at(project, [*stated, *(find_node(project, name) for name in linked)])
     in_force = node.status in ("accepted", None)

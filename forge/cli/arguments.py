@@ -22,7 +22,7 @@ def _completing(names: "Callable[[Project], list[str]]") -> Callable[[str], list
     return complete
 
 
-complete_node = _completing(lambda project: [path.removeprefix("ontology/") for path in project.nodes.paths()])
+complete_node = _completing(lambda project: [project.folders.node_name(path) for path in project.nodes.paths()])
 complete_session = _completing(lambda project: [name for s in project.sessions.all() for name in (s.id, s.title)])
 
 NodeName = Annotated[

@@ -11,7 +11,7 @@ import typer
 
 from forge.cli import invocation, screen
 from forge.cli.app import app
-from forge.model.errors import ForgeError
+from forge.model.errors import ForgeError, file_error, missing_extra
 
 REFUSED = 2
 _INTERRUPTED = 130
@@ -31,7 +31,9 @@ def main() -> NoReturn:
     gc.set_threshold(50_000)  # start-up makes many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # A pipe on Windows gets the system's code page, which may have no Chinese.
+            needs_utf8 = not stream.isatty() and not "选".encode(stream.encoding, "ignore")
+            stream.reconfigure(encoding="utf-8" if needs_utf8 else stream.encoding, errors="backslashreplace")
     try:
         code = run(sys.argv[1:])
         sys.stdout.flush()
@@ -75,14 +77,9 @@ def _as_refusal(error: Exception) -> ForgeError:
         command = getattr(getattr(error, "ctx", None), "command_path", "forge")
         return ForgeError("usage", error.format_message().replace("\0", ""), f"See `{command} --help`.")
     if isinstance(error, ModuleNotFoundError) and (extra := _EXTRAS.get((error.name or "").partition(".")[0])):
-        hint = f"Install it with `pip install 'forge-ontology[{extra}]'`."
-        return ForgeError("missing-extra", f"This command needs Forge's `{extra}` extra.", hint)
+        return missing_extra(f"This command needs Forge's `{extra}` extra.", extra)
     if isinstance(error, OSError):
-        return ForgeError(
-            "file-error",
-            f"{error.filename or 'A file'}: {error.strerror or error}.",
-            "Mend that, then try again.",
-        )
+        return file_error(error)
     hint = "This is a bug in Forge. Run again with FORGE_DEBUG=1, and report what it prints."
     return ForgeError("internal-error", f"{type(error).__name__}: {error}", hint)
 

@@ -9,7 +9,7 @@ from forge.cli import screen
 from forge.cli.arguments import NodeName, complete_node
 from forge.cli.invocation import show, workspace
 
-_SHALLOW = "This is a shallow clone, so earlier hand edits are unknown. `git fetch --unshallow` gets them."
+_SHALLOW = "This clone lacks older history, so earlier edits are unknown. If it is shallow, `git fetch --unshallow`."
 _LABEL_CELLS = 24
 
 

@@ -1,5 +1,6 @@
 """`check` and `diff`, for code review and CI."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -12,16 +13,18 @@ from forge.cli.invocation import show, workspace
 def check(
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     base: Annotated[str | None, typer.Option(metavar="REV", help="Only problems that are new since REV.")] = None,
+    staged: Annotated[bool, typer.Option("--staged", help="Check what is staged, not the files on disk.")] = False,
 ) -> None:
     """Find broken links, stale nodes, contradictions and more.
 
-    Exits 1 if there is an error.
+    Exits 1 if there is an error. In a commit hook, checks what is being committed.
 
     Examples:
       forge check
       forge check --strict --base origin/main
     """
-    result = workspace().check(base=base)
+    in_commit_hook = "GIT_INDEX_FILE" in os.environ
+    result = workspace().check(base=base, staged=staged or in_commit_hook)
     show(result, _print_check, int(result.fails(strict)))
 
 

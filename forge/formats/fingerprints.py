@@ -1,15 +1,17 @@
-"""The form in which files are hashed and compared: redacted, without BOM, CR or trailing whitespace."""
+"""How files are hashed and compared: with secrets masked, and without BOM, CR or trailing whitespace."""
 
 import hashlib
 from collections.abc import Sequence
 
 from forge.formats.redaction import redact
+from forge.formats.redaction.format1 import mask_for_hashing
 from forge.formats.text import TextFile, split_lines
 from forge.model.errors import Unreadable
 
 
 def comparable(text: str) -> list[str]:
-    return [line.rstrip() for line in split_lines(redact(text).rstrip())]
+    """The lines as a turn's diff holds them."""
+    return _normalized(redact(text))
 
 
 def comparable_bytes(data: bytes | None) -> list[str] | None:
@@ -29,10 +31,15 @@ def hash_lines(lines: Sequence[str]) -> str:
 
 
 def fingerprint(data: bytes | None) -> str | None:
-    if data is None:
-        return None
-    lines = comparable_bytes(data)
-    return digest(data) if lines is None else hash_lines(lines)
+    try:
+        return None if data is None else text_fingerprint(TextFile.decode(data).text)
+    except Unreadable:
+        return digest(data or b"")
+
+
+def text_fingerprint(text: str) -> str:
+    """Every release gives the same hash, however its rules for secrets have changed."""
+    return hash_lines(_normalized(mask_for_hashing(text)))
 
 
 def same_content(one: bytes | None, other: bytes | None) -> bool:
@@ -40,3 +47,7 @@ def same_content(one: bytes | None, other: bytes | None) -> bool:
     if one is None or other is None:
         return one is other
     return one == other or one.replace(b"\r\n", b"\n") == other.replace(b"\r\n", b"\n")
+
+
+def _normalized(text: str) -> list[str]:
+    return [line.rstrip() for line in split_lines(text.rstrip())]

@@ -1,44 +1,57 @@
-"""The globs in `governs`, read as in `.gitignore`: from the root if they hold a `/`; a folder covers its files."""
+"""The globs in `governs`, read as lines of a `.gitignore` file in the repository's root."""
 
-from fnmatch import fnmatchcase
+import re
+from collections.abc import Iterable
 from functools import cache
 from itertools import takewhile
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_MOST_WILDCARDS = 12  # each one multiplies the time that a failing match can take
 
 
-def governs(glob: str, path: str) -> bool:
-    """Whether `glob` covers the file or folder `path`."""
-    if _longest_literal(glob) not in path:  # settles nearly every file of a large repository
-        return False
-    names = path.split("/")
-    reached = {0}  # how many of the path's names the glob's parts so far can account for
-    for part in _parts(glob):
-        if part == "**":
-            reached = set(range(min(reached), len(names) + 1))
-        else:
-            # Equality too, since `[id].tsx` is a file name as well as a pattern.
-            reached = {i + 1 for i in reached if i < len(names) and (names[i] == part or fnmatchcase(names[i], part))}
-        if not reached:
-            return False
-    return True
+def governs(glob: str, path: str, exclusions: Iterable[str] = ()) -> bool:
+    """Whether `glob` covers the file `path`, and no exclusion does. A folder's path ends with `/`."""
+    # The first test settles nearly every file of a large repository, without importing pathspec.
+    is_covered = _longest_literal(glob) in path and _spec(glob).match_file(path)
+    return is_covered and not any(governs(exclusion, path) for exclusion in exclusions)
 
 
 def fixed_folder(glob: str) -> str:
     """The part of a path that everything `glob` covers starts with."""
-    return "/".join(takewhile(lambda part: set(part).isdisjoint("*?["), _parts(glob)))
-
-
-@cache
-def _longest_literal(glob: str) -> str:
-    return max((part for part in _parts(glob) if not {"*", "?", "["} & set(part)), key=len, default="")
-
-
-@cache
-def _parts(glob: str) -> tuple[str, ...]:
-    cleaned = glob.strip().replace("\\", "/")
-    parts = tuple(part for part in cleaned.split("/") if part not in ("", "."))
-    return parts if "/" in cleaned else ("**", *parts)
+    pattern = _pattern(glob)
+    parts = pattern.strip("/").split("/") if "/" in pattern.rstrip("/") else []
+    return "/".join(takewhile(lambda part: set(part).isdisjoint("*?["), parts))
 
 
 def overlap(one: str, other: str) -> bool:
     """Whether one glob covers the other, as `src/` does `src/api/*.py`."""
-    return governs(one, "/".join(_parts(other))) or governs(other, "/".join(_parts(one)))
+    return governs(one, _pattern(other).lstrip("/")) or governs(other, _pattern(one).lstrip("/"))
+
+
+@cache
+def _longest_literal(glob: str) -> str:
+    return max(re.split(r"\[.*\]|[*?/]", _pattern(glob)), key=len)
+
+
+@cache
+def _spec(glob: str) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    pattern = re.sub("^[#!]", r"\\\g<0>", _pattern(glob))
+    if len(re.findall(r"\*+", pattern)) > _MOST_WILDCARDS:
+        return GitIgnoreSpec([])
+    # `[id].tsx` is a file name as well as a pattern.
+    lines = [re.sub(r"[\[\]]", r"\\\g<0>", pattern), pattern]
+    try:
+        return GitIgnoreSpec.from_lines(lines)
+    except (ValueError, re.error):  # such as the range `[z-a]`
+        return GitIgnoreSpec.from_lines(lines[:1])
+
+
+def _pattern(glob: str) -> str:
+    """With Windows separators and a leading `./` accepted."""
+    pattern = re.sub(r"(?:^|/+)(?:\.(?:/+|$))+|/+", "/", glob.strip().replace("\\", "/"))
+    return "**" if pattern == "/" else pattern

@@ -36,6 +36,10 @@ class Header:
         """A field that may be one value or a list. An unquoted `[[wikilink]]` is YAML's list in a list."""
         return [text for text in _flatten(self.fields.get(key)) if text not in ("", "~", "null")]
 
+    def field_at(self, line: int) -> str:
+        """The field that a line, counted from 1, belongs to. Empty if it is in none."""
+        return next((key for key, (start, end) in self.spans.items() if start < line <= end), "")
+
     def line(self, key: str) -> int:
         return self.spans.get(key, (0, 0))[0] + 1
 
@@ -196,7 +200,7 @@ def _rewritten(file: TextFile, written: Sequence[str], key: str, value: str | Se
 
 
 def _holds(item: str, target: str) -> bool:
-    return item == target or f"[[{target}" in item or f"]({target}" in item
+    return target in (item, re.split("[|#]", item)[0]) or f"[[{target}" in item or f"]({target}" in item
 
 
 def _sound_header(lines: Sequence[str]) -> Header:

@@ -4,6 +4,9 @@ import os
 import posixpath
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
+
+from forge.model.node import Problem
 
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _SLUG_BYTES = 80
@@ -53,6 +56,15 @@ def is_portable(path: str) -> bool:
 def fold(name: str) -> str:
     """The form in which names compare: blind to letter case, width and Unicode composition."""
     return unicodedata.normalize("NFKC", name).casefold()
+
+
+def case_clashes(paths: Iterable[str]) -> Iterator[Problem]:
+    """The paths that are the same file as an earlier one on Windows and macOS."""
+    firsts: dict[str, str] = {}
+    for path in paths:
+        if (first := firsts.setdefault(unicodedata.normalize("NFC", path).lower(), path)) != path:
+            message = f"On Windows and macOS this is the same file as {first}. Rename one with `forge node mv`."
+            yield Problem("case-clash", "warning", path, None, message)
 
 
 def is_chinese(text: str) -> bool:

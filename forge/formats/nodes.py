@@ -11,39 +11,30 @@ from forge.formats.names import fold, stem
 from forge.formats.sections import DECISIONS_HEADINGS
 from forge.formats.text import TextFile, conflict_problems, one_line
 from forge.model.errors import Unreadable
+from forge.model.folders import Folders
 from forge.model.node import (
     DECISION,
     GOVERNS,
     MENTIONS,
-    ONTOLOGY,
     RELATIONS,
     STATUSES,
+    SUPERSEDED_BY,
     Link,
     Node,
     Problem,
-    known_type,
 )
 
 _LINK_TARGET = re.compile(r"\]\([^()\]\n]{0,2000}\)|\[\[[^\[\]|\n]{0,500}\|")
+_WIKILINK = re.compile(r"\[\[(?![\d.]+\]\])([^\[\]|#]{1,500})(?:[|#][^\[\]]{0,500})?\]\]")
 _MARKDOWN_LINK = re.compile(r"\[[^\]]*+\]\(([^)#]++)[^)]*+\)")
 
 
-def type_of(path: str) -> str | None:
-    """The folder's type. A node outside the Ontology is in an ADR folder."""
-    parts = path.split("/")
-    if parts[0] != ONTOLOGY:
-        return DECISION
-    if len(parts) < 3:
-        return None
-    return known_type(parts[1]) or parts[1]
-
-
-def read_node(path: str, document: Document) -> Node:
+def read_node(path: str, document: Document, folders: Folders) -> Node:
     header = document.header
     status = fold(header.text("status") or "")
     node = Node(
         path=path,
-        type=type_of(path),
+        type=folders.type_of(path),
         title=one_line(header.text("title") or document.heading or stem(path)),
         status=status if status in STATUSES else None,
         date=adr.read_date(header.text("date") or ""),
@@ -61,9 +52,9 @@ def read_node(path: str, document: Document) -> Node:
     return replace(node, problems=tuple(problems))
 
 
-def unreadable_node(path: str, error: Unreadable) -> Node:
+def unreadable_node(path: str, error: Unreadable, folders: Folders) -> Node:
     """A file that cannot be read stays in lists, under its file name."""
-    return Node(path, type_of(path), one_line(stem(path)), problems=(error.problem(path),))
+    return Node(path, folders.type_of(path), one_line(stem(path)), problems=(error.problem(path),))
 
 
 def substance(document: Document) -> str:
@@ -93,4 +84,10 @@ def _links(document: Document) -> list[Link]:
             linked = _MARKDOWN_LINK.fullmatch(written)
             target = linked[1] if linked else re.sub(r"^\[\[([^|#\]]*).*\]\]$", r"\1", written)
             links.append(Link(relation, target, header.line(relation)))
+    for key in (key for key in header.spans if key not in (GOVERNS, SUPERSEDED_BY, *RELATIONS)):
+        lines = "\n".join(document.lines[slice(*header.spans[key])])
+        # YAML reads an unquoted wikilink as a list in a list, so the brackets are looked for in the text as written.
+        targets = [found.strip() for found in _WIKILINK.findall(lines)]
+        values = {_WIKILINK.sub(r"\1", text).partition("|")[0].partition("#")[0].strip() for text in header.texts(key)}
+        links += [Link(MENTIONS, target, header.line(key)) for target in targets if target in values]
     return links + [Link(MENTIONS, found.target, found.line + 1, found.href) for found in links_in(document)]

@@ -37,7 +37,9 @@ def read_session(path: str, file: TextFile) -> Session | None:
     return Session(session_id, one_line(title), created, path, tuple(turns), tuple(problems))
 
 
-def append_turns(file: TextFile, session: Session, turns: Sequence[Turn], all_undos: Callable[[], Mapping[str, str]] = dict) -> tuple[TextFile, Session]:
+def append_turns(
+    file: TextFile, session: Session, turns: Sequence[Turn], all_undos: Callable[[], Mapping[str, str]] = dict
+) -> tuple[TextFile, Session]:
     """The file and the Session with `turns` added, mixed turns set apart and the summary brought up to date.
 
     `all_undos` is slow, so it is called only if the summary is about to change.

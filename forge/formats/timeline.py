@@ -12,7 +12,8 @@ from forge.formats.text import TextFile
 from forge.formats.turn_blocks import ANCHOR, Block, find_blocks
 from forge.formats.turn_blocks import END as END
 from forge.formats.turn_records import read_turn, turn_record
-from forge.model.node import ONTOLOGY, Problem
+from forge.model.folders import DEFAULT_FOLDERS
+from forge.model.node import Problem
 from forge.model.ordering import instant, parents_first
 from forge.model.session import Turn, Write
 
@@ -121,10 +122,10 @@ def _write_lines(turn: Turn, session_path: str) -> list[str]:
 
 
 def _write_line(write: Write, session_path: str) -> str:
-    name = write.path.removeprefix(f"{ONTOLOGY}/")
+    name = DEFAULT_FOLDERS.node_name(write.path)
     if write.after is None:
         return f"- Removed {escape_line(name)}"
     target = link(name, relative(write.path, session_path))
     if write.moved_from:
-        return f"- Moved {escape_line(write.moved_from.removeprefix(f'{ONTOLOGY}/'))} to {target}"
+        return f"- Moved {escape_line(DEFAULT_FOLDERS.node_name(write.moved_from))} to {target}"
     return f"- {'Changed' if write.before else 'Created'} {target}"

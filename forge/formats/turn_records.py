@@ -27,7 +27,9 @@ def write_record(write: Write) -> dict[str, Any]:
     ]
     record = {"path": write.path, "from": write.moved_from, "before": write.before, "after": write.after}
     texts = {"base": write.base, "diff": write.diff}
-    return _filled(record | {"prev": prev}) | {key: text for key, text in texts.items() if text is not None}
+    return _filled(record | {"prev": prev, "masked": write.masked}) | {
+        key: text for key, text in texts.items() if text is not None
+    }
 
 
 def load_record(encoded: str) -> dict[str, Any]:
@@ -68,7 +70,10 @@ def read_write(record: Any) -> Write:
         for parent in record.get("prev", ())
     )
     before, after, diff, base = (_optional(record.get(key)) for key in ("before", "after", "diff", "base"))
-    return Write(path, before, after, prev, _path(record["from"]) if "from" in record else None, diff, base)
+    moved_from = _path(record["from"]) if "from" in record else None
+    masked_before, masked_after = map(_optional, record.get("masked", (None, None)))
+    masked = (masked_before, masked_after) if "masked" in record else None
+    return Write(path, before, after, prev, moved_from, diff, base, masked)
 
 
 def _checked_data(data: Any) -> dict[str, Any]:

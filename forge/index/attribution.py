@@ -75,6 +75,9 @@ class _Attribution:
                 credits.append(self._credit(turn))
             elif commit is None:
                 credits.append(Credit())
+            elif self._provenance.writes and commit in self._git.unrewritten:
+                writes = self._provenance.writes_in(commit.hash)
+                credits.append(Credit(writes[0].turn, commit.hash) if writes else Credit(None, commit.hash, commit.author))
             elif brought[commit.hash]:
                 credits.append(Credit(writers[commit], commit.hash))
             else:
@@ -109,7 +112,8 @@ class _Attribution:
         if any(write.base is not None or write.prev[1:] or any(p.gap for p in write.prev) for write in writes):
             return False
         committed = provenance.project.repo.blob("HEAD", provenance.path)
-        return provenance.writes[provenance.heads[0]].write.after == hash_lines(self._text) == fingerprint(committed)
+        last = provenance.writes[provenance.heads[0]].write
+        return (last.after, last.diff_hashes[1]) == (fingerprint(committed), hash_lines(self._text))
 
     @cached_property
     def _adrift(self) -> set[int]:

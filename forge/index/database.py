@@ -1,5 +1,6 @@
 """The catalog's SQLite file. All of it is derived, so anything wrong with it is mended by starting afresh."""
 
+import errno
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -125,6 +126,12 @@ class Database:
             if self.column("PRAGMA user_version") != [VERSION]:
                 for statement in f"{_SCHEMA} PRAGMA user_version = {VERSION}".split(";"):
                     self.rows(statement)
+
+
+def is_out_of_space(error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
 
 def discard(folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, suppress
@@ -14,10 +15,9 @@ from whoosh import fields, index
 from forge.formats.header import read_header
 from forge.formats.names import stem
 from forge.formats.terms import terms
-from forge.index.database import VERSION, Database
+from forge.index.database import VERSION, Database, is_out_of_space
 from forge.index.project import Project
 from forge.index.whoosh_tuning import WeightedTerms, key_field, open_writer
-from forge.model.errors import ForgeError
 from forge.model.node import DECISION
 
 T = TypeVar("T")
@@ -80,7 +80,7 @@ class TextIndex:
 
 
 def with_text_index(project: Project, query: Callable[[TextIndex], T]) -> T:
-    """Run `query` on the up-to-date index. Whoosh reports damage by any error at all, so any is met with a rebuild."""
+    """Run `query` on the up-to-date index, which is rebuilt if it turns out to be damaged."""
     project.nodes, project.sessions  # noqa: B018
     with ExitStack() as stack:
         parent = project.db.folder or Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -88,11 +88,18 @@ def with_text_index(project: Project, query: Callable[[TextIndex], T]) -> T:
         try:
             with closing(_reader(project, folder, rebuild=False)) as reader:
                 return query(TextIndex(reader))
-        except ForgeError:
-            raise
-        except Exception:
-            with closing(_reader(project, folder, rebuild=True)) as reader:
-                return query(TextIndex(reader))
+        except Exception as error:
+            if not _is_damage(error):
+                raise
+        with closing(_reader(project, folder, rebuild=True)) as reader:
+            return query(TextIndex(reader))
+
+
+def _is_damage(error: Exception) -> bool:
+    """Whoosh reports damage with any kind of exception, so what counts is whether it was reading the index."""
+    modules = [str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_tb(error.__traceback__)]
+    last_own = [name for name in modules if name.startswith("forge.")][-1]
+    return last_own == __name__ and any(name.startswith("whoosh.") for name in modules) and not is_out_of_space(error)
 
 
 def _reader(project: Project, folder: Path, *, rebuild: bool) -> Any:

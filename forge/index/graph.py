@@ -19,9 +19,9 @@ def ontology_graph(project: Project) -> "nx.MultiDiGraph[str]":
 
 def add_record(graph: "nx.MultiDiGraph[str]", project: Project) -> None:
     """Add the Sessions, the turns that wrote files, the artifacts, and the code that nodes govern."""
-    for edge in project.nodes.globs():
-        graph.add_node(edge.written, kind="code", title=edge.written)
-        graph.add_edge(edge.source, edge.written, key=GOVERNS)
+    for scope in project.nodes.scopes():
+        graph.add_node(scope.glob, kind="code", title=scope.glob)
+        graph.add_edge(scope.source, scope.glob, key=GOVERNS)
     for session in project.sessions.all():
         graph.add_node(session.id, kind="session", title=session.title)
         for turn, path in project.sessions.writes_of(session.path):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from forge.index.database import Database
 from forge.model.errors import ForgeError
-from forge.model.session import SESSIONS
+from forge.model.folders import Folders
 from forge.store import log
 from forge.store.repo import Repo
 
@@ -56,10 +56,12 @@ def _corrected(change: Revision, known_moves: Mapping[tuple[str, str], str | Non
 
 
 class History:
-    def __init__(self, db: Database, repo: Repo) -> None:
+    def __init__(self, db: Database, repo: Repo, folders: Folders) -> None:
+        self._folders = folders
         self._db = db
         self._repo = repo
         self.head, circumstances = log.history_key(repo)
+        circumstances += folders.sessions
         self.boundary = repo.shallow_boundary()
         if db.meta("history") != f"{self.head or ''} {circumstances}":
             with db.updating():
@@ -133,7 +135,7 @@ class History:
         stored = dict(self._db.rows(sql, json.dumps(list(names))))
         brought = {name: set((stored.get(name) or "").split()) for name in names}
         if unread := [name for name, turns in stored.items() if turns is None]:
-            brought |= log.turns_brought(self._repo, unread)
+            brought |= log.turns_brought(self._repo, self._folders, unread)
             with self._db.updating():
                 self._db.run("UPDATE commits SET turns = ? WHERE hash = ?", ((" ".join(brought[n]), n) for n in unread))
         return brought
@@ -193,6 +195,7 @@ class History:
         number = self._db.column("SELECT coalesce(max(id), 0) FROM commits")[0]
         tips = set(self._db.column("SELECT id FROM commits EXCEPT SELECT parent FROM parents") if rewound else [number])
         tips.discard(0)
+        sessions = tuple(f"{folder}/" for folder in self._folders.sessions_in_history)
         placed: dict[str, _Place] = {}
         rows, links, changes = [], [], []
         for commit in commits:
@@ -206,7 +209,7 @@ class History:
                 covers=max([0, *(parent.covers for parent in parents)]) if tips else number,
             )
             tips.add(number)
-            turns = None if any(change.path.startswith(f"{SESSIONS}/") for change in commit.changes) else ""
+            turns = None if any(change.path.startswith(sessions) for change in commit.changes) else ""
             about = (commit.hash, commit.author, commit.at, commit.subject)
             rows.append((number, *about, place.moment, place.generation, len(parents) > 1, place.covers, turns))
             links += [(number, parent.number, parent.generation) for parent in parents]

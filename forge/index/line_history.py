@@ -1,5 +1,6 @@
 """What the commits say about each line of a file: Git's blame, and a second look where that may be a guess."""
 
+from itertools import pairwise
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -55,6 +56,32 @@ class LineHistory:
             position += len(pieces)
         pairs = align(_unspaced(padded(file)), self._lines)
         return [owners[pairs[index]] if index in pairs else None for index in range(len(self._lines))]
+
+    @cached_property
+    def unrewritten(self) -> set[Commit]:
+        """The latest commits, as far back as each is one hand edit or one turn made directly on the one before.
+
+        No squash, rebase or merge hides a step among these, so Git's blame for them needs no second look.
+        """
+        provenance, history = self._provenance, self._history
+        expected = provenance.project.repo.blob("HEAD", provenance.path)
+        hand_commits = {revision.commit for revision in provenance.hand_revisions}
+        found = []
+        for commit, older in pairwise([*self._sides, None]):
+            assert commit
+            before, after = self._sides[commit]
+            writes = [write for _, write in provenance.writes_in(commit.hash)]
+            is_exact = all((w.before, w.after) == (fingerprint(before), fingerprint(after)) for w in writes)
+            # A gap records hand edits. If Git has no commit for them, a squash removed it.
+            hides_edits = older not in hand_commits and any(parent.gap for write in writes for parent in write.prev)
+            is_one_step = len(provenance.brought[commit.hash]) == len(writes) <= 1 and commit.author is not None
+            if after != expected or not is_one_step or not is_exact or hides_edits:
+                break
+            found.append(commit)
+            expected = before
+        # A squash in which writes cancel out is not among the file's commits.
+        others = {provenance.commit_of(turn) for turn, _ in provenance.writes.values()} - {*self._sides, None}
+        return {commit for commit in found if all(other and history.descends(commit, other) for other in others)}
 
     def bears_out(self, index: int, commit: Commit) -> bool:
         """Whether the hand commit that Git blames for a line surely added it, and nothing took it out since."""

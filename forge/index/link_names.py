@@ -4,7 +4,8 @@ import posixpath
 import re
 
 from forge.formats.names import fold, stem, without_suffix
-from forge.model.node import ONTOLOGY, Node
+from forge.model.folders import Folders
+from forge.model.node import Node
 
 _NUMBER = re.compile(r"(?:adr)[-_ #]?0*(\d{1,9})|0*(\d{1,9})")
 
@@ -17,11 +18,11 @@ def names_of(node: Node) -> set[str]:
     return names
 
 
-def names_meant(source: str, written: str, href: bool) -> list[str]:
+def names_meant(source: str, written: str, href: bool, folders: Folders) -> list[str]:
     if href:
         return [_path_name(linked_path(source, written))]
     target = written.strip().replace("\\", "/")
-    names = [_path_name(path) for path in (f"{ONTOLOGY}/{target}", linked_path(source, target), target)]
+    names = [_path_name(path) for path in (f"{folders.ontology}/{target}", linked_path(source, target), target)]
     if "/" not in target:
         names.append(f"stem:{fold(without_suffix(target))}")
     if number := _NUMBER.fullmatch(fold(target)):

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from forge.config import Settings
@@ -10,7 +11,7 @@ from forge.index.link_names import names_meant
 from forge.index.refresh import Content, refresh
 from forge.model import limits
 from forge.model.listener import Listener
-from forge.model.node import GOVERNS, SUPERSEDED_BY, Node, Problem, RejectedOption
+from forge.model.node import GOVERNS, SUPERSEDED_BY, Link, Node, Problem, RejectedOption, Scope, scopes_of
 from forge.store.files import Files
 
 _NODE = "SELECT path, type, title, status, date, details FROM nodes"
@@ -33,12 +34,18 @@ class NodeCatalog:
 
     def __init__(self, db: Database, files: Files, settings: Settings, listener: Listener) -> None:
         self._db = db
+        self._folders = settings.folders
 
         def index(changes: Iterator[tuple[str, Content]]) -> None:
             from forge.index.node_indexing import index_nodes
 
-            index_nodes(db, changes)
+            index_nodes(db, settings.folders, changes)
 
+        if db.meta("ontology") != settings.folders.ontology:  # it decides each node's type and names
+            with db.updating():
+                db.rows("UPDATE files SET stamp = 0, digest = '' WHERE area = 'nodes'")
+                db.set_meta("nodes stamps", "")
+                db.set_meta("ontology", settings.folders.ontology)
         refresh(db, files, listener, "nodes", settings.node_folders, limits.NODE_BYTES, index)
 
     def get(self, path: str) -> Node | None:
@@ -66,9 +73,9 @@ class NodeCatalog:
     def types(self) -> list[str]:
         return self._db.column("SELECT DISTINCT type FROM nodes WHERE type IS NOT NULL ORDER BY type")
 
-    def named(self, name: str) -> list[str]:
-        """The nodes that a path, file name, ADR number, title or alias could mean."""
-        return paths_named(self._db, names_meant("", name, href=False))
+    def named(self, name: str, source: str = "", href: bool = False) -> list[str]:
+        """The nodes that a path, file name, ADR number, title or alias could mean, in a link from `source`."""
+        return paths_named(self._db, names_meant(source, name, href, self._folders))
 
     def edges(self) -> list[Edge]:
         return self._edges("relation != ?", GOVERNS)
@@ -79,9 +86,14 @@ class NodeCatalog:
     def edges_to(self, path: str) -> list[Edge]:
         return self._edges("target = ?", path)
 
-    def globs(self) -> list[Edge]:
-        """Every `governs` entry; the glob is in `written`."""
-        return self._edges(f"relation = '{GOVERNS}'")
+    def scopes(self, source: str | None = None) -> list[Scope]:
+        """The `governs` entries of one node, or of all."""
+        edges = self._edges(f"relation = '{GOVERNS}'") if source is None else self.edges_from(source)
+        return [
+            scope
+            for path, own in groupby(edges, lambda edge: edge.source)
+            for scope in scopes_of(path, [Link(edge.relation, edge.written, edge.line) for edge in own])
+        ]
 
     def superseded_by(self, path: str) -> list[str]:
         return sorted({new for _, new in self._successions(path, "source", "target")})

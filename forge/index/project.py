@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from forge.config import TEAM_FILE, Settings, team_settings
+from forge.formats.names import is_markdown
 from forge.formats.text import TextFile
 from forge.index import database
 from forge.index.database import Database
+from forge.index.default_folders import default_folders
 from forge.model import limits
 from forge.model.errors import ForgeError, Unreadable
 from forge.model.listener import Listener
-from forge.model.session import SESSIONS
 from forge.store.files import CommitFiles, Files, WorkingFiles, is_listed
 from forge.store.repo import Repo
 
@@ -32,13 +33,15 @@ class Project:
         self.repo = repo
         self.listener = listener
         self.commit = commit
-        self._governed: dict[str, list[str]] = {}
+        self._governed: dict[tuple[str, ...], list[str]] = {}
         self._provenances: dict[str, Provenance] = {}
         self.files: Files = CommitFiles(repo, commit) if commit else WorkingFiles(repo)
+        usual = default_folders(self.files)
         try:
-            self.settings: Settings = team_settings(self.files.read(TEAM_FILE, limits.NODE_BYTES))
+            self.settings: Settings = team_settings(self.files.read(TEAM_FILE, limits.NODE_BYTES), usual)
         except Unreadable as error:
             raise error.about(TEAM_FILE) from None
+        self.folders = self.settings.folders
 
     @cached_property
     def db(self) -> Database:
@@ -54,14 +57,14 @@ class Project:
     def sessions(self) -> "SessionCatalog":
         from forge.index.session_catalog import SessionCatalog
 
-        return SessionCatalog(self.db, self.files, self.listener)
+        return SessionCatalog(self.db, self.files, self.folders.sessions, self.listener)
 
     @cached_property
     def history(self) -> "History":
         """Always HEAD's, whichever files are seen."""
         from forge.index.history import History
 
-        return History(self.db, self.repo)
+        return History(self.db, self.repo, self.folders)
 
     def at(self, commit: str) -> "Project":
         """The workspace as `commit` holds it, over a private copy of the catalog."""
@@ -82,25 +85,22 @@ class Project:
 
     def is_record(self, path: str) -> bool:
         """Whether `path` is Forge's own or made by it, as against the product's code."""
-        folders = (
-            SESSIONS,
-            self.settings.prd_folder,
-            self.settings.adr_copy_folder,
-            *self.settings.node_folders,
-        )
+        if self.folders.in_sessions(path):  # code may share the folder
+            return is_markdown(path) or path.endswith("/.gitattributes")
+        folders = (self.settings.prd_folder, self.settings.adr_copy_folder, *self.settings.node_folders)
         return path == TEAM_FILE or path.startswith(tuple(f"{folder}/" for folder in folders))
 
-    def governed(self, glob: str) -> list[str]:
+    def governed(self, glob: str, exclusions: tuple[str, ...] = ()) -> list[str]:
         """The tracked files that a glob covers."""
         from bisect import bisect_left
 
         from forge.formats.globs import fixed_folder, governs
 
-        if glob not in self._governed:
+        if (key := (glob, *exclusions)) not in self._governed:
             tracked, start = self.files.tracked(), fixed_folder(glob)
             near = tracked[bisect_left(tracked, start) : bisect_left(tracked, start + chr(0x10FFFF))]
-            self._governed[glob] = [path for path in near if governs(glob, path) and self.files.exists(path)]
-        return self._governed[glob]
+            self._governed[key] = [path for path in near if governs(glob, path, exclusions) and self.files.exists(path)]
+        return self._governed[key]
 
     def read(self, path: str) -> bytes | None:
         try:
@@ -125,17 +125,30 @@ class Project:
 
 
 def with_project(repo: Repo, listener: Listener, operation: Callable[[Project], T]) -> T:
-    """Run `operation` on a fresh view. If the catalog turns out damaged, rebuild it and run again."""
+    """Run `operation` on a fresh view. Run it again if the catalog is damaged, the disk full, or history missing."""
 
-    def attempt() -> T:
+    def attempt(repo: Repo, *, in_memory: bool = False) -> T:
         project = Project(repo, listener)
+        if in_memory:
+            project.db = Database(None)
         try:
             return operation(project)
         finally:
             project.close()
 
     try:
-        return attempt()
-    except (sqlite3.DatabaseError, json.JSONDecodeError):
+        return attempt(repo)
+    except (sqlite3.DatabaseError, json.JSONDecodeError, OSError) as error:
+        if database.is_out_of_space(error):
+            listener.notice(f"The cache in {repo.cache_dir} cannot be written; the disk may be full.")
+            return attempt(repo, in_memory=True)
+        if isinstance(error, OSError | sqlite3.ProgrammingError):
+            raise
         database.discard(repo.cache_dir)
-        return attempt()
+        return attempt(repo)
+    except ForgeError as error:
+        if error.code != "git-failed" or not repo.is_partial_clone():
+            raise
+        with repo.offline() as offline:
+            listener.notice("This partial clone cannot download its older files now, so only HEAD's are used.")
+            return attempt(offline)

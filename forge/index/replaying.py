@@ -7,6 +7,8 @@ from typing import NamedTuple
 from forge.formats.alignment import Pairs, align_surely, repeated
 from forge.formats.diffs import apply_diff, changed_lines, hunks, make_diff
 from forge.formats.fingerprints import hash_lines
+from forge.formats.redaction import MASK, redact
+from forge.formats.redaction.format1 import mask_for_hashing
 from forge.model.ordering import parents_first
 from forge.model.session import Key, Parent, Write
 
@@ -78,27 +80,28 @@ class Replay:
             return
         self.starts[key] = start.lines
         applied = apply_diff(start.lines, write.diff or "")
-        if applied and (write.after is None or hash_lines(applied[0]) == write.after):
+        if applied and write.diff_hashes[1] in (None, hash_lines(applied[0])):
             origins = [(key, n) if old is None else start.origins[old] for n, old in enumerate(applied[1])]
             self.results[key] = State(applied[0], origins)
 
     def _start(self, write: Write) -> State | None:
-        if write.before is None:
+        before = write.diff_hashes[0]
+        if before is None:
             return State([], [])
         lines = None if write.base is None else write.base.split("\n") if write.base else []
         paired: dict[Key, Pairs | None] = {}
         for parent in write.prev:
             key = (parent.turn, parent.path)
             result = self.results.get(key)
-            if result and not parent.gap and len(write.prev) == 1 and self._writes[key].after == write.before:
+            if result and not parent.gap and len(write.prev) == 1 and self._writes[key].diff_hashes[1] == before:
                 return result
             applied = apply_diff(result.lines, parent.gap) if result else None
-            if applied and hash_lines(applied[0]) == write.before:
+            if applied and hash_lines(applied[0]) == before:
                 lines = applied[0]
                 paired[key] = {new: old for new, old in enumerate(applied[1]) if old is not None}
             elif key in self._writes:
                 paired[key] = None
-        if lines is None or hash_lines(lines) != write.before:
+        if lines is None or hash_lines(lines) != before:
             return None
         claims = {key: self._claims(key, lines, pairs) for key, pairs in paired.items()}
         return State(lines, self._combine(claims, len(lines)))
@@ -108,6 +111,7 @@ class Replay:
         if result is None:
             return self._claims_by_hunks(key, lines)
         pairs = align_surely(result.lines, lines) if pairs is None else pairs
+        pairs = _masked_differently(result.lines, lines) | pairs
         return {new: origin for new, old in pairs.items() if (origin := result.origins[old])}
 
     def _claims_by_hunks(self, head: Key, lines: Sequence[str]) -> dict[int, Origin]:
@@ -145,6 +149,14 @@ class Replay:
             alive = {side[index] for side in claims.values() if index in side and is_alive(side[index])}
             combined.append(min(alive) if len({key for key, _ in alive}) == 1 else None)
         return combined
+
+
+def _masked_differently(old: Sequence[str], new: Sequence[str]) -> Pairs:
+    """Lines that differ only because two releases of Forge mask different things."""
+    if not any(MASK in line for line in (*old, *new)):
+        return {}
+    pairs = align_surely(*([redact(mask_for_hashing(line)) for line in lines] for lines in (old, new)))
+    return {index: source for index, source in pairs.items() if new[index] != old[source]}
 
 
 def _added_lines(diff: str, lines: Sequence[str]) -> Iterator[int]:

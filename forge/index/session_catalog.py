@@ -11,11 +11,13 @@ from forge.model import limits
 from forge.model.listener import Listener
 from forge.model.node import Problem
 from forge.model.ordering import instant
-from forge.model.session import SESSIONS, Artifact, Key, Write
+from forge.model.session import Artifact, Key, Write
 from forge.store.files import Files
 
 _SESSION = "SELECT id, title, status, min(path), created, updated, ships_with FROM sessions"
-_TURN_COLUMNS = "t.id, s.id, s.title, s.path, t.position, t.at, t.actor, t.agent, t.kind, t.text, t.data, t.id IN undone"
+_TURN_COLUMNS = (
+    "t.id, s.id, s.title, s.path, t.position, t.at, t.actor, t.agent, t.kind, t.text, t.data, t.id IN undone"
+)
 _REFS = "(SELECT rowid AS place, * FROM refs WHERE turn NOT IN undone)"
 _TURNS = "turns t JOIN sessions s ON s.path = t.source"
 
@@ -57,7 +59,7 @@ class Written(NamedTuple):
 class SessionCatalog:
     """A Session or turn that stands in two files is given once."""
 
-    def __init__(self, db: Database, files: Files, listener: Listener) -> None:
+    def __init__(self, db: Database, files: Files, folder: str, listener: Listener) -> None:
         self._db = db
         self._writes_by_path: dict[str, dict[Key, Written]] = {}
 
@@ -66,7 +68,7 @@ class SessionCatalog:
 
             index_sessions(db, changes)
 
-        refresh(db, files, listener, "sessions", [SESSIONS], limits.SESSION_BYTES, index)
+        refresh(db, files, listener, "sessions", [folder], limits.SESSION_BYTES, index)
         for problem in self.problems()[:3]:
             place = f"{problem.path}:{problem.line}" if problem.line else problem.path
             listener.notice(f"{place}: {problem.message}")

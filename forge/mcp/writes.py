@@ -11,7 +11,6 @@ import forge
 from forge.actions.client import Client
 from forge.actions.note import note as add_note
 from forge.formats.document import Document
-from forge.formats.nodes import type_of
 from forge.formats.text import TextFile
 from forge.mcp.agent import Agent
 from forge.mcp.questions import Node
@@ -129,7 +128,8 @@ def _check_node_edit(client: Client, names: Sequence[str], text: str | None) -> 
     if text and Document(TextFile(text)).header.fields:
         hint = "Send the markdown below the frontmatter; the node keeps the fields it has."
         raise ForgeError("forbidden", "The text starts with frontmatter, which an agent cannot write.", hint)
-    for path in client.read(lambda project: [node_to_write(project, name) for name in names]):
-        if type_of(path) == DECISION:
+    folders, paths = client.read(lambda project: (project.folders, [node_to_write(project, name) for name in names]))
+    for path in paths:
+        if folders.type_of(path) == DECISION:
             hint = "Propose a new one with `decide`, naming any that it should replace in `supersedes`."
             raise ForgeError("forbidden", f"{path} is a Decision, which an agent cannot write directly.", hint)

@@ -1,5 +1,7 @@
 """The one error Forge raises on purpose."""
 
+import errno
+
 from forge.model.node import Problem
 
 
@@ -35,5 +37,18 @@ def newer_format(path: str, version: object) -> ForgeError:
     return ForgeError(
         "newer-format",
         f"{path} is in format {version}, which is newer than this release reads.",
-        "Please upgrade Forge: `pip install --upgrade forge-ontology`.",
+        "Please upgrade Forge: in your clone of it, run `git pull` and `pipx install --force '.[all]'`.",
     )
+
+
+def missing_extra(message: str, extra: str) -> ForgeError:
+    """Forge is not on PyPI, so the hint installs from a clone."""
+    hint = (
+        f"In your clone of Forge, run `pip install '.[{extra}]'`, or `pipx install --force '.[all]'` if you use pipx."
+    )
+    return ForgeError("missing-extra", message, hint)
+
+
+def file_error(error: OSError) -> ForgeError:
+    hint = "Free some disk space and try again." if error.errno == errno.ENOSPC else "Fix this and try again."
+    return ForgeError("file-error", f"{error.filename or 'A file'}: {error.strerror or error}.", hint)

@@ -1,9 +1,9 @@
 """An Ontology node: what is true now."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-ONTOLOGY = "ontology"
 DECISION = "Decision"
 TYPES = ("UserStory", "Architecture", "TechStack", "DesignSpec", DECISION, "Risk")
 STATUSES = ("draft", "review", "final")
@@ -32,6 +32,15 @@ class Link(NamedTuple):
     href: bool = False
 
 
+class Scope(NamedTuple):
+    """A glob in a node's `governs`, with the `!` globs after it, which take files out again."""
+
+    source: str
+    glob: str
+    exclusions: tuple[str, ...]
+    line: int
+
+
 @dataclass(frozen=True, slots=True)
 class RejectedOption:
     option: str
@@ -58,6 +67,15 @@ class Node:
     @property
     def governs(self) -> list[str]:
         return [link.target for link in self.links if link.relation == GOVERNS]
+
+
+def scopes_of(source: str, links: Iterable[Link]) -> list[Scope]:
+    globs = [link for link in links if link.relation == GOVERNS]
+    return [
+        Scope(source, link.target, tuple(later.target[1:] for later in globs[n:] if later.target[:1] == "!"), link.line)
+        for n, link in enumerate(globs)
+        if link.target[:1] != "!"
+    ]
 
 
 def known_type(name: str) -> str | None:

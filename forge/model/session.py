@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from forge.model.node import Problem
 
-SESSIONS = "sessions"
 SESSION_STATUSES = ("active", "paused", "shipped")
 
 Key = tuple[str, str]  # a write: its turn and path
@@ -45,6 +44,12 @@ class Write(NamedTuple):
     moved_from: str | None = None
     diff: str | None = None  # None for code and artifacts
     base: str | None = None  # the whole starting text, when no parent leads to it
+    masked: tuple[str | None, str | None] | None = None  # see `diff_hashes`
+
+    @property
+    def diff_hashes(self) -> tuple[str | None, str | None]:
+        """The hashes of the two texts that `diff` connects. They may mask other words than `before` and `after` do."""
+        return self.masked or (self.before, self.after)
 
 
 @dataclass(frozen=True, slots=True)

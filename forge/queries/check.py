@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from forge.config import TEAM_FILE
-from forge.formats.names import is_markdown, stem
+from forge.formats.names import case_clashes, fold, is_markdown, stem, without_suffix
 from forge.formats.nodes import substance_of
 from forge.formats.text import one_line
 from forge.index.link_names import linked_path
@@ -17,7 +17,7 @@ from forge.queries.conflicts import contradictions
 from forge.queries.dropped_turns import dropped_turns
 from forge.queries.staleness import RESTING_RELATIONS, Staleness
 from forge.store import branches
-from forge.store.changes import changed_between, uncommitted
+from forge.store.changes import changed_between, differing, staged_tree, uncommitted
 
 _MOST_BRANCHES = 50
 
@@ -30,7 +30,9 @@ class Check:
         return any(strict or problem.severity == "error" for problem in self.problems)
 
 
-def check(project: Project, base: str | None = None) -> Check:
+def check(project: Project, base: str | None = None, staged: bool = False) -> Check:
+    if staged:
+        project = project.at(staged_tree(project.repo))
     fork = branches.fork_point(project.repo, base) if base else None
     problems = [*dropped_turns(project, fork), *_problems(project), *_rival_branches(project)]
     if fork:
@@ -59,18 +61,21 @@ def _problems(project: Project) -> Iterator[Problem]:
     for node in project.listener.track("Checking nodes", nodes):
         yield from node.problems
         yield from staleness.problems(node)
-    yield from filter(None, (_broken_link(project, edge) for edge in edges if edge.target is None))
+    unresolved = [edge for edge in edges if edge.target is None]
+    endings = _path_endings(project) if any(not edge.href for edge in unresolved) else set()
+    yield from filter(None, (_broken_link(project, edge, endings) for edge in unresolved))
+    yield from case_clashes(node.path for node in nodes)
     yield from _cycles(edges)
     yield from _duplicate_numbers(nodes)
     for decision, conflict in contradictions(project):
         message = f"On {conflict.place}, {conflict.describe().rstrip('.。')}. Supersede one of the two."
         yield Problem("contradiction", "warning", decision.path, 1, message)
-    for edge in project.nodes.globs():
-        source = project.nodes.get(edge.source)
+    for scope in project.nodes.scopes():
+        source = project.nodes.get(scope.source)
         is_retired = source and source.status in ("rejected", "deprecated", "superseded")
-        if not is_retired and not project.governed(edge.written):
-            message = f"The glob `{one_line(edge.written, 100)}` matches no file that Git tracks."
-            yield Problem("unmatched-glob", "warning", edge.source, edge.line, message)
+        if not is_retired and not project.governed(scope.glob):
+            message = f"The glob `{one_line(scope.glob, 100)}` matches no file that Git tracks."
+            yield Problem("unmatched-glob", "warning", scope.source, scope.line, message)
     implemented = {edge.target for edge in edges if edge.relation == "implements"}
     for story in nodes:
         if story.type == "UserStory" and story.status != "draft" and story.path not in implemented:
@@ -78,7 +83,14 @@ def _problems(project: Project) -> Iterator[Problem]:
             yield Problem("unimplemented-story", "warning", story.path, 1, message)
 
 
-def _broken_link(project: Project, edge: Edge) -> Problem | None:
+def _path_endings(project: Project) -> set[str]:
+    """As in Obsidian, a wikilink finds any file by the end of its path, such as an image in an attachments folder."""
+    paths = project.files.tracked() + ([] if project.commit else uncommitted(project.repo))
+    split = (fold(path).split("/") for path in paths if project.files.exists(path))
+    return {without_suffix("/".join(parts[start:])) for parts in split for start in range(len(parts))}
+
+
+def _broken_link(project: Project, edge: Edge, endings: set[str]) -> Problem | None:
     shown = one_line(edge.written, 100)
     path = linked_path(edge.source, edge.written)
     if project.files.exists(path) or path == "." or (not edge.href and project.files.exists(edge.written)):
@@ -92,6 +104,8 @@ def _broken_link(project: Project, edge: Edge) -> Problem | None:
             edge.line,
             f"“{shown}” could mean {' or '.join(several[:3])}.",
         )
+    if not edge.href and edge.relation == MENTIONS and without_suffix(fold(edge.written)) in endings:
+        return None
     # An image or a site's route may well exist only where the pages are published.
     is_error = not is_file and (not edge.href or is_markdown(path))
     what = "The link to" if edge.relation == MENTIONS else f"`{edge.relation}`:"
@@ -133,7 +147,9 @@ def _rival_branches(project: Project) -> Iterator[Problem]:
     if not (head := repo.head()):
         return
     own_name = repo.branch()
-    unsaved = uncommitted(repo, project.settings.node_folders)
+    unsaved = (
+        differing(repo, head, project.commit) if project.commit else uncommitted(repo, project.settings.node_folders)
+    )
     tips = branches.tips(repo, "--no-merged=HEAD", "--sort=-committerdate", f"--count={_MOST_BRANCHES}")
     for name, tip in {branches.short_name(ref): tip for ref, tip in reversed(tips.items())}.items():
         if name == own_name or not (fork := branches.merge_base(repo, head, tip)):

@@ -31,9 +31,7 @@ class Conflict(NamedTuple):
 def conflicts_with(project: Project, choice: str, nodes: Sequence[str], globs: Collection[str]) -> list[Conflict]:
     """The decisions in force that `choice` goes against: on these nodes and globs, then elsewhere."""
     places = {decision.path: path for path in nodes for decision in decisions_on(project, path)}
-    places |= {
-        edge.source: edge.written for edge in project.nodes.globs() if any(overlap(edge.written, g) for g in globs)
-    }
+    places |= {s.source: s.glob for s in project.nodes.scopes() if any(overlap(s.glob, glob) for glob in globs)}
     # Weighing every decision is slow, so those elsewhere are first sifted by how the subject starts.
     elsewhere = project.nodes.decisions_holding(stance(choice, ()).subject[: 3 if choice.isascii() else 2])
     decisions = dict.fromkeys([*decisions_at(project, places), *elsewhere])

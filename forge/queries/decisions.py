@@ -1,12 +1,13 @@
 """How decisions are tied to nodes, turns and code."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from forge.formats.globs import fixed_folder, governs
 from forge.index.project import Project
 from forge.index.provenance import current_name
 from forge.index.session_catalog import TurnEntry
-from forge.model.node import DECISION, GOVERNS, Node
+from forge.model.node import DECISION, Node
 
 
 def decisions_at(project: Project, paths: Iterable[str]) -> list[Node]:
@@ -39,7 +40,7 @@ def nodes_shaped_by(project: Project, decision: str) -> list[str]:
 
 
 def globs_of(project: Project, path: str) -> list[str]:
-    return [edge.written for edge in project.nodes.edges_from(path) if edge.relation == GOVERNS]
+    return [scope.glob for scope in project.nodes.scopes(path)]
 
 
 def deciding_turn(project: Project, decision: str) -> TurnEntry | None:
@@ -57,18 +58,21 @@ def deciding_turn(project: Project, decision: str) -> TurnEntry | None:
 
 def nodes_governing(project: Project, path: str) -> list[str]:
     """The nodes whose globs cover a file, or anything in a folder."""
-    edges = project.nodes.globs()
     inside = f"{path}/".lstrip("/")
     is_folder = not path or (project.files.exists(path) and project.repo.file(path).is_dir())
+    spellings = [path] if project.files.exists(path) else [path, inside]  # a new path may be meant as a folder
 
-    def reaches(glob: str) -> bool:
-        if governs(glob, path) or (is_folder and f"{fixed_folder(glob)}/".startswith(inside)):
+    @cache
+    def reaches(glob: str, exclusions: tuple[str, ...]) -> bool:
+        if not is_folder:
+            return any(governs(glob, name, exclusions) for name in spellings)
+        if governs(glob, inside, exclusions) or f"{fixed_folder(glob)}/".startswith(inside):
             return True
-        may_reach = is_folder and inside.startswith(fixed_folder(glob))
-        return may_reach and any(file.startswith(inside) for file in project.governed(glob))
+        may_reach = inside.startswith(fixed_folder(glob))
+        return may_reach and any(file.startswith(inside) for file in project.governed(glob, exclusions))
 
-    reaching = set(filter(reaches, {edge.written for edge in edges}))
-    return list(dict.fromkeys(edge.source for edge in edges if edge.written in reaching))
+    scopes = project.nodes.scopes()
+    return list(dict.fromkeys(scope.source for scope in scopes if reaches(scope.glob, scope.exclusions)))
 
 
 def decisions_governing(project: Project, path: str) -> list[Node]:

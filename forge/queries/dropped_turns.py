@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from forge.formats.timeline import turn_ids
 from forge.index.project import Project
 from forge.model.node import Problem
-from forge.model.session import SESSIONS
 from forge.store import branches, log
 from forge.store.merge_verification import BadMerge
 
@@ -15,7 +14,7 @@ def dropped_turns(project: Project, since: str | None) -> Iterator[Problem]:
     history, repo = project.history, project.repo
     present = project.sessions.turn_ids()
     sources = {commit: turns - present for commit, turns in history.all_turns_brought().items() if turns - present}
-    paths = [path for path in history.paths_changed_by(sources) if path.startswith(f"{SESSIONS}/")]
+    paths = [path for path in history.paths_changed_by(sources) if project.folders.in_sessions(path)]
     if not paths or not (merges := log.merges(repo, "HEAD", *([f"^{since}"] if since else []))):
         return
     missing = set().union(*sources.values())

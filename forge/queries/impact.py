@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from forge.index.project import Project
-from forge.model.node import DECISION, GOVERNS, MENTIONS
+from forge.model.node import DECISION, MENTIONS
 from forge.queries.node_names import find_node
 from forge.queries.nodes import catalogued
 
@@ -82,11 +82,10 @@ def _mentions(project: Project, path: str) -> Iterator[Step]:
 
 
 def _code_and_sessions(project: Project, path: str) -> Iterator[Step]:
-    for edge in project.nodes.edges_from(path):
-        if edge.relation == GOVERNS:
-            files = project.governed(edge.written)
-            refs = files if 0 < len(files) <= _FILES_PER_GLOB else [edge.written]
-            yield from ((ref, "code", ref, "is governed by it") for ref in refs)
+    for scope in project.nodes.scopes(path):
+        files = project.governed(scope.glob, scope.exclusions)
+        refs = files if 0 < len(files) <= _FILES_PER_GLOB else [scope.glob]
+        yield from ((ref, "code", ref, "is governed by it") for ref in refs)
     names = project.provenance(path).names
     for session, title, reason in project.sessions.touching(names):
         yield session, "session", title, reason

@@ -13,7 +13,7 @@ from forge.model import journal
 from forge.model.errors import ForgeError
 from forge.model.journal import Entry, Review
 from forge.model.ordering import instant
-from forge.model.session import SESSIONS, undone_turns
+from forge.model.session import undone_turns
 from forge.store import branches
 
 
@@ -84,7 +84,7 @@ def unmerged_branches(project: Project) -> Iterator[Project]:
     head = repo.head()
     tips = branches.tips(repo, *([f"--no-merged={head}"] if head else []))
     for commit, ref in {commit: ref for ref, commit in tips.items()}.items():
-        if head and not repo.line("rev-list", "-1", commit, f"^{head}", "--", SESSIONS):
+        if head and not repo.line("rev-list", "-1", commit, f"^{head}", "--", project.folders.sessions):
             continue
         try:
             seen = project.at(commit)

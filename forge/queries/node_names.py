@@ -5,11 +5,11 @@ import posixpath
 import re
 from pathlib import Path
 
-from forge.formats.names import fold, is_markdown, is_portable, stem, without_suffix
+from forge.formats.names import fold, is_markdown, is_portable, slug, stem, without_suffix
 from forge.formats.text import one_line
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.model.node import ONTOLOGY, TYPES, known_type
+from forge.model.node import TYPES, known_type
 
 _ADR_NUMBER = r"(?i)adr[-_ ]?\d+"
 
@@ -32,12 +32,13 @@ def node_to_write(project: Project, name: str) -> str:
 
 def new_node_path(project: Project, name: str) -> str:
     """A type's folder is spelled as the Ontology spells it; a bare name needs a type, unless typed in such a folder."""
+    ontology = project.folders.ontology
     for candidate in _candidates(project, name):
         folder, file = posixpath.split(candidate if is_markdown(candidate) else f"{candidate}.md")
-        parts = folder.split("/")
-        if fold(parts[0]) == ONTOLOGY and len(parts) > 1 and (type_name := known_type(parts[1])):
-            folder = "/".join([ONTOLOGY, type_name, *parts[2:]])
-        elif not project.is_node(f"{folder}/{file}") or folder == ONTOLOGY or not project.files.exists(folder):
+        parts = folder[len(ontology) + 1 :].split("/")
+        if fold(folder).startswith(f"{fold(ontology)}/") and (type_name := known_type(parts[0])):
+            folder = "/".join([ontology, type_name, *parts[1:]])
+        elif not project.is_node(f"{folder}/{file}") or folder == ontology or not project.files.exists(folder):
             continue
         path = f"{_spelled_on_disk(project.repo.root, folder, partly=True)}/{file}"
         project.repo.file(path)
@@ -52,6 +53,15 @@ def new_node_path(project: Project, name: str) -> str:
     )
 
 
+def free_path(project: Project, node_type: str, title: str, taken: set[str]) -> str:
+    """A path for a new node that is not among the folded paths in `taken`. It is added to them."""
+    base = f"{project.folders.ontology}/{node_type}/{slug(title)}"
+    paths = (f"{base}{f'-{number}' * (number > 1)}.md" for number in range(1, len(taken) + 2))
+    path = next(path for path in paths if fold(path) not in taken)
+    taken.add(fold(path))
+    return path
+
+
 def file_or_code_path(project: Project, name: str) -> str:
     """A node, or a file or folder that need not exist yet. The repository's root is the empty path."""
     candidates = _candidates(project, name)
@@ -60,7 +70,7 @@ def file_or_code_path(project: Project, name: str) -> str:
         return folder
     if found := _present(project, name, nodes_only=False) or _by_other_name(project, name):
         return found
-    return find_node(project, name, or_deleted=True) if _names_a_node(name) else candidates[0]
+    return find_node(project, name, or_deleted=True) if _names_a_node(project, name) else candidates[0]
 
 
 def is_path(project: Project, name: str) -> bool:
@@ -76,12 +86,14 @@ def is_path(project: Project, name: str) -> bool:
     folder, slash, rest = name.strip().replace("\\", "/").partition("/")
     if not slash or " " in name.strip():
         return False
-    return "." in rest or _names_a_node(name) or any(map(project.files.exists, _candidates(project, folder or "/")))
+    starts = _candidates(project, folder or "/")
+    return "." in rest or _names_a_node(project, name) or any(map(project.files.exists, starts))
 
 
-def _names_a_node(name: str) -> bool:
-    first = name.strip().replace("\\", "/").partition("/")[0]
-    return fold(first) == ONTOLOGY or first in TYPES or bool(re.fullmatch(_ADR_NUMBER, first))
+def _names_a_node(project: Project, name: str) -> bool:
+    written = name.strip().replace("\\", "/")
+    first, in_ontology = written.partition("/")[0], fold(f"{written}/").startswith(fold(f"{project.folders.ontology}/"))
+    return in_ontology or first in TYPES or bool(re.fullmatch(_ADR_NUMBER, first))
 
 
 def _find(project: Project, name: str, *, nodes_only: bool, or_deleted: bool) -> str:
@@ -135,7 +147,7 @@ def _candidates(project: Project, name: str) -> list[str]:
     if "\0" in written or len(written) > 4000 or written.encode(errors="replace").decode() != written:
         raise ForgeError("bad-name", f"“{one_line(name, 80)}” cannot be a file name.", "Give a path in the repository.")
     is_anchored = os.path.isabs(written) or not {".", ".."}.isdisjoint(written.split("/"))
-    bases = [repo.start] if is_anchored else [repo.start, repo.root, repo.root / ONTOLOGY]
+    bases = [repo.start] if is_anchored else [repo.start, repo.root, repo.root / project.folders.ontology]
     return list(dict.fromkeys(_inside(project, base / written, name) for base in bases))
 
 
@@ -174,7 +186,7 @@ def _suggestion(project: Project, name: str) -> str:
         return f"It has moved to {now}. "
     by_stem: dict[str, list[str]] = {}
     for path in project.nodes.paths():
-        by_stem.setdefault(fold(stem(path)), []).append(path.removeprefix(f"{ONTOLOGY}/"))
+        by_stem.setdefault(fold(stem(path)), []).append(project.folders.node_name(path))
     wanted = fold(without_suffix(name.replace("\\", "/").rpartition("/")[2]))[:200]
     near = [
         *get_close_matches(wanted, by_stem, 3),

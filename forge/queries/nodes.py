@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from forge.formats.fingerprints import comparable, hash_lines
+from forge.formats.fingerprints import text_fingerprint
 from forge.index.node_catalog import relations
 from forge.index.project import Project
 from forge.index.provenance import Provenance
@@ -107,7 +107,7 @@ def _card(project: Project, path: str) -> NodeCard:
         backlinks=list(dict.fromkeys(link.source for link in related if link.target == path)),
         relations=related,
         governs=[edge.written for edge in outgoing if edge.relation == GOVERNS],
-        revision=hash_lines(comparable(file.text if file else "")),
+        revision=text_fingerprint(file.text if file else ""),
     )
 
 

@@ -1,7 +1,7 @@
 """What a user means by SESSION or TURN, and which Session is current."""
 
-from dataclasses import replace
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from forge.formats.names import fold, stem

@@ -14,7 +14,7 @@ from forge.formats.nodes import substance_of
 from forge.index.history import Revision
 from forge.index.project import Project
 from forge.model.errors import Unreadable
-from forge.model.node import DECISION, GOVERNS, Node, Problem
+from forge.model.node import DECISION, Node, Problem, Scope
 from forge.queries.decisions import decisions_at, decisions_on
 from forge.store.changes import uncommitted
 from forge.store.files import Files
@@ -33,13 +33,14 @@ class Support(NamedTuple):
     line: int | None
     written: str
     complaint: str
+    exclusions: tuple[str, ...] = ()  # of a glob
 
 
 class Staleness:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._commits: dict[str, Project] = {}
-        self._code: dict[tuple[Project, str], str] = {}
+        self._code: dict[tuple[Project, str, tuple[str, ...]], str] = {}
 
     def problems(self, node: Node) -> list[Problem]:
         if node.type == DECISION and not self._project.nodes.is_in_force(node):
@@ -54,19 +55,19 @@ class Staleness:
     def supports(self, path: str) -> Iterator[Support]:
         catalog = self._project.nodes
         edges = catalog.edges_from(path)
+        yield from map(self.code_support, catalog.scopes(path))
         for edge in edges:
-            if edge.relation == GOVERNS:
-                yield self.code_support(edge.written, edge.line)
-            elif edge.relation in RESTING_RELATIONS and (target := catalog.get(edge.target or "")):
+            if edge.relation in RESTING_RELATIONS and (target := catalog.get(edge.target or "")):
                 complaint = f"{target.path}, which this node {edge.relation.replace('_', ' ')}, has changed."
                 yield Support(target.path, target.substance, edge.line, edge.written, complaint)
         yield from self.retired_supports(
             path, [e.target for e in edges if e.target and e.relation in RESTING_RELATIONS]
         )
 
-    def code_support(self, glob: str, line: int | None = None) -> Support:
-        complaint = f"The code this node governs ({glob}) has changed."
-        return Support(_GLOB + glob, self._code_state(self._project, glob), line, glob, complaint)
+    def code_support(self, scope: Scope) -> Support:
+        complaint = f"The code this node governs ({scope.glob}) has changed."
+        support = Support(_GLOB + scope.glob, "", scope.line, scope.glob, complaint, scope.exclusions)
+        return support._replace(state=self._code_state(self._project, support))
 
     def retired_supports(self, path: str, resting_on: Sequence[str]) -> Iterator[Support]:
         """The superseded decisions behind a node, unless their successors are behind it too."""
@@ -96,14 +97,15 @@ class Staleness:
             return self._has_drifted_since_written(support)
         if prefix and bases:
             return True
-        if not prefix and self._predates(node, project.governed(support.written) if is_code else names[:1], support):
+        paths = project.governed(support.written, support.exclusions) if is_code else names[:1]
+        if not prefix and self._predates(node, paths, support):
             return False
         baseline = self._baseline(node, support.written)
         if baseline is None:
             return False
         past = self._at(baseline)
         if is_code:
-            then = self._code_state(past, support.written)
+            then = self._code_state(past, support)
             return then != support.state if then else self._has_drifted_since_written(support)
         return not self._was_retired(past, names) if prefix else self._differs(baseline, names, support.state)
 
@@ -111,7 +113,7 @@ class Staleness:
         """Whether these files have been left alone since the node's first commit. The catalog can tell, without Git."""
         history, revisions = self._project.history, self._project.provenance(node.path).revisions
         if support.key.startswith(_GLOB):  # a file that is gone has changed too
-            paths = [*paths, *(path for path in self._maybe_gone if governs(support.written, path))]
+            paths = [*paths, *(path for path in self._maybe_gone if governs(support.written, path, support.exclusions))]
         if not revisions or not self._uncommitted.isdisjoint(paths):
             return False
         first = revisions[-1].commit
@@ -128,9 +130,9 @@ class Staleness:
 
     def _has_drifted_since_written(self, support: Support) -> bool:
         """Code that came after the node is what the node asked for, so its first commit is the baseline."""
-        changes = (self._project.history.changes_to(path) for path in self._project.governed(support.written))
+        changes = map(self._project.history.changes_to, self._project.governed(support.written, support.exclusions))
         first = min((found[-1].commit for found in changes if found), key=lambda commit: commit.rank, default=None)
-        return first is not None and self._code_state(self._at(first.hash), support.written) not in ("", support.state)
+        return first is not None and self._code_state(self._at(first.hash), support) not in ("", support.state)
 
     def _at(self, commit: str) -> Project:
         """For its files alone: it has no catalog of its own."""
@@ -177,14 +179,14 @@ class Staleness:
             return any(past.files.exists(name) for path in successors for name in project.provenance(path).names)
         return any(past.read(name) == project.read(names[0]) for name in names)
 
-    def _code_state(self, project: Project, glob: str) -> str:
+    def _code_state(self, project: Project, support: Support) -> str:
         """A hash of the files a glob covers, blind to whitespace. Empty if it covers none."""
-        if (project, glob) not in self._code:
-            paths = [path for path in project.governed(glob) if not self._project.is_record(path)]
+        if (key := (project, support.written, support.exclusions)) not in self._code:
+            paths = [path for path in project.governed(*key[1:]) if not self._project.is_record(path)]
             project.files.prefetch(paths)
             listing = "\n".join(f"{path} {_code_hash(project.files, path)}" for path in paths)
-            self._code[project, glob] = digest(listing.encode())[:12] if paths else ""
-        return self._code[project, glob]
+            self._code[key] = digest(listing.encode())[:12] if paths else ""
+        return self._code[key]
 
 
 def _code_hash(files: Files, path: str) -> str:

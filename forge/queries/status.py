@@ -43,7 +43,8 @@ def status(project: Project, session_name: str | None) -> Status:
     state = statuses(project, [session])[0] if session else None
     unsaved = unsaved_nodes(project)
     unpushed = branches.unpushed_commits(repo)
-    turns = len({turn for brought in log.turns_brought(repo, unpushed).values() for turn in brought}) if unpushed else 0
+    brought = log.turns_brought(repo, project.folders, unpushed) if unpushed else {}
+    turns = len(set().union(*brought.values()))
     if operation := operation_under_way(repo):
         step = f"A {operation} is under way. {how_to_finish(repo, operation)}"
     elif state == "paused":

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from forge.formats.globs import fixed_folder, governs
 from forge.formats.text import one_line
 from forge.index.project import Project
 from forge.index.session_catalog import TurnEntry
@@ -49,15 +50,27 @@ class Why:
 
 def why(project: Project, question: str, limit: int) -> Why:
     at_least_one("limit", limit)
+    by_path = None
     if question.strip() and is_path(project, question):
         path = file_or_code_path(project, question)
         found = [(node, "") for node in decisions_governing(project, path)]
         if found or not question.strip().isalnum():  # a lone word such as Makefile is a question too
-            return Why(bool(found), _answers(project, found, limit), [])
+            by_path = Why(bool(found), _answers(project, found, limit), [])
+            if _is_known_path(project, path):
+                return by_path
     from forge.queries.question import ask
 
     reply = ask(project, question, limit)
+    if by_path and not reply.confident:
+        return by_path
     return Why(reply.confident, _answers(project, reply.decisions, limit), reply.see_also)
+
+
+def _is_known_path(project: Project, path: str) -> bool:
+    """False for what only looks like a path, such as `React/Next.js`."""
+    if not path or project.files.exists(path) or project.history.changes_to(path):
+        return True
+    return any(fixed_folder(scope.glob) and governs(scope.glob, f"{path}/") for scope in project.nodes.scopes())
 
 
 def _answers(project: Project, found: list[tuple[Node, str]], limit: int) -> list[Answer]:

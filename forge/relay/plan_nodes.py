@@ -7,10 +7,9 @@ from forge.actions.recording import Recording
 from forge.actions.write_node import NodeEdit, node_changes
 from forge.formats.escaping import href
 from forge.formats.fingerprints import fingerprint
-from forge.formats.names import fold, slug
 from forge.index.project import Project
 from forge.index.provenance import current_name
-from forge.model.node import DECISION, ONTOLOGY, Node
+from forge.model.node import DECISION, Node
 from forge.model.session import Actor, Change, Write
 from forge.queries.decisions import decisions_at
 from forge.queries.replay import Versions
@@ -34,15 +33,6 @@ def settle_proposals(recording: Recording, run: Run, status: str) -> list[Change
     edit = NodeEdit(fields={"status": status})
     changes = (c for node in made if node.status == "proposed" for c in node_changes(recording, node.path, edit))
     return list({change.path: change for change in changes}.values())
-
-
-def free_path(node_type: str, title: str, taken: set[str]) -> str:
-    """A path for a new node, which joins `taken`. Another Session's node of the same title is never overwritten."""
-    base = f"{ONTOLOGY}/{node_type}/{slug(title)}"
-    paths = (f"{base}{f'-{number}' * (number > 1)}.md" for number in range(1, len(taken) + 2))
-    path = next(path for path in paths if fold(path) not in taken)
-    taken.add(fold(path))
-    return path
 
 
 def draft_writes(attempt: Attempt) -> dict[str, list[tuple[str, Write]]]:

@@ -53,6 +53,7 @@ def prompt_for(project: Project, kind: PromptKind, briefing: Briefing, role: str
     has_own = role and re.fullmatch(r"[\w-]+", role) and project.text(f"{OVERRIDES}/prompts/{role}.md.j2")
     values = vars(briefing) | {
         "role": role or kind,
+        "folders": project.folders,
         "files": _shallowest(briefing.files),
         "files_left_out": max(len(briefing.files) - _MOST_FILES, 0),
         "quoted": quoted,

@@ -107,7 +107,7 @@ def _session(project: Project, name: str | None, base: RemoteBranch) -> Session 
         return named_session(project, name).session
     current = current_session(project)
     fork = branches.merge_base(project.repo, base.ref, "HEAD")
-    changed = changed_sessions(project.repo, fork, "HEAD") if fork else set()
+    changed = changed_sessions(project.repo, project.folders, fork, "HEAD") if fork else set()
     if current and (not changed or current.session.path in changed):
         return current.session
     written = [found.session for path in sorted(changed) if (found := open_session(project, path))]

@@ -8,7 +8,7 @@ from typing import Any
 
 from forge.formats.names import fold, is_markdown, is_portable
 from forge.formats.text import one_line
-from forge.model.node import ONTOLOGY, RejectedOption, known_type
+from forge.model.node import RejectedOption, known_type
 
 _PRIORITIES = {"high": "high", "medium": "medium", "low": "low", "高": "high", "中": "medium", "低": "low"}
 _VERDICTS = {"pass": "pass", "fail": "fail"}
@@ -139,7 +139,9 @@ def _decision(item: "_Fields") -> PlannedDecision:
 
 def _node_path(item: "_Fields") -> str:
     written = item.line("path")
-    folder, *rest = written.replace("\\", "/").removeprefix(f"{ONTOLOGY}/").split("/")
+    folder, *rest = written.replace("\\", "/").split("/")
+    while rest[1:] and not known_type(folder) and re.fullmatch(r"\w[\w.-]*", folder):  # the Ontology's own folder
+        folder, *rest = rest
     path = "/".join([known_type(folder) or "", *rest])
     is_plain = rest and all(part and not part.startswith(".") for part in rest) and is_portable(path)
     if written and not (is_plain and known_type(folder) in _DESIGN_TYPES):

@@ -214,5 +214,5 @@ def _conclude(drive: Drive, run: Run) -> RunResult:
 
 
 def _is_pushed(project: Project, run: Run) -> bool:
-    brought = log.turns_brought(project.repo, branches.unpushed_commits(project.repo))
+    brought = log.turns_brought(project.repo, project.folders, branches.unpushed_commits(project.repo))
     return all(run.stop is None or run.stop.id not in turns for turns in brought.values())

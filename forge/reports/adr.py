@@ -12,7 +12,7 @@ from forge.formats.text import TextFile
 from forge.index.project import Project
 from forge.index.provenance import current_name
 from forge.model.errors import ForgeError
-from forge.model.node import ONTOLOGY, Node
+from forge.model.node import Node
 from forge.model.session import Session, Turn
 from forge.reports.rendering import Markdown, render
 from forge.reports.session_facts import node_facts, session_decisions
@@ -38,7 +38,7 @@ def write_adrs(recording: Recording, force: bool = False) -> Documents:
         raise ForgeError("no-decisions", f"“{session.title}” has no decision.", "Make one with `forge decide`.")
     texts: dict[str, str | None] = {}
     for node, turn in decisions:
-        if not node.path.startswith(f"{ONTOLOGY}/") or node.number is not None:
+        if not project.folders.in_ontology(node.path) or node.number is not None:
             texts[node.path] = None  # it lives in an ADR folder already
             continue
         path = copies.get(node.path) or f"{folder}/{adr.next_number([*present, *texts]):04d}-{slug(node.title)}.md"

@@ -1,5 +1,6 @@
 """Which files differ: the worktree from HEAD, and one commit from another."""
 
+import os
 from collections.abc import Sequence
 
 from forge.store import git
@@ -32,8 +33,24 @@ def changed_between(repo: Repo, old: str, new: str) -> dict[str, str | None]:
 def differing(repo: Repo, old: str | None, new: str, *folders: str) -> set[str]:
     """The paths that differ between two commits or trees. Both names of a moved file count."""
     command = ("diff-tree", old) if old else ("ls-tree",)
-    return set(git.fields(repo.read(command[0], "-r", "-z", "--name-only", *command[1:], new, "--", *folders)))
+    return set(
+        git.fields(repo.read(command[0], "-r", "-z", "--name-only", *command[1:], new, "--", *git.literal(folders)))
+    )
 
 
 def unmerged(repo: Repo) -> list[str]:
     return sorted({entry.partition("\t")[2] for entry in git.fields(repo.read("ls-files", "--unmerged", "-z"))})
+
+
+def staged_tree(repo: Repo) -> str:
+    """The tree that is being committed. `git commit PATH` and `git commit -a` give their hooks an index of its own."""
+    import shutil
+    import tempfile
+
+    named = (repo.root / os.environ.get("GIT_INDEX_FILE", "")).resolve()
+    index = named if named.parent == repo.git_dir and named.is_file() else repo.git_dir / "index"
+    with tempfile.TemporaryDirectory() as folder:
+        copy = os.path.join(folder, "index")  # `write-tree` locks and rewrites the index that it is given
+        if index.exists():
+            shutil.copyfile(index, copy)
+        return git.decode(git.run(repo.root, "write-tree", variables={"GIT_INDEX_FILE": copy}).stdout).strip()

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from forge.model.node import ONTOLOGY
+from forge.model.node import TYPES
 from forge.store.repo import Repo
 
 # Windows refuses to replace or delete a file for as long as a reader has it open.
@@ -58,7 +58,7 @@ def remove(repo: Repo, path: str) -> None:
     delete(file)
     with suppress(OSError):
         for folder in file.parents:
-            if folder in (repo.root, repo.start) or repo.root / ONTOLOGY in (folder, folder.parent):
+            if folder in (repo.root, repo.start) or folder.name in TYPES:
                 break
             folder.rmdir()
 

@@ -33,16 +33,20 @@ class Files(Protocol):
 
     def exists(self, path: str) -> bool: ...
 
+    def names_in(self, folder: str) -> list[str]:
+        """The files and folders directly in `folder`, without hidden ones."""
+
     def tracked(self) -> list[str]:
         """Every path that Git tracks, in order."""
 
 
 class WorkingFiles:
-    """The worktree as it would be without any write that has not landed."""
+    """The worktree without any write that has not landed, and with the files that a sparse checkout leaves out."""
 
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
         self._overlaid: set[str] = set()
+        self._fetched: dict[str, bytes | None] = {}
         self._tracked: list[str] | None = None
         self._journal_time = 0
         self._journal: dict[str, tuple[bytes | None, bytes | None]] = {}
@@ -55,7 +59,12 @@ class WorkingFiles:
             if self.exists(folder):
                 _sweep(os.path.join(self._repo.root, folder), f"{folder}/", recent, stamps)
         prefixes = tuple(f"{folder}/" for folder in folders)
-        return stamps | {path: UNSURE for path in self._unlanded() if path.startswith(prefixes) and is_markdown(path)}
+        left_out = {path: int(blob[:15], 16) for path, blob in self._left_out.items() if is_listed(path, prefixes)}
+        return (
+            left_out
+            | stamps
+            | {path: UNSURE for path in self._unlanded() if path.startswith(prefixes) and is_markdown(path)}
+        )
 
     def read(self, path: str, limit: int = limits.SESSION_BYTES) -> bytes | None:
         data = None
@@ -65,7 +74,8 @@ class WorkingFiles:
                     raise too_large(limit)
                 data = file.read()
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
-            pass
+            if path in self._left_out:
+                return self._read_left_out(path, limit)
         except OSError as error:
             raise Unreadable(f"cannot be read: {error.strerror}.", "Check its name and permissions.") from None
         # Asked after reading: a write puts its journal down before it touches a file.
@@ -78,21 +88,44 @@ class WorkingFiles:
         return carry_bytes(new, old, data) or data  # edited by hand since
 
     def prefetch(self, paths: Sequence[str]) -> None:
-        pass
+        wanted = [path for path in paths if path in self._left_out and path not in self._fetched]
+        wanted = [path for path in wanted if self._left_out[path] not in self._repo.unavailable]
+        self._fetched.update(zip(wanted, self._repo.objects([self._left_out[path] for path in wanted]), strict=True))
 
     def is_settled(self, path: str) -> bool:
         return path not in self._overlaid
 
     def exists(self, path: str) -> bool:
         try:
-            return os.path.exists(self._repo.file(path))
+            return os.path.exists(self._repo.file(path)) or path in self._left_out
         except ForgeError:
             return False
+
+    def names_in(self, folder: str) -> list[str]:
+        on_disk = os.listdir(self._repo.root / folder) if (self._repo.root / folder).is_dir() else []
+        return _names_in(folder, [*(f"{folder}/{name}" for name in on_disk), *self._left_out])
 
     def tracked(self) -> list[str]:
         if self._tracked is None:
             self._tracked = sorted(set(git.fields(self._repo.read("ls-files", "-z"))))
         return self._tracked
+
+    @cached_property
+    def _left_out(self) -> dict[str, str]:
+        """The blob of each file that is outside a sparse checkout."""
+        if not (self._repo.git_dir / "info" / "sparse-checkout").exists():
+            return {}
+        entries = (entry.split("\t", 1) for entry in git.fields(self._repo.read("ls-files", "-z", "-t", "--stage")))
+        return {path: about.split()[2] for about, path in entries if about.startswith("S 100")}
+
+    def _read_left_out(self, path: str, limit: int) -> bytes:
+        self.prefetch([path])
+        if (data := self._fetched.get(path)) is None:
+            self._overlaid.add(path)
+            raise Unreadable("is outside the sparse checkout and was never downloaded.", "Try again when online.")
+        if len(data) > limit:
+            raise too_large(limit)
+        return data
 
     def _unlanded(self) -> dict[str, tuple[bytes | None, bytes | None]]:
         """The old and new bytes of each file in a write that has not landed."""
@@ -109,6 +142,8 @@ class WorkingFiles:
 
 
 class CommitFiles:
+    """The files of a commit or a tree."""
+
     def __init__(self, repo: Repo, commit: str) -> None:
         self._repo = repo
         self._commit = commit
@@ -139,6 +174,9 @@ class CommitFiles:
     def tracked(self) -> list[str]:
         return sorted(self._blobs)
 
+    def names_in(self, folder: str) -> list[str]:
+        return _names_in(folder, self._blobs)
+
     @cached_property
     def _blobs(self) -> dict[str, str]:
         entries = (entry.split("\t", 1) for entry in git.fields(self._repo.read("ls-tree", "-r", "-z", self._commit)))
@@ -152,6 +190,11 @@ def is_listed(path: str, prefixes: tuple[str, ...]) -> bool:
 
 def too_large(limit: int) -> Unreadable:
     return Unreadable(f"is past the limit of {limit // limits.MIB} MiB.", "Split it or move it out.", code="too-large")
+
+
+def _names_in(folder: str, paths: Iterable[str]) -> list[str]:
+    below = (path[len(folder) + 1 :] for path in paths if path.startswith(f"{folder}/"))
+    return sorted({path.partition("/")[0] for path in below if path[0] != "."})
 
 
 def _sweep(folder: str, prefix: str, recent: int, stamps: dict[str, int]) -> None:

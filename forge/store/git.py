@@ -62,10 +62,15 @@ def run(
 
 
 def read(
-    folder: Path, *args: str, feed: bytes = b"", settings: Iterable[str] = (), ok: Collection[int] = (0,)
+    folder: Path,
+    *args: str,
+    feed: bytes = b"",
+    settings: Iterable[str] = (),
+    ok: Collection[int] = (0,),
+    variables: Mapping[str, str] | None = None,
 ) -> bytes:
     """The output of a command that changes nothing."""
-    return run(folder, *args, feed=feed, settings=(*_READ_SETTINGS, *settings), ok=ok).stdout
+    return run(folder, *args, feed=feed, settings=(*_READ_SETTINGS, *settings), ok=ok, variables=variables).stdout
 
 
 def failure(name: str, output: bytes) -> ForgeError:

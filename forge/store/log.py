@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from forge.formats.timeline import END
-from forge.model.session import SESSIONS
+from forge.model.errors import ForgeError
+from forge.model.folders import Folders
 from forge.store import git
 from forge.store.disk import read_if_present
 from forge.store.repo import Repo
@@ -37,8 +38,8 @@ def history_key(repo: Repo) -> tuple[str | None, str]:
     hashes = [ref for ref in refs if ref not in ("HEAD", "--")]
     if "--" not in refs or not hashes:
         return None, ""
-    files = (repo.common_dir / "shallow", repo.common_dir / "info" / "grafts", repo.root / ".mailmap")
-    return hashes[-1], repr((hashes[:-1], [read_if_present(file) for file in files]))
+    files = (repo.common_dir / "info" / "grafts", repo.root / ".mailmap")
+    return hashes[-1], repr((hashes[:-1], sorted(repo.shallow_boundary()), [read_if_present(file) for file in files]))
 
 
 def commits(repo: Repo, head: str, known: str | None = None) -> Iterator[Commit]:
@@ -66,9 +67,14 @@ def hashes(repo: Repo, *span: str) -> list[str]:
     return git.decode(repo.read("rev-list", "--date-order", *span, "--")).split()
 
 
-def turns_brought(repo: Repo, names: Sequence[str]) -> dict[str, set[str]]:
+def turns_brought(repo: Repo, folders: Folders, names: Sequence[str]) -> dict[str, set[str]]:
     """The turns that each commit added to Session files. A squash keeps these, where it drops trailers."""
-    changes = _turn_changes(repo, names, [SESSIONS])
+    try:
+        changes = _turn_changes(repo, names, git.literal(folders.sessions_in_history))
+    except ForgeError:
+        if not repo.unavailable:
+            raise
+        changes = defaultdict(Counter)  # the Session files were never downloaded
     return {name: {turn for turn, count in changes[name].items() if count > 0} for name in names}
 
 

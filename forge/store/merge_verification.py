@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from forge.formats.timeline import turn_ids
+from forge.model.folders import Folders
 from forge.store import git
 from forge.store.changes import changed_between, differing
 from forge.store.repo import Repo
@@ -23,23 +24,23 @@ class BadMerge(NamedTuple):
         return f"git cherry-pick --no-merges --keep-redundant-commits {self.kept[:12]}..{self.dropped[:12]}"
 
 
-def unpushed_bad_merges(repo: Repo, head: str) -> Iterator[tuple[BadMerge, list[str]]]:
+def unpushed_bad_merges(repo: Repo, folders: Folders, head: str) -> Iterator[tuple[BadMerge, list[str]]]:
     """The merges not yet on a remote that drop changes which are on one, each with the paths that `head` lacks."""
     listed = git.decode(repo.read("rev-list", "--parents", head, "--not", "--remotes", "--")).splitlines()
     parents = {commit: rest for commit, *rest in map(str.split, listed)}
     for commit, sides in parents.items():
         for kept, other in (sides, sides[::-1]) if len(sides) == 2 else ():
-            if other not in parents and (paths := dropped_paths(repo, kept, other, commit, head)):
+            if other not in parents and (paths := dropped_paths(repo, folders, kept, other, commit, head)):
                 yield BadMerge(commit, kept, other), paths
 
 
-def dropped_paths(repo: Repo, ours: str, theirs: str, merged: str, now: str) -> list[str]:
+def dropped_paths(repo: Repo, folders: Folders, ours: str, theirs: str, merged: str, now: str) -> list[str]:
     """The paths where `merged` kept our version although their change merges cleanly, and `now` still lacks it."""
     paths = differing(repo, ours, theirs) - differing(repo, ours, merged)
     bases = git.decode(repo.read("merge-base", "--all", ours, theirs, ok=(0, 1))).split()
     for base in bases or [""]:
         paths = _missing_since(repo, base, ours, theirs, now, paths)
-    if paths and (squashed := common_work(repo, ours, theirs)):
+    if paths and (squashed := common_work(repo, folders, ours, theirs)):
         paths = _missing_since(repo, squashed, ours, theirs, now, paths)
     return sorted(paths)
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from forge.config import Settings
 from forge.formats.commit_messages import commit_message
 from forge.formats.decision_entries import keep_both_entries
 from forge.formats.fingerprints import digest
@@ -39,7 +40,7 @@ def count_commits(repo: Repo, tip: str, *known: str) -> int:
     return int(repo.read("rev-list", "--count", tip, "--not", *known, "--"))
 
 
-def merge(repo: Repo, ref: str, sign_off: bool, listener: Listener) -> Merged:
+def merge(repo: Repo, ref: str, settings: Settings, listener: Listener) -> Merged:
     """Merge the remote-tracking branch `ref`. A conflict leaves the merge in progress; a refusal changes nothing."""
     ours, theirs = repo.head(), repo.commit_of(ref) or ref
     name = ref.removeprefix("refs/remotes/")
@@ -63,7 +64,7 @@ def merge(repo: Repo, ref: str, sign_off: bool, listener: Listener) -> Merged:
         if ours is None or ours == fork:
             error = _run(repo, "merge", *_OPTIONS, "--ff-only", "--no-overwrite-ignore", label)
         else:
-            error, conflicts = _merge_diverged(repo, ours, pending, name, label, sign_off)
+            error, conflicts = _merge_diverged(repo, ours, pending, name, label, settings)
     finally:
         with suppress(ForgeError):  # the next write tries again
             recover_merge(repo, PendingMerge.load(repo) or pending, listener)
@@ -73,11 +74,11 @@ def merge(repo: Repo, ref: str, sign_off: bool, listener: Listener) -> Merged:
         supervised_git.wait_for_index(repo)  # Git's message does not name a lock that stopped it
         if in_the_way := incoming.intersection(pending.dirty or ()):
             raise _in_the_way(name, in_the_way)
-        raise commit_refused(f"to merge {name}", error, sign_off, "merge-failed")
+        raise commit_refused(f"to merge {name}", error, settings.sign_off, "merge-failed")
     return Merged(commits, [])
 
 
-def finish(repo: Repo, pending: PendingMerge, sign_off: bool) -> Merged:
+def finish(repo: Repo, pending: PendingMerge, settings: Settings) -> Merged:
     """Commit the merge in progress if every conflict is resolved. Otherwise name those that are not."""
     ours, theirs = pending.ours or "HEAD", pending.theirs
     now = _digests(repo, unmerged(repo))
@@ -95,7 +96,7 @@ def finish(repo: Repo, pending: PendingMerge, sign_off: bool) -> Merged:
             raise ForgeError("secret", f"{path}:{secrets[0]} seems to hold a secret, and Git never forgets.", hint)
     _mark_resolved(repo, [path for path in conflicts if path in now or (repo.root / path).is_file()])
     tree = git.decode(git.run(repo.root, "write-tree").stdout).strip()
-    if dropped := set(dropped_paths(repo, ours, theirs, tree, tree)) - conflicts.keys():
+    if dropped := set(dropped_paths(repo, settings.folders, ours, theirs, tree, tree)) - conflicts.keys():
         message = f"The merge in progress lacks the other side's changes to {listed(dropped)}."
         hint = (
             "Start over with `git merge --abort` and `forge sync`. "
@@ -103,25 +104,25 @@ def finish(repo: Repo, pending: PendingMerge, sign_off: bool) -> Merged:
         )
         raise ForgeError("incomplete-merge", message, hint)
     commits = count_commits(repo, theirs, ours)
-    if error := _commit(repo, sign_off):
-        raise commit_refused("the merge commit", error, sign_off)
+    if error := _commit(repo, settings.sign_off):
+        raise commit_refused("the merge commit", error, settings.sign_off)
     return Merged(commits, [])
 
 
 def _merge_diverged(
-    repo: Repo, ours: str, pending: PendingMerge, name: str, label: str, sign_off: bool
+    repo: Repo, ours: str, pending: PendingMerge, name: str, label: str, settings: Settings
 ) -> tuple[str | None, list[str]]:
     """Git's error message if it failed, and the conflicts that a person must resolve."""
-    options = [*_OPTIONS, "--no-rerere-autoupdate", "--allow-unrelated-histories", *["--signoff"] * sign_off]
+    options = [*_OPTIONS, "--no-rerere-autoupdate", "--allow-unrelated-histories", *["--signoff"] * settings.sign_off]
     if "ours" in (repo.line("config", "pull.twohead") or ""):
         options.append("--strategy=recursive")
-    with true_base(repo, ours, pending.theirs) as variables:
+    with true_base(repo, settings.folders, ours, pending.theirs) as variables:
         was_staged = staged.set_aside(repo, ours)
         error = _run(repo, "merge", *options, "-m", commit_message(f"merge {name}"), label, variables=variables)
     stopped_at = unmerged(repo)
     conflicts = [path for path in stopped_at if not _keep_both_entries(repo, path)]
     if stopped_at and not conflicts:
-        error = _commit(repo, sign_off)
+        error = _commit(repo, settings.sign_off)
     if conflicts and not was_staged:
         pending._replace(conflicts=_digests(repo, conflicts)).save(repo)
         return error, conflicts

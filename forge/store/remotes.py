@@ -9,7 +9,7 @@ from typing import NamedTuple
 from forge.formats.redaction import redact
 from forge.formats.text import one_line
 from forge.model.errors import ForgeError
-from forge.store import branches, git
+from forge.store import branches, git, gitpython
 from forge.store.repo import Repo
 
 PUSH_REFUSED = "push-refused"
@@ -129,22 +129,15 @@ def _ask(repo: Repo, remote: str, *args: str) -> str:
     return output
 
 
-def _run(repo: Repo, *args: str) -> tuple[int, str, str]:
-    from git import Git
-
-    return Git(repo.root).execute(["git", *args], with_extended_output=True, with_exceptions=False, env=_env(repo))
-
-
-def _env(repo: Repo) -> dict[str, str]:
-    # GitPython can override a variable that a calling hook left, but not drop it.
-    own = {"GIT_DIR": repo.git_dir, "GIT_WORK_TREE": repo.root, "GIT_COMMON_DIR": repo.common_dir}
-    env = {name: str(path) for name, path in own.items() if name in os.environ}
+def _run(repo: Repo, *args: str) -> gitpython.Output:
+    env: dict[str, str] = {}
     defaults = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": str(_STALL_SECONDS)}
     if sys.stdin is None or not sys.stdin.isatty():
         # Git and ssh would ask on /dev/tty, where nobody answers. ssh is sent to a program that declines.
         env |= {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "force"}
         defaults["SSH_ASKPASS"] = "false"
-    return env | {name: os.environ.get(name, value) for name, value in defaults.items()}
+    env |= {name: os.environ.get(name, value) for name, value in defaults.items()}
+    return gitpython.execute(repo, *args, variables=env)
 
 
 def _failure(remote: str, said: str) -> ForgeError:

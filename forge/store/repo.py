@@ -1,7 +1,9 @@
 """One Git worktree: where it is, and what its refs and objects hold."""
 
 import os
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,18 +24,17 @@ class Repo:
             raise ForgeError("not-a-repository", f"{start} is not a folder.", "Name a folder in a Git repository.")
         self.start = start.resolve()
         asked = ("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
-        found = git.run(self.start, *asked, ok=(0, 128))
+        found = git.run(self.start, *asked, ok=(0, 128), variables={"LC_ALL": "C"})
         if found.returncode:
-            raise ForgeError(
-                "not-a-repository",
-                f"{self.start} is not in a Git worktree ({one_line(git.decode(found.stderr), 300)}).",
-                "Run `forge init` to create a repository here, or go to one.",
-            )
+            raise _unusable(self.start, git.decode(found.stderr))
         self.root, self.git_dir, self.common_dir = (
             (self.start / os.fsdecode(line)).resolve() for line in found.stdout.splitlines()
         )
         self.cache_dir = self.git_dir / "forge" / "cache"
         self.state_dir = self.git_dir / "forge" / "state"
+        self.unavailable: frozenset[str] = frozenset()  # objects of HEAD that cannot be downloaded now
+        self._shallow_file = self.common_dir / "shallow"
+        self._variables: dict[str, str] = {}
 
     @classmethod
     def create(cls, folder: Path) -> "Repo":
@@ -43,7 +44,7 @@ class Repo:
         return cls(folder)
 
     def read(self, *args: str, feed: bytes = b"", settings: Sequence[str] = (), ok: Collection[int] = (0,)) -> bytes:
-        return git.read(self.root, *args, feed=feed, settings=settings, ok=ok)
+        return git.read(self.root, *args, feed=feed, settings=settings, ok=ok, variables=self._variables)
 
     def line(self, *args: str) -> str | None:
         """A command's one-line answer, or None if it has none. A fatal error is never taken for "none"."""
@@ -66,8 +67,26 @@ class Repo:
         return (self.line("symbolic-ref", "--quiet", "HEAD") or "").removeprefix("refs/heads/") or None
 
     def shallow_boundary(self) -> frozenset[str]:
-        shallow = self.common_dir / "shallow"
+        shallow = self._shallow_file
         return frozenset(shallow.read_text("ascii").split()) if shallow.exists() else frozenset()
+
+    def is_partial_clone(self) -> bool:
+        return any(self.common_dir.glob("objects/pack/*.promisor"))
+
+    @contextmanager
+    def offline(self) -> Iterator["Repo"]:
+        """This repository read as a shallow clone of HEAD, which needs no older file and downloads nothing."""
+        import copy
+        import tempfile
+
+        with tempfile.TemporaryDirectory() as folder:
+            view = copy.copy(self)
+            view._shallow_file = Path(folder, "shallow")
+            view._shallow_file.write_text(f"{self.head()}\n", "ascii")
+            view._variables = {"GIT_SHALLOW_FILE": str(view._shallow_file), "GIT_ALLOW_PROTOCOL": "none"}
+            listed = git.decode(view.read("rev-list", "--objects", "--missing=print", "HEAD", "--")).splitlines()
+            view.unavailable = frozenset(line[1:] for line in listed if line.startswith("?"))
+            yield view
 
     def blob(self, revision: str, path: str) -> bytes | None:
         return self.objects([f"{revision}:{path}"])[0]
@@ -102,3 +121,13 @@ class Repo:
                 "Name a file inside the repository.",
             )
         return target
+
+
+def _unusable(folder: Path, said: str) -> ForgeError:
+    if found := re.search(r"git config --global --add safe\.directory .*", said):
+        message = f"Git does not trust the repository at {folder}, because another user owns it."
+        return ForgeError("unsafe-repository", message, f"Run Forge as that user, or trust it with `{found[0]}`.")
+    if "not a git repository" not in said and "work tree" not in said:
+        return git.failure("rev-parse", said.encode())
+    message = f"{folder} is not in a Git worktree ({one_line(said, 300)})."
+    return ForgeError("not-a-repository", message, "Run `forge init` to create a repository here, or go to one.")

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from forge.formats.timeline import END, turn_ids
-from forge.model.session import SESSIONS
+from forge.model.folders import Folders
 from forge.store import branches, git, log
 from forge.store.changes import differing
 from forge.store.repo import Repo
@@ -18,26 +18,32 @@ from forge.store.repo import Repo
 _GRAFTS = "refs/forge/grafts/"
 
 
-def changed_sessions(repo: Repo, old: str | None, new: str) -> set[str]:
-    return {path for path in differing(repo, old, new, SESSIONS) if path.endswith(".md")}
+def changed_sessions(repo: Repo, folders: Folders, old: str | None, new: str) -> set[str]:
+    return {path for path in differing(repo, old, new, folders.sessions) if path.endswith(".md")}
 
 
-def sessions_on_both(repo: Repo, one: str, other: str) -> list[str]:
+def sessions_on_both(repo: Repo, folders: Folders, one: str, other: str) -> list[str]:
     """The Session files that both sides changed since they parted."""
     fork = branches.merge_base(repo, one, other)
-    return sorted(changed_sessions(repo, fork, one) & changed_sessions(repo, fork, other)) if fork else []
+    return (
+        sorted(changed_sessions(repo, folders, fork, one) & changed_sessions(repo, folders, fork, other))
+        if fork
+        else []
+    )
 
 
-def common_work(repo: Repo, ours: str, theirs: str) -> str | None:
+def common_work(repo: Repo, folders: Folders, ours: str, theirs: str) -> str | None:
     """A commit on no branch that holds the work both sides have, if that is more than their merge base holds."""
-    paths = sessions_on_both(repo, ours, theirs)
-    return (_taken_in(repo, ours, theirs, paths) or _taken_in(repo, theirs, ours, paths)) if paths else None
+    paths = sessions_on_both(repo, folders, ours, theirs)
+    if not paths:
+        return None
+    return _taken_in(repo, folders, ours, theirs, paths) or _taken_in(repo, folders, theirs, ours, paths)
 
 
 @contextmanager
-def true_base(repo: Repo, ours: str, theirs: str) -> Iterator[dict[str, str]]:
+def true_base(repo: Repo, folders: Folders, ours: str, theirs: str) -> Iterator[dict[str, str]]:
     """Variables under which Git sees the common work as a parent of both sides. No other command sees it."""
-    base = common_work(repo, ours, theirs)
+    base = common_work(repo, folders, ours, theirs)
     if not base:
         yield {}
         return
@@ -52,12 +58,12 @@ def true_base(repo: Repo, ours: str, theirs: str) -> Iterator[dict[str, str]]:
         _drop_grafts(repo)
 
 
-def dropped_turns_at(repo: Repo, ref: str) -> str | None:
+def dropped_turns_at(repo: Repo, folders: Folders, ref: str) -> str | None:
     """The former tip of `ref` that HEAD holds, if a forced push has since removed or reworded a turn in it."""
     former = repo.line("merge-base", "--fork-point", ref, "HEAD")
     if former is None or (fork := branches.merge_base(repo, former, ref)) == former:
         return None
-    paths = sorted(changed_sessions(repo, fork, former))
+    paths = sorted(changed_sessions(repo, folders, fork, former))
     said, kept = (
         {line.rstrip() for line in _joined(repo, tip, paths).splitlines() if line.startswith((b">", END.encode()))}
         for tip in (former, ref)
@@ -65,11 +71,11 @@ def dropped_turns_at(repo: Repo, ref: str) -> str | None:
     return former if said - kept else None
 
 
-def _taken_in(repo: Repo, source: str, other: str, sessions: Sequence[str]) -> str | None:
+def _taken_in(repo: Repo, folders: Folders, source: str, other: str, sessions: Sequence[str]) -> str | None:
     """A commit whose files are as far as `other` is known to have taken in the work of `source`."""
     commits = list(log.commits(repo, source, other))
-    brought = log.turns_brought(repo, [commit.hash for commit in commits])
-    touched = {change.path for commit in commits for change in commit.changes if change.path.startswith(SESSIONS)}
+    brought = log.turns_brought(repo, folders, [commit.hash for commit in commits])
+    touched = {change.path for commit in commits for change in commit.changes if folders.in_sessions(change.path)}
     known = _turns(repo, other, sorted({*touched, *sessions}))
     left_out: set[str] = set()
     for commit in commits:

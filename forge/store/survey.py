@@ -76,7 +76,11 @@ def _index_entries(repo: Repo, paths: Collection[str]) -> dict[str, str]:
         if tag == "S" or tag.islower():
             flag = "skip-worktree" if tag in "Ss" else "assume-unchanged"
             message = f"{path} is marked {flag}, so Git would leave it out of the commit."
-            raise ForgeError("commit-failed", message, f"Run `git update-index --no-{flag}` on it, then try again.")
+            hint = f"Run `git update-index --no-{flag}` on it, then try again."
+            if tag == "S" and repo.line("config", "--bool", "core.sparseCheckout") == "true":
+                message = f"{path} is outside the sparse checkout, so it cannot be changed here."
+                hint = f"Run `git sparse-checkout add {path.rpartition('/')[0]}`, then try again."
+            raise ForgeError("commit-failed", message, hint)
     return entries
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from forge.store import git
+from forge.store import git, gitpython
 from forge.store.repo import Repo
 
 _PLAIN_DIFF = ("--binary", "--full-index", "--no-renames", "--no-ext-diff", "--no-textconv")
@@ -58,7 +58,7 @@ def scratch_worktree(repo: Repo, owner: str) -> Iterator[Scratch]:
     folder = Path(tempfile.mkdtemp(prefix=_prefix(owner))).resolve()
     try:
         # Checking out apart keeps the user's post-checkout hook from running here.
-        _worktree(repo, "add", "--detach", "--no-checkout", str(folder), base)
+        gitpython.run(repo, "worktree", "add", "--detach", "--no-checkout", str(folder), base)
         scratch = Scratch(folder, base)
         scratch.reset()
         yield scratch
@@ -98,11 +98,3 @@ def _remove(repo: Repo, folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     # `git worktree prune` would also forget the user's own worktrees on a drive that is not mounted.
     shutil.rmtree(repo.common_dir / "worktrees" / folder.name, ignore_errors=True)
-
-
-def _worktree(repo: Repo, *args: str) -> None:
-    from git import Git
-
-    status, _, complaint = Git(repo.root).worktree(*args, with_extended_output=True, with_exceptions=False)
-    if status:
-        raise git.failure("worktree", complaint.encode(errors="replace"))

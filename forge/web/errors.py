@@ -1,12 +1,13 @@
 """Refusals over HTTP: the status of each code, and the command line's JSON."""
 
+import errno
 import json
 import logging
 from dataclasses import dataclass
 
 from starlette.responses import Response
 
-from forge.model.errors import ForgeError
+from forge.model.errors import ForgeError, file_error
 from forge.model.json_form import to_json
 
 _log = logging.getLogger(__name__)
@@ -55,6 +56,8 @@ def as_refusal(error: Exception) -> ForgeError:
         return error
     if isinstance(error, UnicodeEncodeError):  # JSON can carry half of a surrogate pair
         return ForgeError("bad-encoding", "The text is not valid Unicode.", "Send it as UTF-8.")
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return file_error(OSError(error.errno, error.strerror))  # without the server's path
     _log.error("Forge failed unexpectedly.", exc_info=error)
     return ForgeError("internal-error", "Forge failed unexpectedly.", "The output of `forge serve` has the details.")
 

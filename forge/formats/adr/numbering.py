@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from forge.formats.adr.dates import read_date
 from forge.formats.names import fold, stem
-from forge.model.node import DECISION, ONTOLOGY
+from forge.model.node import DECISION
 
 _NUMBERED = (
     r"((?i:(?:[a-z]{1,8}[-_ ])?(?:adr|madr|dr|decision|rfc|ad)[-_ .]?)|[A-Z]{1,6}[-_]?(?=0)|)"
@@ -21,7 +21,7 @@ def numbered_name(path: str) -> re.Match[str] | None:
 
 def is_unnumbered(path: str) -> bool:
     """Named by date, or by Forge: a title, which may open with a number, and a random code."""
-    in_ontology = posixpath.dirname(path) == f"{ONTOLOGY}/{DECISION}"
+    in_ontology = posixpath.dirname(path).endswith(f"/{DECISION}")
     by_forge = re.fullmatch(r"(?!(?:adr-?)?0\d\d).*-[0-9a-hjkmnp-tv-z]{4}", stem(path))
     return bool(name_date(path) or (in_ontology and by_forge))
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from forge.config import Table, personal_file
 from forge.formats.header import field_name
 from forge.formats.redaction import redact
-from forge.model.errors import ForgeError
+from forge.model.errors import ForgeError, missing_extra
 from forge.relay.agents.calls import Agent
 from forge.relay.agents.command import CommandAgent
 from forge.relay.agents.endpoint import APIS, Endpoint
@@ -78,7 +78,7 @@ def _model_agent(role: str, table: Table) -> Agent:
     key = None if variable is None else _key(role, table, variable)
     if not all(map(find_spec, ("pydantic_ai", api))):
         message = f"The {role} agent is a model, and Forge was installed without its `agents` extra."
-        raise ForgeError("missing-extra", message, "Run `pip install 'forge-ontology[agents]'`.")
+        raise missing_extra(message, "agents")
     from forge.relay.agents.model import ModelAgent
 
     return ModelAgent(role, Endpoint(api, base_url, model, variable, key, max_output_tokens))

@@ -3,24 +3,23 @@
 from collections.abc import Sequence
 
 from forge.actions.decide import Proposal, add_decision
-from forge.actions.node_text import current_text, editing, node_name, with_text
+from forge.actions.node_text import current_text, editing, with_text
 from forge.actions.recording import Recording
 from forge.formats.document import Document
 from forge.formats.escaping import escape_line
 from forge.formats.header import read_header, set_field
 from forge.formats.names import fold, is_chinese, stem, without_suffix
-from forge.formats.nodes import type_of
 from forge.formats.sections import DECISIONS_HEADINGS, replace_section
 from forge.formats.text import TextFile, one_line, split_lines
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
-from forge.model.node import DECISION, ONTOLOGY
+from forge.model.node import DECISION
 from forge.model.session import Actor, Change
 from forge.queries.conflicts import conflicts_with
-from forge.queries.node_names import find_node, new_node_path
+from forge.queries.node_names import find_node, free_path, new_node_path
 from forge.relay.calling import consult, give_up, note_straying
 from forge.relay.drive import Attempt
-from forge.relay.plan_nodes import free_path, plan_nodes, withdraw_draft
+from forge.relay.plan_nodes import plan_nodes, withdraw_draft
 from forge.relay.replies import BadReply, Plan, PlannedDecision, read_plan
 
 # The refusals that another reply can mend. Any other is about the workspace.
@@ -86,14 +85,16 @@ def _add_plan(recording: Recording, attempt: Attempt, plan: Plan) -> list[str]:
     risks = {}
     for risk in plan.risks:
         title = recording.clean(risk.title)
-        path = free_path("Risk", title, taken)
+        path = free_path(project, "Risk", title, taken)
         file = with_text(recording, path, TextFile(f"# {escape_line(title)}\n"), None, _body(risk.text))
-        risks[path] = _linked(attempt, path, file, "affects", [*design, *stories])
+        risks[path] = _linked(recording, attempt, path, file, "affects", [*design, *stories])
     if written := design | risks:
         recording.save_hand_edits(list(written))
         changes = [Change(path, file.encode()) for path, file in written.items()]
-        recording.add("agent", "\n".join(f"- {node_name(path)}" for path in written), attempt.keys, changes)
-    shaped = [path for path in design if type_of(path) != "Risk"]
+        recording.add(
+            "agent", "\n".join(f"- {project.folders.node_name(path)}" for path in written), attempt.keys, changes
+        )
+    shaped = [path for path in design if project.folders.type_of(path) != "Risk"]
     clashes = []
     for decision in plan.decisions:
         proposal = Proposal(
@@ -120,7 +121,7 @@ def _design_files(recording: Recording, attempt: Attempt, plan: Plan, stories: l
             recording, path, files.get(path) or current_text(recording, path), node.section, _body(node.text)
         )
         served = [_story(recording, name, stories) for name in node.implements] or stories
-        files[path] = _linked(attempt, path, file, "implements", served)
+        files[path] = _linked(recording, attempt, path, file, "implements", served)
     for path, file in files.items():
         if plan.decisions and is_chinese(file.raw) and not Document(file).sections_named(*DECISIONS_HEADINGS):
             files[path] = replace_section(file, DECISIONS_HEADINGS[-1], "")
@@ -129,9 +130,9 @@ def _design_files(recording: Recording, attempt: Attempt, plan: Plan, stories: l
 
 def _path(recording: Recording, written: str) -> str:
     project = recording.project
-    path = new_node_path(project, str(project.repo.root / ONTOLOGY / written))
+    path = new_node_path(project, str(project.repo.root / project.folders.ontology / written))
     path = next((known for known in project.nodes.paths() if fold(known) == fold(path)), path)
-    if not path.startswith(f"{ONTOLOGY}/") or type_of(path) in (DECISION, "UserStory"):
+    if not project.folders.in_ontology(path) or project.folders.type_of(path) in (DECISION, "UserStory"):
         raise BadReply(f"“{one_line(written, 80)}” is not among the design nodes of the Ontology.")
     return path
 
@@ -146,7 +147,7 @@ def _body(text: str) -> str:
 
 def _story(recording: Recording, name: str, stories: list[str]) -> str:
     """By path or title: one of this run's if it can be, else an older one."""
-    catalog = recording.project.nodes
+    catalog, node_name = recording.project.nodes, recording.project.folders.node_name
     wanted = fold(without_suffix(node_name(name.strip())))
     for node in sorted(catalog.all("UserStory"), key=lambda node: node.path not in stories):
         if wanted in map(fold, (without_suffix(node_name(node.path)), stem(node.path), node.title)):
@@ -156,9 +157,11 @@ def _story(recording: Recording, name: str, stories: list[str]) -> str:
     raise BadReply(f"`implements` names “{one_line(name, 80)}”, which is none of the stories: {', '.join(stories)}.")
 
 
-def _linked(attempt: Attempt, path: str, file: TextFile, relation: str, targets: Sequence[str]) -> TextFile:
+def _linked(
+    recording: Recording, attempt: Attempt, path: str, file: TextFile, relation: str, targets: Sequence[str]
+) -> TextFile:
     """With `targets` added to the relation, and without any node that this run has withdrawn."""
-    run = attempt.run
+    run, node_name = attempt.run, recording.project.folders.node_name
     withdrawn = {node_name(w.path) for turn in run.turns("agent") for w in turn.writes if w.path not in run.nodes}
     kept = [name for name in read_header(file.lines).texts(relation) if name not in withdrawn]
     names = list(dict.fromkeys([*kept, *(node_name(target) for target in targets if target)]))

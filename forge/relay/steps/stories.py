@@ -7,9 +7,10 @@ from forge.formats.escaping import escape_line
 from forge.formats.loose import texts_in
 from forge.formats.names import fold, is_chinese
 from forge.model.session import Actor, Change
+from forge.queries.node_names import free_path
 from forge.relay.calling import consult, give_up, note_straying
 from forge.relay.drive import QUESTIONS, Attempt, Stop
-from forge.relay.plan_nodes import draft_writes, free_path, withdraw_draft
+from forge.relay.plan_nodes import draft_writes, withdraw_draft
 from forge.relay.prose import prose, prose_line
 from forge.relay.replies import Story, read_stories
 
@@ -53,7 +54,7 @@ def _add_stories(recording: Recording, attempt: Attempt, stories: Collection[Sto
     taken = {fold(path) for path in recording.project.nodes.paths() if path not in own}
     changes = []
     for story in stories:
-        path = free_path("UserStory", recording.clean(story.title), taken)
+        path = free_path(recording.project, "UserStory", recording.clean(story.title), taken)
         changes.append(Change(path, _node_text(recording, story).encode()))
     paths = [change.path for change in changes]
     withdraw_draft(recording, attempt, rewritten=paths)

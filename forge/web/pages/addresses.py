@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple, Protocol
 from urllib.parse import quote
 
-from forge.model.node import ONTOLOGY
+from forge.model.folders import DEFAULT_FOLDERS
 
 LAST_PAGE = 10**9
 _SAFE_URL = re.compile(r"(?:https?://|mailto:)\S+", re.IGNORECASE)
@@ -33,7 +33,7 @@ class ServerLinks:
 
 
 def short_name(path: str) -> str:
-    return path.removeprefix(f"{ONTOLOGY}/")
+    return DEFAULT_FOLDERS.node_name(path)
 
 
 def quoted(path: str) -> str:

@@ -15,8 +15,7 @@ from markupsafe import Markup, escape
 
 from forge.formats.document import Document, without_comments
 from forge.formats.text import TextFile
-from forge.index.link_names import linked_path, names_meant
-from forge.index.node_catalog import paths_named
+from forge.index.link_names import linked_path
 from forge.web.pages.addresses import Address, is_safe_url, quoted
 from forge.web.pages.reader import Reader
 
@@ -41,7 +40,7 @@ class _Place:
     def open_link(self, target: str, fragment: str, *, is_href: bool) -> str:
         reader = self.reader
         address = reader.address_of_file(linked_path(self.path, target)) if is_href else None
-        if address is None and (paths := paths_named(reader.project.db, names_meant(self.path, target, is_href))):
+        if address is None and (paths := reader.project.nodes.named(target, self.path, is_href)):
             address = Address("nodes", paths[0])
         if address is None:
             return self.open_dead_end(target)

@@ -10,7 +10,8 @@ from forge.formats.names import is_markdown
 from forge.index.project import Project
 from forge.index.session_catalog import SessionEntry
 from forge.model.errors import ForgeError
-from forge.model.node import ONTOLOGY, Node
+from forge.model.folders import DEFAULT_FOLDERS
+from forge.model.node import Node
 from forge.queries.node_names import find_node
 from forge.queries.nodes import catalogued
 from forge.web.pages.addresses import Address
@@ -46,7 +47,7 @@ class Reader:
 
     def node(self, name: str) -> Node:
         catalog = self.project.nodes
-        exact = catalog.get(f"{ONTOLOGY}/{name}") or catalog.get(name)
+        exact = catalog.get(f"{DEFAULT_FOLDERS.ontology}/{name}") or catalog.get(name)
         return exact or catalogued(self.project, find_node(self.project, name))
 
     def statement(self, path: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from forge.model.node import ONTOLOGY, TYPES
+from forge.model.node import TYPES
 
 _SHOWN = 24  # of a folder's entries
 _SMALL = 200  # up to this many nodes, the whole tree is there
@@ -46,7 +46,7 @@ class Tree:
     def __init__(self, outline: Iterable[tuple[str, str, str | None]], node_folders: Sequence[str]) -> None:
         """The type folders and the ADR folders stand side by side at the top."""
         self.root = Folder("", "")
-        self.folders = {"": self.root, ONTOLOGY: self.root}
+        self.folders = {"": self.root, node_folders[0]: self.root}
         self._adr_folders = set(node_folders)
         for row in outline:
             self.folder_of(row[0]).leaves.append(Leaf(*row))

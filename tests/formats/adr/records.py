@@ -4,6 +4,7 @@ from forge.formats.adr import skip_reason
 from forge.formats.document import Document
 from forge.formats.nodes import read_node
 from forge.formats.text import TextFile
+from forge.model.folders import DEFAULT_FOLDERS
 
 
 def document(text):
@@ -11,7 +12,7 @@ def document(text):
 
 
 def read(text, path="docs/adr/0007-queue.md"):
-    return read_node(path, document(text))
+    return read_node(path, document(text), DEFAULT_FOLDERS)
 
 
 def linked(node, relation):

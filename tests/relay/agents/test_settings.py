@@ -58,7 +58,7 @@ def test_a_bad_table_is_refused_by_name(configured, lines, code, named):
 
 def test_a_missing_extra_is_refused_up_front(configured, monkeypatch):
     monkeypatch.setattr("forge.relay.agents.settings.find_spec", lambda name: None)
-    assert "forge-ontology[agents]" in refusal(configured, LOCAL).hint
+    assert "pip install '.[agents]'" in refusal(configured, LOCAL).hint
 
 
 def test_key_variables_cover_agents_and_hosts():

@@ -8,11 +8,11 @@ from forge.actions.write_node import NodeEdit, write_node
 from forge.formats.diffs import make_diff
 from forge.formats.escaping import escape_line
 from forge.formats.fingerprints import comparable
-from forge.formats.names import slug
+from forge.formats.names import fold
 from forge.model.errors import ForgeError
-from forge.model.node import DECISION, DECISION_STATUSES, ONTOLOGY, RELATIONS, STATUSES, TYPES
+from forge.model.node import DECISION, DECISION_STATUSES, RELATIONS, STATUSES, TYPES
 from forge.queries.choices import one_of
-from forge.queries.node_names import new_node_path
+from forge.queries.node_names import free_path
 from forge.queries.nodes import show_node
 from forge.queries.replay import text_with_hash
 from forge.queries.staleness import Staleness
@@ -71,10 +71,11 @@ def create(request: Request, client: access.Writer, typed: Typed) -> Response:
 
 
 def _create(recording: Recording, typed: dict[str, str]) -> Recorded:
-    title, folder = recording.line(typed["title"], "title"), one_of("type", typed["type"], _NEW_TYPES)
-    path = new_node_path(recording.project, f"{ONTOLOGY}/{folder}/{slug(title)}.md")
-    if recording.project.nodes.named(path):
-        raise ForgeError("already-exists", f"{path} is already there.", "Edit that node, or choose another title.")
+    project = recording.project
+    title, node_type = recording.line(typed["title"], "title"), one_of("type", typed["type"], _NEW_TYPES)
+    if twin := next((node for node in project.nodes.all(node_type) if fold(node.title) == fold(title)), None):
+        raise ForgeError("already-exists", f"{twin.path} is already there.", "Edit that node, or choose another title.")
+    path = free_path(project, node_type, title, set(map(fold, project.nodes.paths())))
     return write_node(recording, path, NodeEdit(text=f"# {escape_line(title)}\n\n{typed['text']}"))
 
 

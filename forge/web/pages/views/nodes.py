@@ -7,7 +7,8 @@ from forge.formats.document import Document
 from forge.formats.fingerprints import comparable_bytes
 from forge.formats.names import stem
 from forge.index.provenance import Provenance
-from forge.model.node import DECISION, ONTOLOGY
+from forge.model.folders import DEFAULT_FOLDERS
+from forge.model.node import DECISION
 from forge.queries.decisions import deciding_turn, decisions_on
 from forge.queries.history import Revision, history
 from forge.queries.nodes import show_node
@@ -28,7 +29,7 @@ class Change(NamedTuple):
 
 def folder_page(reader: Reader, address: Address) -> Page:
     folders, name = reader.tree.folders, address.name
-    folder = folders.get(f"{ONTOLOGY}/{name}") or folders.get(name)
+    folder = folders.get(f"{DEFAULT_FOLDERS.ontology}/{name}") or folders.get(name)
     if folder is None:
         raise no_such_page()
     entries = paged(folder.entries, address.page, _ENTRIES_A_PAGE)

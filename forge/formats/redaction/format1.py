@@ -1,7 +1,9 @@
-"""Mask keys, tokens and passwords. The number of lines never changes, and masking twice changes nothing."""
+"""The masking that format 1 applies before it hashes a file. Any change here would invalidate stored hashes.
+
+New rules go in `shapes` and `labels`.
+"""
 
 import re
-from typing import Any
 
 MASK = "[REDACTED]"
 
@@ -60,11 +62,8 @@ _TOKEN_CUES = (
 _NAME_CUES = ("pass", "_pwd", "secret", "token", "key", "密码", "密钥")
 
 
-def redact(text: str) -> str:
-    if "PRIVATE KEY" in text:
-        text = re.sub(_KEY_BLOCK, lambda found: re.sub(r"[^\r\n]+", MASK, found[0]), text)
-    if any(cue in text for cue in _TOKEN_CUES):
-        text = re.sub(_TOKEN, _mask_token, text)
+def mask_for_hashing(text: str) -> str:
+    text = mask_keys_and_tokens(text)
     lowered = text.lower()
     if any(sign in text for sign in "=:：") and any(cue in lowered for cue in _NAME_CUES):
         text = re.sub(_VARIABLE, _mask_assignment, text) if "=" in text else text
@@ -72,20 +71,13 @@ def redact(text: str) -> str:
     return text
 
 
-def redact_values(value: Any) -> Any:
-    """Every string in JSON-like data, masked."""
-    if isinstance(value, str):
-        return redact(value)
-    if isinstance(value, dict):
-        return {key: redact_values(item) for key, item in value.items()}
-    return [redact_values(item) for item in value] if isinstance(value, list | tuple) else value
-
-
-def secret_lines(text: str) -> dict[int, str]:
-    """The lines that hold a secret, by their number from 1."""
-    masked = redact(text)
-    pairs = zip(text.split("\n"), masked.split("\n"), strict=True) if masked != text else ()
-    return {number: line for number, (line, shown) in enumerate(pairs, 1) if line != shown}
+def mask_keys_and_tokens(text: str) -> str:
+    """Private key blocks, tokens with a known prefix, and passwords in URLs."""
+    if "PRIVATE KEY" in text:
+        text = re.sub(_KEY_BLOCK, lambda found: re.sub(r"[^\r\n]+", MASK, found[0]), text)
+    if any(cue in text for cue in _TOKEN_CUES):
+        text = re.sub(_TOKEN, _mask_token, text)
+    return text
 
 
 def _mask_token(found: re.Match[str]) -> str:
@@ -99,7 +91,7 @@ def _mask_assignment(found: re.Match[str]) -> str:
     group = "quoted" if found["quoted"] else "value"
     if _is_secret(found, _bare(found[group])):
         return _with(found, group, MASK)
-    return _with(found, group, redact(found[group])) if found["quoted"] else found[0]
+    return _with(found, group, mask_for_hashing(found[group])) if found["quoted"] else found[0]
 
 
 def _is_secret(found: re.Match[str], value: str) -> bool:

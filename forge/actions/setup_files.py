@@ -1,0 +1,79 @@
+"""The files that set a repository up for Forge. The first write adds what is missing."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from forge.config import TEAM_FILE, team_settings
+from forge.formats.alignment import rewrite
+from forge.formats.header import field_name
+from forge.formats.text import TextFile, split_lines
+from forge.formats.timeline import turn_ids
+from forge.index.default_folders import UNION_COMMENT
+from forge.index.project import Project
+from forge.model import limits
+from forge.model.folders import DEFAULT_FOLDERS
+
+STARTER_SETTINGS = f"""\
+# The team's settings for Forge. Agents, hosts and tokens go in each person's own config.
+format = {limits.FORMAT}
+
+# [sessions]
+# branch = true                   # start each Session on its own branch
+
+# [gates]
+# test = ["pytest", "-q"]         # what an agent's code must pass
+
+# [glossary]
+# "message queue" = ["消息队列"]  # terms that `why` and `search` take as the same
+"""
+_UNION = "merge=union"
+_SESSION_NAMES = "/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]-*-????.md"
+
+
+def setup_files(project: Project) -> dict[str, bytes | None]:
+    settings = recorded_folders(project)
+    return _union_attributes(project) | ({TEAM_FILE: settings.encode()} if settings else {})
+
+
+def recorded_folders(project: Project) -> TextFile | None:
+    """`forge.toml` with the spare folders that are in use, if it does not name them yet."""
+    if project.folders == DEFAULT_FOLDERS:
+        return None
+    named = team_settings(project.read(TEAM_FILE)).folders._asdict()
+    unnamed = {key: folder for key, folder in project.folders._asdict().items() if folder != named[key]}
+    for key, folder in unnamed.items():
+        project.listener.notice(
+            f"{key}/ holds files that are not Forge's, so Forge uses {folder}/. See [folders] in {TEAM_FILE}."
+        )
+    return with_settings(project.text(TEAM_FILE), "folders", unnamed) if unnamed else None
+
+
+def with_settings(file: TextFile | None, table_name: str, values: Mapping[str, str | list[str]]) -> TextFile:
+    """Set values in one table of `forge.toml`, keeping its comments. A list is added to the one that is there."""
+    import tomlkit
+
+    file = file or TextFile(STARTER_SETTINGS)
+    document = tomlkit.parse(file.text)
+    table = document.setdefault(_spelling(document, table_name), tomlkit.table())
+    for key, value in values.items():
+        if isinstance(value, list):
+            table.setdefault(_spelling(table, key), tomlkit.array()).extend(value)
+        else:
+            table[_spelling(table, key)] = value
+    return rewrite(file, split_lines(tomlkit.dumps(document)))
+
+
+def _spelling(table: Any, key: str) -> str:
+    return next((name for name in table if field_name(name) == key), key)
+
+
+def _union_attributes(project: Project) -> dict[str, bytes | None]:
+    """The file that has Git merge Sessions by keeping both sides, if it does not say so yet."""
+    folder = project.folders.sessions
+    path = f"{folder}/.gitattributes"
+    file = project.text(path) or TextFile()
+    rules = (line.split() for line in file.lines)
+    if any(_UNION in rule and rule[0] in ("*", "*.md", "**/*.md", _SESSION_NAMES) for rule in rules):
+        return {}
+    is_shared = not all(turn_ids(project.read(other) or b"") for other in project.files.stamps([folder]))
+    return {path: file.append([UNION_COMMENT, f"{_SESSION_NAMES if is_shared else '*.md'} {_UNION}"]).encode()}
