@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-wheel test-gitea test-browser bench docs
+.PHONY: demo test lint test-faults test-wheel test-gitea test-browser bench docs
 
 demo: .venv/.core
 	$(BIN)/forge demo
@@ -13,6 +13,10 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Every fault at every Git call, where `make test` takes a sample. About half an hour on two cores.
+test-faults: .venv/.dev
+	FORGE_TEST_EVERY_FAULT=1 $(BIN)/pytest -q -n auto -rP tests/faults
 
 # The story from a wheel with no extras, installed and run outside the checkout.
 test-wheel:

@@ -41,3 +41,20 @@ def test_it_can_be_written_to_without_disturbing_a_turn(stored):
         before = repo.json("session", "show", session["id"])["turns"]
         repo.json("note", "observation", "Opened by a later release", "--session", session["id"])
         assert repo.json("session", "show", session["id"])["turns"][:-1] == before
+
+
+def test_lines_that_an_earlier_release_masked_differently_keep_their_turn_and_hash(repo):
+    shutil.copytree(Path(__file__).parent / "fixtures" / "earlier-masking", repo.root, dirs_exist_ok=True)
+    repo.commit()
+    workspace = repo.workspace
+    workspace.use_session("Database")
+    first, second = (turn.id for turn in workspace.session().turns[1:])
+    assert (workspace.node("db").revision, workspace.who_wrote("db").edits_since) == ("10499cd9adf4a326", [])
+    assert [line.turn for line in workspace.blame("db").lines] == [first] * 5 + [second] * 2
+
+    repo.git("switch", "--quiet", "--create", "topic")
+    third, fourth = (workspace.write_node("db", section=title, text="Yes.").turn for title in ("Restores", "Drills"))
+    repo.squash("topic")
+    assert [line.turn for line in workspace.blame("db").lines] == [first] * 5 + [second] * 2 + [third] * 4 + [
+        fourth
+    ] * 4

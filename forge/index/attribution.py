@@ -77,7 +77,9 @@ class _Attribution:
                 credits.append(Credit())
             elif self._provenance.writes and commit in self._git.unrewritten:
                 writes = self._provenance.writes_in(commit.hash)
-                credits.append(Credit(writes[0].turn, commit.hash) if writes else Credit(None, commit.hash, commit.author))
+                credits.append(
+                    Credit(writes[0].turn, commit.hash) if writes else Credit(None, commit.hash, commit.author)
+                )
             elif brought[commit.hash]:
                 credits.append(Credit(writers[commit], commit.hash))
             else:

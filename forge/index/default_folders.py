@@ -13,19 +13,25 @@ UNION_COMMENT = "# Two clones may add turns to one Session: keep both."
 def default_folders(files: Files) -> Folders:
     """Forge's first write records a spare folder in `forge.toml`, so this choice is made only once."""
     ontology, sessions = DEFAULT_FOLDERS
-    if UNION_COMMENT.encode() in _read(files, f"{sessions}/.gitattributes"):
+    if _is_in_use(files):
         return DEFAULT_FOLDERS
-    in_ontology, in_sessions = files.names_in(ontology), files.names_in(sessions)
-    if any(turn_ids(_read(files, f"{sessions}/{name}")) for name in in_sessions if is_markdown(name)):
-        return DEFAULT_FOLDERS
+    in_ontology = files.names_in(ontology)
     return Folders(
         SPARE_FOLDERS.ontology if in_ontology and not any(map(known_type, in_ontology)) else ontology,
-        SPARE_FOLDERS.sessions if in_sessions else sessions,
+        SPARE_FOLDERS.sessions if files.names_in(sessions) else sessions,
     )
 
 
-def _read(files: Files, path: str) -> bytes:
+def _is_in_use(files: Files) -> bool:
+    """Whether Forge has written to the default Sessions folder."""
+    folder = DEFAULT_FOLDERS.sessions
+
+    def read(name: str) -> bytes:
+        return (files.exists(f"{folder}/{name}") and files.read(f"{folder}/{name}")) or b""
+
     try:
-        return (files.exists(path) and files.read(path)) or b""
-    except Unreadable:
-        return b""
+        if UNION_COMMENT.encode() in read(".gitattributes"):
+            return True
+        return any(turn_ids(read(name)) for name in files.names_in(folder) if is_markdown(name))
+    except Unreadable:  # as in a sparse checkout that is offline
+        return True

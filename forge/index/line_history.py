@@ -1,8 +1,8 @@
 """What the commits say about each line of a file: Git's blame, and a second look where that may be a guess."""
 
-from itertools import pairwise
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from forge.formats.alignment import align, align_surely, repeated, surely_added

@@ -41,7 +41,9 @@ class Replay:
         anchored: set[int] = set()
         for result in (self.results[key] for key in heads if key in self.results):
             common = repeated(result.lines, lines) | {""}
-            pairs = enumerate(align_surely(result.lines, lines).items())
+            pairs = enumerate(
+                sorted((_masked_differently(result.lines, lines) | align_surely(result.lines, lines)).items())
+            )
             for _, group in groupby(pairs, lambda item: (item[1][0] - item[0], item[1][1] - item[0])):
                 run = [new for _, (new, _) in group]
                 is_loose = all(lines[index] in common for index in run) and len(run) < len(lines)

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -138,3 +139,30 @@ def test_of_two_files_with_one_id_the_one_written_to_is_read(talking):
 def test_a_name_that_is_not_utf8_names_nothing(talking):
     assert talking.refused("replay", "\udcff")["code"] == "no-such-session"
     assert talking.refused("undo", "\udcff")["code"] == "no-such-turn"
+
+
+def test_an_undo_counts_from_any_session(talking):
+    workspace = talking.workspace
+    said = workspace.say("Marmots need replay").turn
+    workspace.decide("Use NATS", "It is simple")
+    workspace.link_url("https://example.com/acme/app/pull/7")
+    linked = workspace.session().turns[-1].id
+
+    def traces():
+        quoted = workspace.why("NATS").answers[0].discussion
+        return [
+            len(found)
+            for found in (workspace.search("marmots").hits, quoted, workspace.session("Cost alerts").artifacts)
+        ]
+
+    assert traces() == [1, 1, 1]
+    workspace.new_session("Other")
+    undos = [workspace.undo(turn).turn for turn in (said, linked)]
+    assert traces() == [0, 0, 0]
+    (prd,) = workspace.write_prd("Cost alerts").paths
+    assert not {"Marmots", "pull/7"} & set(re.findall(r"Marmots|pull/7", talking.read(prd)))
+
+    workspace.new_session("Third")
+    for undo in undos:
+        workspace.undo(undo)
+    assert traces() == [1, 1, 2]

@@ -1,7 +1,10 @@
+import random
+
 import pytest
 
 from forge.formats.escaping import escape
 from forge.formats.redaction import MASK, redact, secret_lines
+from tests.formats.labelled_lines import GENERATORS, HARMLESS_LINES, SECRET_FORMS
 from tests.secrets import SECRETS
 
 
@@ -66,3 +69,44 @@ def test_the_whole_value_is_masked_and_nothing_else(line, secret):
 def test_what_is_no_secret_stays_none_when_escaped(text):
     assert redact(text) == text
     assert redact(escape(text)) == escape(text)
+
+
+def is_masked(template, value):
+    """No eight characters of the value are left, and masking the result again changes nothing."""
+    masked = redact(template.replace("<V>", value))
+    assert redact(masked) == masked
+    pieces = (value[start : start + 8] for start in range(max(len(value) - 7, 1)))
+    return not any(piece in masked and piece not in template for piece in pieces)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_labelled_secret_forms_are_masked(seed):
+    chance = random.Random(seed)
+    missed = [template for template, kind in SECRET_FORMS if not is_masked(template, GENERATORS[kind](chance))]
+    assert (len(SECRET_FORMS), len(missed) <= 1) == (100, True), missed
+
+
+def test_the_labelled_harmless_lines_are_left_alone():
+    assert len(HARMLESS_LINES) == 100
+    assert [line for line in HARMLESS_LINES if (redact(line), redact(escape(line))) != (line, escape(line))] == []
+
+
+def test_a_labelled_secret_reaches_neither_the_session_nor_the_commit_message(talking):
+    talking.workspace.say("Use `spring.datasource.password=walnutharbor` for now")
+    assert "walnutharbor" not in talking.git("log", "--patch")
+
+
+def test_a_secret_that_is_allowed_into_a_node_stays_out_of_its_diffs_and_keeps_its_turn(talking):
+    talking.write("ontology/Risk/db.md", "# Database\n\nUid=app;Pwd=walnutharbor;\n")
+    assert talking.refused("save")["code"] == "secret"
+    first = talking.workspace.save(allow_secrets=True).turn
+    second = talking.workspace.write_node("db", section="Backups", text="Nightly.").turn
+    assert "walnutharbor" not in talking.read(talking.workspace.session().path)
+    assert [line.turn for line in talking.workspace.blame("db").lines] == [first] * 3 + [second] * 4
+
+
+def test_code_and_settings_that_look_like_credentials_are_saved_as_they_are(talking):
+    lines = ["privateKey: Ed25519PrivateKey", "token = generateOAuth2AccessToken(user)", "FIRST_PASS=lint"]
+    talking.write("ontology/Risk/keys.md", "\n".join(lines))
+    talking.workspace.save()
+    assert MASK not in talking.git("log", "--patch")

@@ -116,3 +116,14 @@ def test_git_settings_change_no_answer_and_run_no_command(talking, tmp_path):
         shutil.rmtree(talking.root / ".git/forge/cache")
         assert [talking.json(*command) for command in asked] == answers
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_plain_commit_that_only_changes_indentation_leaves_no_line_unknown(talking):
+    def paragraphs(*names, indent="\t"):
+        return [line for name in names for line in (f"{indent}{name}", "")]
+
+    first = save(talking, [*paragraphs("a", "b", "c"), "End"])
+    by_hand(talking, [*paragraphs("a", "x", "b", "c"), "End"], "PM")
+    by_hand(talking, [*paragraphs("a", "x", "b", "c", indent="    "), "End"], "Formatter")
+    last_turn = save(talking, [*paragraphs("a", "x", "b", "c", indent="    "), "End", "More"])
+    assert names(talking) == [first] * 2 + ["PM"] * 2 + [first] * 5 + [last_turn]

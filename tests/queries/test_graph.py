@@ -1,4 +1,5 @@
 import json
+import sys
 
 import networkx as nx
 import pytest
@@ -209,3 +210,47 @@ def test_deleting_governed_code_makes_a_hand_written_node_stale(repo):
     assert problems(repo) == [("stale", BUS)]
     repo.commit()
     assert problems(repo) == [("stale", BUS)]
+
+
+def test_a_commit_hook_checks_what_is_being_committed(talking):
+    talking.hook("pre-commit", f'"{sys.executable}" -m forge check --base HEAD')
+    talking.write("ontology/Risk/draft.md", "See [[nowhere]].\n")
+    talking.json("say", "The draft is not part of this commit")
+    talking.git("add", "ontology")
+    talking.write("ontology/Risk/draft.md", "Fixed on disk only.\n")
+    talking.json("say", "Nor of this one")
+    before = talking.head
+    talking.git("commit", "-m", "The staged text is broken", check=False)
+    assert (talking.head, talking.forge("check", "--staged").code, talking.forge("check").code) == (before, 1, 0)
+
+
+@pytest.mark.parametrize(
+    "field", ['related: ["[[Event Bus]]"]', "see:\n  - '[[Event Bus#Limits|it]]'", "up: [[Event Bus]]"]
+)
+def test_a_wikilink_in_any_frontmatter_field_is_a_link(talking, field):
+    risk = "ontology/Risk/late.md"
+    talking.commit(files={"ontology/Architecture/Event Bus.md": "Text.\n", risk: f"---\n{field}\nports: [[80]]\n---\n"})
+    talking.workspace.move_node("Event Bus", "queue")
+    assert talking.read(risk) == f"---\n{field.replace('Event Bus', 'queue')}\nports: [[80]]\n---\n"
+    assert talking.workspace.check().problems == []
+    talking.workspace.remove_node("queue")
+    assert [(problem.code, problem.path) for problem in talking.workspace.check().problems] == [("broken-link", risk)]
+
+
+def test_an_embedded_file_is_found_in_any_folder(repo):
+    repo.commit(files={"ontology/Risk/a.md": "![[flow.svg]] ![[new.png|200]] ![[gone.png]]", "assets/flow.svg": ""})
+    repo.write("ontology/attachments/new.png", "")
+    assert ["gone.png" in problem.message for problem in repo.workspace.check().problems] == [True]
+
+
+def test_globs_cover_what_git_would_ignore(talking):
+    files = ["pkg/build/a.py", "build/b.py", "tools/build", "src/a.py", "src/vendor/v.py", "src/deep/er/c.sql", "x.sql"]
+    talking.commit(files=dict.fromkeys(files, ""))
+    lists = [["build/"], ["/build"], ["build"], ["src/*"], ["src/**/*.sql"], ["**/er/"], ["*.py", "!**/vendor/*.py"]]
+    for number, globs in enumerate(lists):
+        decision = talking.workspace.decide(f"Rule {number}", "A reason", governs=globs).decision
+        talking.write(".git/info/exclude", "\n".join(globs))
+        ignored = set(talking.git("check-ignore", "--no-index", *files).split())
+        talking.write(".git/info/exclude", "")
+        assert {item.ref for item in talking.workspace.impact(decision).affected if item.kind == "code"} == ignored
+        assert {path for path in files if decision in talking.workspace.context([path]).nodes} == ignored

@@ -174,3 +174,13 @@ def test_a_new_node_like_one_deleted_in_the_same_squash_inherits_nothing(talking
     created = save(talking, BODY, MOVED)
     talking.squash("topic")
     assert (names(talking, MOVED), revisions(talking, MOVED)) == ([created] * 5, [created])
+
+
+def test_a_decision_made_and_moved_within_a_squash_keeps_its_decider(repo):
+    repo.workspace.new_session("Queue", branch=True)
+    made = repo.json("decide", "Use NATS", "--because", "Consumers replay", "--as", "Architect")
+    repo.workspace.move_node(made["decision"], "Decision/event-bus.md")
+    before = repo.workspace.why("NATS")
+    repo.squash("forge/queue")
+    assert repo.workspace.why("NATS") == before
+    assert (before.answers[0].actor, before.answers[0].turn) == ("Architect", made["turn"])

@@ -1,6 +1,7 @@
 import pytest
 
 from benchmarks.why_accuracy import measure
+from forge.index.ranking import Ranking
 
 
 @pytest.fixture
@@ -79,3 +80,37 @@ def test_what_was_taken_back_is_neither_found_nor_quoted(talking):
     decision = talking.json("decide", "Use PostgreSQL", "--because", "cost")["decision"]
     assert talking.json("why", decision)["answers"][0]["discussion"] == []
     assert talking.json("search", "oracle", code=1)["hits"] == []
+
+
+@pytest.mark.parametrize(
+    ("question", "title"),
+    [
+        ("why did we choose Go", "Write services in Go"),
+        ("why do we use go instead of java?", "Write services in Go"),
+        ("为什么用go", "Write services in Go"),
+        ("React/Next.js", "Build pages with React and Next.js"),
+        ("why did we go with React", "Build pages with React and Next.js"),
+    ],
+)
+def test_a_name_is_neither_a_stop_word_nor_a_path(talking, question, title):
+    talking.workspace.decide("Write services in Go", "Binaries are small", chose="Go")
+    talking.workspace.decide("Build pages with React and Next.js", "We did choose what the team knows")
+    talking.workspace.decide("Lint scripts", "Typos cost time", governs=["*.js"])
+    found = talking.workspace.why(question)
+    assert found.answers[0].title == title
+    assert found.confident or "java" in question
+
+
+def test_a_fault_in_ranking_is_reported_and_rebuilds_nothing(talking, monkeypatch):
+    talking.workspace.decide("Use NATS", "Consumers replay")
+    talking.workspace.why("NATS")
+    faults = iter([ZeroDivisionError()])
+
+    def fails_once(*_):
+        if fault := next(faults, None):
+            raise fault
+        return 1.0
+
+    monkeypatch.setattr(Ranking, "coverage_by", fails_once)
+    with pytest.raises(ZeroDivisionError):
+        talking.workspace.why("NATS")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from forge.relay.pull_requests import push_and_propose
@@ -62,3 +64,13 @@ def test_the_relay_gets_the_same_url_again_also_after_the_merge(team, repo, host
     assert (host.opened.pop()["body"], links(repo)) == ("Body", [("pr", URL)])
     team.squash("forge/cost-alerts")
     assert (push_and_propose(client, "Title", "Body"), host.opened) == (URL, [])
+
+
+def test_users_words_close_no_issue_and_mention_nobody(repo, host):
+    repo.workspace.new_session("Fixes #3", branch=True)
+    repo.workspace.decide("Resolves acme/app#4", "closes #12, ask @reviewer or @acme/team; mail ops@example.com")
+    repo.workspace.sync(pr=True)
+    (opened,) = host.opened
+    for text in (opened["title"], opened["body"], repo.forge("diff", "main").out, repo.git("log")):
+        assert not re.search(r"(?i)(?:closes|fixes|resolves) \S*#\d|\B@\w", text)
+    assert all(part in opened["body"] for part in ("#12", "reviewer", "ops@example.com"))

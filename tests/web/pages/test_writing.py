@@ -166,3 +166,9 @@ def test_a_proposal_leads_to_where_it_is_accepted(web, repo, decided):
     page = web.post(edit, text=card.text, base=card.revision, status="accepted", session=decided.session)
     assert "only proposed" not in page.text
     assert repo.workspace.node(decided.decision).status == "superseded"
+
+
+def test_titles_that_differ_only_in_symbols_get_nodes_of_their_own(talking, web):
+    for title in ("C++", "C#"):
+        web.post("/new-node", title=title, type="TechStack", text="A language.")
+    assert sorted(node.title for node in talking.workspace.nodes().nodes) == ["C#", "C++"]
