@@ -84,13 +84,12 @@ def test_with_no_room_on_the_disk_reads_work_and_writes_name_the_cause(talking):
 
     def without_room(*args):
         def limit():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (8, 8))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
 
         command = [sys.executable, "-B", "-m", "forge", *args]
         return subprocess.run(command, cwd=talking.root, preexec_fn=limit, capture_output=True, text=True)
 
-    talking.workspace.nodes()
-    talking.workspace.write_node("Risk/bus", text="Late bills.")
+    talking.workspace.write_node("Risk/bus", text="Late bills.\n" * 40_000)
     assert "Cost alerts" in without_room("who-wrote", "Risk/bus").stdout
     before = talking.snapshot()
     refused = without_room("say", "Hello")
