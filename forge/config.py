@@ -12,6 +12,7 @@ from forge.formats.text import TextFile
 from forge.model import limits
 from forge.model.errors import ForgeError, newer_format
 from forge.model.folders import DEFAULT_FOLDERS, Folders
+from forge.model.node import TYPES
 
 TEAM_FILE = "forge.toml"
 OVERRIDES = ".forge"  # the team's own templates, prompts and workflows
@@ -20,7 +21,7 @@ T = TypeVar("T")
 _KINDS = {str: "a string", int: "a whole number", float: "a number", bool: "true or false", dict: "a table"}
 _TEAM_KEYS = {
     "format": (),
-    "folders": Folders._fields,
+    "folders": (*Folders._fields, "only_type_folders"),
     "adr": ("folders", "adopt"),
     "sessions": ("branch",),
     "commits": ("sign_off",),
@@ -73,6 +74,7 @@ class Table:
 
 class Settings(NamedTuple):
     folders: Folders = DEFAULT_FOLDERS
+    only_type_folders: bool | None = None  # true where the Ontology shares its folder with other files
     adr_folders: tuple[str, ...] = ()
     adopted_folder: str | None = None
     branch_per_session: bool = False
@@ -85,24 +87,26 @@ class Settings(NamedTuple):
 
     @property
     def node_folders(self) -> tuple[str, ...]:
-        return (self.folders.ontology, *self.adr_folders)
+        ontology = self.folders.ontology
+        own = [f"{ontology}/{name}" for name in TYPES] if self.only_type_folders else [ontology]
+        return (*own, *self.adr_folders)
 
     def holds_nodes(self, path: str) -> bool:
         return path.startswith(tuple(f"{folder}/" for folder in self.node_folders))
 
 
-def team_settings(data: bytes | None, usual: Folders = DEFAULT_FOLDERS) -> Settings:
-    """`usual` stands for the folders that the file does not name."""
+def team_settings(data: bytes | None) -> Settings:
     root = Table.parse(data, TEAM_FILE)
     if (version := root.get("format", int) or limits.FORMAT) > limits.FORMAT:
         raise newer_format(TEAM_FILE, version)
     adr, output, gates, glossary = (root.table(name) for name in ("adr", "output", "gates", "glossary"))
-    own = _own_folders(root.table("folders"), usual)
+    own = _own_folders(root.table("folders"))
     adopted = _folder(adr, "adopt", adr.get("adopt", str), own.sessions)
     folders = [*(_folder(adr, "folders", name, own.sessions) for name in adr.texts("folders")), adopted]
     defaults = Settings()
     return Settings(
         folders=own,
+        only_type_folders=root.table("folders").get("only_type_folders", bool),
         adr_folders=tuple(dict.fromkeys(folder for folder in folders if folder)),
         adopted_folder=adopted,
         branch_per_session=bool(root.table("sessions").get("branch", bool)),
@@ -132,9 +136,9 @@ def personal_settings() -> Table:
         raise ForgeError("bad-config", f"{path} cannot be read: {error.strerror}.", "Check FORGE_CONFIG.") from None
 
 
-def _own_folders(table: Table, usual: Folders) -> Folders:
-    sessions = _folder(table, "sessions", table.get("sessions", str)) or usual.sessions
-    ontology = _folder(table, "ontology", table.get("ontology", str)) or usual.ontology
+def _own_folders(table: Table) -> Folders:
+    sessions = _folder(table, "sessions", table.get("sessions", str)) or DEFAULT_FOLDERS.sessions
+    ontology = _folder(table, "ontology", table.get("ontology", str)) or DEFAULT_FOLDERS.ontology
     if _is_within(sessions, ontology) or _is_within(ontology, sessions):
         raise table.wrong("sessions", f"a folder apart from the Ontology, which is in {ontology}")
     return Folders(ontology, sessions)

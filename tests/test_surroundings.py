@@ -44,15 +44,16 @@ def test_code_and_documents_in_the_default_folders_are_left_alone(repo):
     theirs = {"sessions/README.md": "# Store\n", "sessions/store.py": "", "ontology/terms.md": "# Terms\n[[x]]\n"}
     repo.commit(files=theirs)
     assert repo.workspace.nodes().nodes == []
-    assert "forge-sessions/" in repo.forge("decide", "Use NATS", "--because", "replay", "--node", "Risk/bus").err
-    assert repo.git("ls-files", "sessions", "ontology").split() == sorted(theirs)
-    assert repo.git("check-attr", "merge", "sessions/README.md").endswith("unspecified")
+    assert "[folders]" in repo.forge("decide", "Use NATS", "--because", "replay", "--node", "Risk/bus").err
+    attributes = repo.git("check-attr", "merge", "sessions/README.md", repo.workspace.session().path)
+    assert re.findall(r"\w+$", attributes, re.MULTILINE) == ["unspecified", "union"]
 
-    repo.git("rm", "-r", "sessions", "ontology")
-    repo.commit()
     workspace = repo.clone("other").workspace
     assert [node.type for node in workspace.nodes().nodes] == ["Decision", "Risk"]
     assert (workspace.who_wrote("Risk/bus").session_title, workspace.check().problems) == ("Use NATS", [])
+    rule = repo.workspace.decide("Keep the store small", "It is hot", governs=["sessions/*.py"])
+    repo.commit(files={"sessions/store.py": "cache = {}\n"})
+    assert [(problem.code, problem.path) for problem in repo.workspace.check().problems] == [("stale", rule.decision)]
 
 
 def test_both_folders_can_be_set_and_the_sessions_can_share_theirs(repo, tmp_path):
@@ -67,6 +68,13 @@ def test_both_folders_can_be_set_and_the_sessions_can_share_theirs(repo, tmp_pat
     assert re.findall(r"\w+$", attributes, re.MULTILINE) == ["unspecified", "union"]
 
 
+def test_a_type_of_ones_own_stays_a_node_when_only_the_sessions_folder_is_set(repo):
+    repo.commit(files={"forge.toml": '[folders]\nsessions = "log"\n'})
+    repo.workspace.init()
+    repo.commit(files={"ontology/Component/bus.md": "# Bus\n"})
+    assert [node.type for node in repo.clone("other").workspace.nodes().nodes] == ["Component"]
+
+
 def test_an_existing_record_can_move_to_other_folders(talking):
     made = talking.workspace.decide("Use NATS", "replay", nodes=["Risk/bus"])
     before = talking.workspace.who_wrote("Risk/bus")
@@ -76,6 +84,8 @@ def test_an_existing_record_can_move_to_other_folders(talking):
     after = talking.workspace.who_wrote("Risk/bus")
     assert (after.turn, after.commit, after.decision) == (made.turn, before.commit, f"docs/{made.decision}")
     assert talking.workspace.say("Moved").session == made.session
+    talking.write("ontology/Risk/late.md", "From a teammate who had not pulled.\n")
+    assert "wrong-folder" in [problem.code for problem in talking.workspace.check().problems]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs resource limits")

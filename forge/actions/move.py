@@ -105,7 +105,7 @@ def _relinked(recording: Recording, path: str, old: str, new: str) -> bytes | No
     file = retarget_links(Document(file), retarget)
     header = read_header(file.lines)
     with editing(path):
-        for edge in edges:
+        for edge in dict.fromkeys(edges):
             field = header.field_at(edge.line) if edge.relation == MENTIONS else edge.relation
             if (target := targets.get((edge.written, bool(edge.href)))) and field in header.fields:
                 file = replace_in_field(file, field, edge.written, target)

@@ -6,12 +6,14 @@ from typing import Any
 from forge.config import TEAM_FILE, team_settings
 from forge.formats.alignment import rewrite
 from forge.formats.header import field_name
+from forge.formats.names import is_markdown
 from forge.formats.text import TextFile, split_lines
 from forge.formats.timeline import turn_ids
-from forge.index.default_folders import UNION_COMMENT
 from forge.index.project import Project
+from forge.index.shared_folders import UNION_COMMENT
 from forge.model import limits
 from forge.model.folders import DEFAULT_FOLDERS
+from forge.store.changes import uncommitted
 
 STARTER_SETTINGS = f"""\
 # The team's settings for Forge. Agents, hosts and tokens go in each person's own config.
@@ -36,19 +38,19 @@ def setup_files(project: Project) -> dict[str, bytes | None]:
 
 
 def recorded_folders(project: Project) -> TextFile | None:
-    """`forge.toml` with the spare folders that are in use, if it does not name them yet."""
-    if project.folders == DEFAULT_FOLDERS:
+    """`forge.toml` saying that the Ontology's folder is shared, if Forge has just found that out."""
+    if not project.settings.only_type_folders or team_settings(project.read(TEAM_FILE)).only_type_folders:
         return None
-    named = team_settings(project.read(TEAM_FILE)).folders._asdict()
-    unnamed = {key: folder for key, folder in project.folders._asdict().items() if folder != named[key]}
-    for key, folder in unnamed.items():
-        project.listener.notice(
-            f"{key}/ holds files that are not Forge's, so Forge uses {folder}/. See [folders] in {TEAM_FILE}."
-        )
-    return with_settings(project.text(TEAM_FILE), "folders", unnamed) if unnamed else None
+    _tell_shared(project, project.folders.ontology)
+    return with_settings(project.text(TEAM_FILE), "folders", {"only_type_folders": True})
 
 
-def with_settings(file: TextFile | None, table_name: str, values: Mapping[str, str | list[str]]) -> TextFile:
+def _tell_shared(project: Project, folder: str) -> None:
+    message = f"{folder}/ also holds files that are not Forge's. They are left alone."
+    project.listener.notice(f"{message} To give Forge a folder of its own, set [folders] in {TEAM_FILE}.")
+
+
+def with_settings(file: TextFile | None, table_name: str, values: Mapping[str, object]) -> TextFile:
     """Set values in one table of `forge.toml`, keeping its comments. A list is added to the one that is there."""
     import tomlkit
 
@@ -75,5 +77,9 @@ def _union_attributes(project: Project) -> dict[str, bytes | None]:
     rules = (line.split() for line in file.lines)
     if any(_UNION in rule and rule[0] in ("*", "*.md", "**/*.md", _SESSION_NAMES) for rule in rules):
         return {}
-    is_shared = not all(turn_ids(project.read(other) or b"") for other in project.files.stamps([folder]))
+    if project.folders != DEFAULT_FOLDERS and TEAM_FILE in uncommitted(project.repo, [TEAM_FILE]):
+        project.listener.notice(f"Commit {TEAM_FILE}, or other clones will not find these folders.")
+    names = (f"{folder}/{name}" for name in project.files.names_in(folder))
+    if is_shared := not all(is_markdown(other) and turn_ids(project.read(other) or b"") for other in names):
+        _tell_shared(project, folder)
     return {path: file.append([UNION_COMMENT, f"{_SESSION_NAMES if is_shared else '*.md'} {_UNION}"]).encode()}

@@ -124,7 +124,7 @@ class Exchange:
             self._require_mergeable(source)
         with self._locked():
             require_calm(self.repo)
-            merged = merging.merge(self.repo, source.ref, self._settings, self.listener)
+            merged = merging.merge(self.repo, source.ref, self._settings)
         self.pulled += merged.commits
         return merged.conflicts
 
@@ -168,7 +168,7 @@ class Exchange:
 
     def _require_complete_merges(self, head: str) -> None:
         for merge, paths in unpushed_bad_merges(self.repo, self._folders, head):
-            message = f"The merge {merge.commit[:12]} dropped changes that are on the remote, in {listed(paths)}."
+            message = f"The merge {merge.commit[:12]} dropped one side's changes to {listed(paths)}."
             hint = (
                 f"Bring them back with `{merge.repair}`, then run `forge sync` again. "
                 "If you meant to drop them, use `git push`."
@@ -185,7 +185,7 @@ class Exchange:
         return self.upstream == self.target and self.target.name not in fetched.tips
 
     def _refused(self, error: ForgeError, fetched: Fetched) -> ForgeError:
-        if self.target.name != fetched.default:
+        if self.target.name != fetched.default or ".lock" in error.message:
             return error
         hint = (
             f"Your commits are safe here. If {self.target.name} is protected, move them to a branch and propose it: "

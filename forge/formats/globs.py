@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-_MOST_WILDCARDS = 12  # each one multiplies the time that a failing match can take
+_MOST_WILDCARDS = 4  # of `**`, and of `*` in one name: each multiplies the time that a failing match can take
 
 
 def governs(glob: str, path: str, exclusions: Iterable[str] = ()) -> bool:
@@ -33,7 +33,7 @@ def overlap(one: str, other: str) -> bool:
 
 @cache
 def _longest_literal(glob: str) -> str:
-    return max(re.split(r"\[.*\]|[*?/]", _pattern(glob)), key=len)
+    return max(re.split(r"\[.*\]|[*?/\\]", _pattern(glob)), key=len)
 
 
 @cache
@@ -41,10 +41,11 @@ def _spec(glob: str) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
     pattern = re.sub("^[#!]", r"\\\g<0>", _pattern(glob))
-    if len(re.findall(r"\*+", pattern)) > _MOST_WILDCARDS:
+    counts = (pattern.count("**"), *(len(re.findall(r"\*+", name)) for name in pattern.split("/")))
+    if max(counts) > _MOST_WILDCARDS:
         return GitIgnoreSpec([])
     # `[id].tsx` is a file name as well as a pattern.
-    lines = [re.sub(r"[\[\]]", r"\\\g<0>", pattern), pattern]
+    lines = [re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", pattern), pattern]
     try:
         return GitIgnoreSpec.from_lines(lines)
     except (ValueError, re.error):  # such as the range `[z-a]`
@@ -53,5 +54,6 @@ def _spec(glob: str) -> "GitIgnoreSpec":
 
 def _pattern(glob: str) -> str:
     """With Windows separators and a leading `./` accepted."""
-    pattern = re.sub(r"(?:^|/+)(?:\.(?:/+|$))+|/+", "/", glob.strip().replace("\\", "/"))
+    separator = r"\\(?![][*?!# ])" if "/" in glob else r"\\"
+    pattern = re.sub(r"(?:^|/+)(?:\.(?:/+|$))+|/+", "/", re.sub(separator, "/", glob.strip()))
     return "**" if pattern == "/" else pattern

@@ -165,13 +165,19 @@ def replace_in_field(file: TextFile, key: str, old: str, new: str) -> TextFile:
     """Change one value of a field where it stands; only if that would need new quoting is the field rewritten."""
     lines = file.lines
     header = _sound_header(lines)
-    wanted = [item.replace(old, new) if _holds(item, old) else item for item in header.texts(key)]
     start, end = header.spans.get(key, (0, header.end))
-    standing_alone = rf"(?<![\w/.-]){re.escape(old)}(?![\w/.-])"
-    changed = file.splice(start, end, [re.sub(standing_alone, lambda _: new, line) for line in lines[start:end]])
+    wanted = [new if item == old else _retargeted(item, old, new) for item in header.texts(key)]
+    standing_alone = rf"(?<![\w/.-])(?<!\w ){re.escape(old)}(?![\w/.-]| \w)"
+    written = (
+        _retargeted(line, old, new) if "[[" in line else re.sub(standing_alone, lambda _: new, line)
+        for line in lines[start:end]
+    )
+    changed = file.splice(start, end, list(written))
     after = read_header(changed.lines)
-    if after.texts(key) == wanted and after.fields | {key: None} == header.fields | {key: None}:
+    if not after.error and after.texts(key) == wanted and after.fields | {key: None} == header.fields | {key: None}:
         return changed
+    if not wanted:  # the link is under a nested key
+        raise _too_unusual()
     return _rewritten(file, lines[start:end], key, wanted[0] if isinstance(header.fields[key], str) else wanted)
 
 
@@ -199,8 +205,9 @@ def _rewritten(file: TextFile, written: Sequence[str], key: str, value: str | Se
     return set_field(file, key, value)
 
 
-def _holds(item: str, target: str) -> bool:
-    return target in (item, re.split("[|#]", item)[0]) or f"[[{target}" in item or f"]({target}" in item
+def _retargeted(text: str, old: str, new: str) -> str:
+    """With each wikilink and markdown link to `old` leading to `new`."""
+    return re.sub(rf"(^(?=.*[|#])|\[\[ *|\]\(){re.escape(old)}(?= *[]|#)])", lambda found: found[1] + new, text)
 
 
 def _sound_header(lines: Sequence[str]) -> Header:

@@ -85,9 +85,9 @@ def _links(document: Document) -> list[Link]:
             target = linked[1] if linked else re.sub(r"^\[\[([^|#\]]*).*\]\]$", r"\1", written)
             links.append(Link(relation, target, header.line(relation)))
     for key in (key for key in header.spans if key not in (GOVERNS, SUPERSEDED_BY, *RELATIONS)):
-        lines = "\n".join(document.lines[slice(*header.spans[key])])
-        # YAML reads an unquoted wikilink as a list in a list, so the brackets are looked for in the text as written.
-        targets = [found.strip() for found in _WIKILINK.findall(lines)]
-        values = {_WIKILINK.sub(r"\1", text).partition("|")[0].partition("#")[0].strip() for text in header.texts(key)}
-        links += [Link(MENTIONS, target, header.line(key)) for target in targets if target in values]
+        written = "\n".join(line for line in document.lines[slice(*header.spans[key])] if line.lstrip()[:1] != "#")
+        # YAML reads an unquoted wikilink as a list in a list, and `[[a, b]]` is meant as one.
+        targets = (found.strip() for found in _WIKILINK.findall(written))
+        targets = (t for t in targets if not re.search("[,'\"]", t) or f"[[{t}" in " ".join(header.texts(key)))
+        links += [Link(MENTIONS, target, header.line(key)) for target in dict.fromkeys(targets)]
     return links + [Link(MENTIONS, found.target, found.line + 1, found.href) for found in links_in(document)]

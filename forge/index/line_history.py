@@ -77,7 +77,8 @@ class LineHistory:
             is_one_step = len(provenance.brought[commit.hash]) == len(writes) <= 1 and commit.author is not None
             if after != expected or not is_one_step or not is_exact or hides_edits:
                 break
-            found.append(commit)
+            if not any(write.moved_from for write in writes):  # Git blames a move for every line if it cannot follow it
+                found.append(commit)
             expected = before
         # A squash in which writes cancel out is not among the file's commits.
         others = {provenance.commit_of(turn) for turn, _ in provenance.writes.values()} - {*self._sides, None}

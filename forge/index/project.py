@@ -11,7 +11,7 @@ from forge.formats.names import is_markdown
 from forge.formats.text import TextFile
 from forge.index import database
 from forge.index.database import Database
-from forge.index.default_folders import default_folders
+from forge.index.shared_folders import has_unrelated_ontology
 from forge.model import limits
 from forge.model.errors import ForgeError, Unreadable
 from forge.model.listener import Listener
@@ -36,12 +36,13 @@ class Project:
         self._governed: dict[tuple[str, ...], list[str]] = {}
         self._provenances: dict[str, Provenance] = {}
         self.files: Files = CommitFiles(repo, commit) if commit else WorkingFiles(repo)
-        usual = default_folders(self.files)
         try:
-            self.settings: Settings = team_settings(self.files.read(TEAM_FILE, limits.NODE_BYTES), usual)
+            self.settings: Settings = team_settings(self.files.read(TEAM_FILE, limits.NODE_BYTES))
         except Unreadable as error:
             raise error.about(TEAM_FILE) from None
         self.folders = self.settings.folders
+        if self.settings.only_type_folders is None and has_unrelated_ontology(self.files, self.folders):
+            self.settings = self.settings._replace(only_type_folders=True)
 
     @cached_property
     def db(self) -> Database:
@@ -151,4 +152,10 @@ def with_project(repo: Repo, listener: Listener, operation: Callable[[Project], 
             raise
         with repo.offline() as offline:
             listener.notice("This partial clone cannot download its older files now, so only HEAD's are used.")
-            return attempt(offline)
+            try:
+                return attempt(offline)
+            except ForgeError as again:
+                if again.code != "git-failed":
+                    raise
+        message = "This needs files that the partial clone has not downloaded, and its remote cannot be reached."
+        raise ForgeError("remote-unreachable", message, "Get `git fetch` working, then try again.") from error

@@ -28,9 +28,8 @@ class Folders(NamedTuple):
 
     @property
     def sessions_in_history(self) -> list[str]:
-        """Where older commits may have the Sessions, since a team can move them away from a default folder."""
-        return list(dict.fromkeys([self.sessions, DEFAULT_FOLDERS.sessions, SPARE_FOLDERS.sessions]))
+        """Where older commits may have the Sessions, since a team can move them away from the default folder."""
+        return list(dict.fromkeys([self.sessions, DEFAULT_FOLDERS.sessions]))
 
 
 DEFAULT_FOLDERS = Folders("ontology", "sessions")
-SPARE_FOLDERS = Folders("forge-ontology", "forge-sessions")  # for a repository that uses a default name already

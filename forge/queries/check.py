@@ -9,10 +9,12 @@ from forge.config import TEAM_FILE
 from forge.formats.names import case_clashes, fold, is_markdown, stem, without_suffix
 from forge.formats.nodes import substance_of
 from forge.formats.text import one_line
+from forge.formats.timeline import turn_ids
 from forge.index.link_names import linked_path
 from forge.index.node_catalog import Edge, relations
 from forge.index.project import Project
-from forge.model.node import MENTIONS, Node, Problem
+from forge.model.folders import DEFAULT_FOLDERS
+from forge.model.node import MENTIONS, TYPES, Node, Problem
 from forge.queries.conflicts import contradictions
 from forge.queries.dropped_turns import dropped_turns
 from forge.queries.staleness import RESTING_RELATIONS, Staleness
@@ -57,6 +59,7 @@ def _problems(project: Project) -> Iterator[Problem]:
             f"`{one_line(key, 60)}` is no team setting and is ignored. Agents and hosts belong in your own config."
         )
         yield Problem("unknown-setting", "warning", TEAM_FILE, None, message)
+    yield from _left_in_default_folders(project)
     staleness = Staleness(project)
     for node in project.listener.track("Checking nodes", nodes):
         yield from node.problems
@@ -81,6 +84,17 @@ def _problems(project: Project) -> Iterator[Problem]:
         if story.type == "UserStory" and story.status != "draft" and story.path not in implemented:
             message = "Nothing implements this story. Link a node to it with `--link implements=…`, or mark it a draft."
             yield Problem("unimplemented-story", "warning", story.path, 1, message)
+
+
+def _left_in_default_folders(project: Project) -> Iterator[Problem]:
+    """Written by a teammate who did not have `[folders]` yet, or never moved when it was set."""
+    left = [old for old, new in zip(DEFAULT_FOLDERS, project.folders, strict=True) if old != new]
+    for path in project.files.stamps(left):
+        is_node = DEFAULT_FOLDERS.in_ontology(path) and DEFAULT_FOLDERS.type_of(path) in TYPES
+        if not project.is_record(path) and (is_node or turn_ids(project.read(path) or b"")):
+            folder = project.folders.ontology if is_node else project.folders.sessions
+            message = f"Forge does not read this, because [folders] in {TEAM_FILE} names {folder}/. Move it there."
+            yield Problem("wrong-folder", "error", path, None, message)
 
 
 def _path_endings(project: Project) -> set[str]:

@@ -8,6 +8,7 @@ from forge.model.errors import ForgeError
 from forge.queries.session_names import current_session, named_session, statuses
 from forge.store import branches, log
 from forge.store.changes import uncommitted
+from forge.store.pending_merge import PendingMerge
 from forge.store.preflight import how_to_finish, operation_under_way
 
 
@@ -45,7 +46,9 @@ def status(project: Project, session_name: str | None) -> Status:
     unpushed = branches.unpushed_commits(repo)
     brought = log.turns_brought(repo, project.folders, unpushed) if unpushed else {}
     turns = len(set().union(*brought.values()))
-    if operation := operation_under_way(repo):
+    if (merge := PendingMerge.load(repo)) and not merge.conflicts:
+        step = "A sync is running, or was interrupted. Finish it with `forge sync`."
+    elif operation := operation_under_way(repo):
         step = f"A {operation} is under way. {how_to_finish(repo, operation)}"
     elif state == "paused":
         step = "Go on with `forge session resume`."

@@ -76,8 +76,9 @@ def merge_base(repo: Repo, one: str, other: str) -> str | None:
 
 def commit_at(repo: Repo, when: str) -> str:
     """The commit that a revision names, or the last on this branch by a date. A bare day counts whole."""
-    if commit := repo.commit_of(when):
-        return commit
+    with suppress(ForgeError):  # Git fails on some names, such as `@{u}` without an upstream
+        if commit := repo.commit_of(when):
+            return commit
     try:
         moment = datetime.fromisoformat(re.sub(r"^(\d{4})/(\d\d)/", r"\1-\2-", when.strip()))
     except ValueError:
@@ -87,7 +88,7 @@ def commit_at(repo: Repo, when: str) -> str:
     if len(when.strip()) <= len("2026-03-01"):
         moment = datetime.combine(moment, time.max)
     seconds = int(moment.timestamp()) if moment.year > 1970 else 1
-    if commit := repo.line("rev-list", "-1", "--first-parent", f"--min-age={seconds}", "HEAD", "--"):
+    if commit := repo.head() and repo.line("rev-list", "-1", "--first-parent", f"--min-age={seconds}", "HEAD", "--"):
         return commit
     raise ForgeError("no-such-revision", f"This branch has no commit as early as {when}.", "Give a later date.")
 

@@ -3,64 +3,50 @@
 import os
 
 from forge.formats.fingerprints import same_content
-from forge.model.listener import Listener
 from forge.store import branches, disk, git, pending_merge, staged, supervised_git
-from forge.store.changes import changed_between, differing, uncommitted, unmerged
+from forge.store.changes import differing, uncommitted, unmerged
 from forge.store.pending_merge import PendingMerge
 from forge.store.repo import Repo
 from forge.store.rollback import match_index_to_head
-from forge.store.state import keep_draft
 
 
-def recover_merge(repo: Repo, pending: PendingMerge, listener: Listener) -> None:
-    """A merge that reached the index stays in progress, for `sync` to finish. Any other is undone."""
-    head = repo.head()
-    if merging := repo.commit_of("MERGE_HEAD"):
-        if merging != pending.theirs:
-            return  # the user's own
-        if head == pending.ours:
-            if pending.conflicts or _reached_index(repo, pending):
-                return
-        elif repo.commit_of("HEAD^2") != pending.theirs:
+def recover_merge(repo: Repo, pending: PendingMerge) -> None:
+    """A merge that stopped at conflicts stays in progress, for `sync` to finish. Any other is undone."""
+    head, merging = repo.head(), repo.commit_of("MERGE_HEAD")
+    if merging:
+        is_own = merging == pending.theirs and (head == pending.ours or repo.commit_of("HEAD^2") == merging)
+        if not is_own or (head == pending.ours and (pending.conflicts or unmerged(repo))):
             return
+    if head == pending.ours and not pending.conflicts:
+        _restore_files(repo, pending)
+    if merging:
         # Git writes MERGE_HEAD even when it could not merge, and committing then would drop the other side.
-        # Unlike `--abort`, `--quit` needs no lock and keeps whatever the user has staged since.
+        # Unlike `--abort`, `--quit` keeps whatever the user has staged since.
         git.run(repo.root, "merge", "--quit")
-    if head == pending.ours and not pending.conflicts and pending.dirty is not None:
-        _restore_files(repo, pending, listener)
     staged.put_back(repo)
     pending_merge.clear(repo)
 
 
-def _reached_index(repo: Repo, pending: PendingMerge) -> bool:
-    return bool(unmerged(repo) or differing(repo, pending.ours, pending.theirs).intersection(staged.staged_paths(repo)))
-
-
-def _restore_files(repo: Repo, pending: PendingMerge, listener: Listener) -> None:
-    """Put back the files that Git wrote before it stopped. Files that the user has edited are left alone."""
-    ours, theirs = pending.ours, pending.theirs
-    changed = set(uncommitted(repo)) - set(pending.dirty or ())
+def _restore_files(repo: Repo, pending: PendingMerge) -> None:
+    """Put back the files that are exactly as the merge wrote them. Any other change may be the user's, and stays."""
+    changed = set(uncommitted(repo)).difference(pending.dirty)
     if not changed:
         return
-    fork = ours and branches.merge_base(repo, ours, theirs)
-    incoming = differing(repo, fork, theirs)
-    # Git merges the text of a file that both sides changed, so the result is neither side's version.
-    outgoing = changed_between(repo, fork, ours) if ours and fork else {}
-    merged = {path for path, former in outgoing.items() if path in incoming or former in incoming}
-    merged = merged.intersection(staged.staged_paths(repo)) if merged else set()
-    candidates = sorted(changed & {*incoming, *merged})
-    restored = []
-    for path, their_text in zip(candidates, repo.objects([f"{theirs}:{path}" for path in candidates]), strict=True):
+    ours, theirs = pending.ours, pending.theirs
+    incoming = differing(repo, ours and branches.merge_base(repo, ours, theirs), theirs)
+    # Since Git 2.34, AUTO_MERGE is the merged tree, which also has the files that both sides changed.
+    merged = repo.line("rev-parse", "--verify", "--quiet", "AUTO_MERGE^{tree}") or theirs
+    paths = sorted(changed & (incoming if merged == theirs else incoming | differing(repo, ours, merged)))
+    versions = (repo.objects([f"{tree}:{path}" for path in paths]) for tree in ("HEAD", ":0", theirs, merged))
+    restored = {}
+    for path, committed, in_index, *written in zip(paths, *versions, strict=True):
         on_disk = disk.read_as_git_stores(repo.root / path)
-        if not on_disk or same_content(on_disk, their_text):
-            restored.append(path)
-        elif path in merged:
-            restored.append(path)
-            listener.notice(f"The unfinished merge of {path} is undone; that text is in {keep_draft(repo, on_disk)}")
-    match_index_to_head(repo, restored)
-    in_head = repo.stored([f"HEAD:{path}" for path in restored])
-    for path in (path for path, found in zip(restored, in_head, strict=True) if not found):
+        is_cut_short = not on_disk and in_index == committed  # Git deletes a file before it writes it
+        if in_index in (committed, *written) and (is_cut_short or any(same_content(on_disk, w) for w in written)):
+            restored[path] = committed
+    match_index_to_head(repo, list(restored))
+    for path in (path for path, committed in restored.items() if committed is None):
         disk.delete(repo.root / path)
-    if tracked := [path for path, found in zip(restored, in_head, strict=True) if found and found.blob is not None]:
+    if tracked := [path for path, committed in restored.items() if committed is not None]:
         feed = os.fsencode("".join(f"{path}\0" for path in tracked))
         supervised_git.change_index(repo, "checkout-index", "--force", "--index", "-z", "--stdin", feed=feed)

@@ -14,7 +14,6 @@ from forge.formats.names import is_markdown
 from forge.formats.redaction import secret_lines
 from forge.formats.text import listed, split_lines
 from forge.model.errors import ForgeError
-from forge.model.listener import Listener
 from forge.store import branches, git, staged, supervised_git
 from forge.store.changes import differing, uncommitted, unmerged
 from forge.store.disk import read_as_git_stores, write_atomically
@@ -40,7 +39,7 @@ def count_commits(repo: Repo, tip: str, *known: str) -> int:
     return int(repo.read("rev-list", "--count", tip, "--not", *known, "--"))
 
 
-def merge(repo: Repo, ref: str, settings: Settings, listener: Listener) -> Merged:
+def merge(repo: Repo, ref: str, settings: Settings) -> Merged:
     """Merge the remote-tracking branch `ref`. A conflict leaves the merge in progress; a refusal changes nothing."""
     ours, theirs = repo.head(), repo.commit_of(ref) or ref
     name = ref.removeprefix("refs/remotes/")
@@ -67,12 +66,12 @@ def merge(repo: Repo, ref: str, settings: Settings, listener: Listener) -> Merge
             error, conflicts = _merge_diverged(repo, ours, pending, name, label, settings)
     finally:
         with suppress(ForgeError):  # the next write tries again
-            recover_merge(repo, PendingMerge.load(repo) or pending, listener)
+            recover_merge(repo, PendingMerge.load(repo) or pending)
     if conflicts:
         return Merged(0, conflicts)
     if error:
         supervised_git.wait_for_index(repo)  # Git's message does not name a lock that stopped it
-        if in_the_way := incoming.intersection(pending.dirty or ()):
+        if in_the_way := incoming.intersection(pending.dirty):
             raise _in_the_way(name, in_the_way)
         raise commit_refused(f"to merge {name}", error, settings.sign_off, "merge-failed")
     return Merged(commits, [])
@@ -96,8 +95,9 @@ def finish(repo: Repo, pending: PendingMerge, settings: Settings) -> Merged:
             raise ForgeError("secret", f"{path}:{secrets[0]} seems to hold a secret, and Git never forgets.", hint)
     _mark_resolved(repo, [path for path in conflicts if path in now or (repo.root / path).is_file()])
     tree = git.decode(git.run(repo.root, "write-tree").stdout).strip()
-    if dropped := set(dropped_paths(repo, settings.folders, ours, theirs, tree, tree)) - conflicts.keys():
-        message = f"The merge in progress lacks the other side's changes to {listed(dropped)}."
+    lacking = (dropped_paths(repo, settings.folders, *sides, tree, tree) for sides in ((ours, theirs), (theirs, ours)))
+    if dropped := set().union(*lacking) - conflicts.keys():
+        message = f"The merge in progress lacks one side's changes to {listed(dropped)}."
         hint = (
             "Start over with `git merge --abort` and `forge sync`. "
             "If you mean to drop those changes, run `git commit` and `git push`."
@@ -119,12 +119,12 @@ def _merge_diverged(
     with true_base(repo, settings.folders, ours, pending.theirs) as variables:
         was_staged = staged.set_aside(repo, ours)
         error = _run(repo, "merge", *options, "-m", commit_message(f"merge {name}"), label, variables=variables)
-    stopped_at = unmerged(repo)
+    if stopped_at := unmerged(repo):
+        pending._replace(conflicts=_digests(repo, stopped_at)).save(repo)
     conflicts = [path for path in stopped_at if not _keep_both_entries(repo, path)]
     if stopped_at and not conflicts:
         error = _commit(repo, settings.sign_off)
     if conflicts and not was_staged:
-        pending._replace(conflicts=_digests(repo, conflicts)).save(repo)
         return error, conflicts
     if error and repo.commit_of("MERGE_HEAD"):
         supervised_git.run(repo, "merge", "--abort")  # if this fails too, recovery takes over

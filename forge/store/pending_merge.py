@@ -11,7 +11,7 @@ _STATE = "merge"
 class PendingMerge(NamedTuple):
     ours: str | None  # None on a branch with no commit yet
     theirs: str
-    dirty: list[str] | None  # the paths that had uncommitted changes before; release 0.1 did not record them
+    dirty: list[str]  # the paths that had uncommitted changes before
     conflicts: dict[str, str | None]  # those shown to the user, each with a hash of the file as Git left it
 
     def save(self, repo: Repo) -> None:
@@ -20,8 +20,8 @@ class PendingMerge(NamedTuple):
     @classmethod
     def load(cls, repo: Repo) -> "PendingMerge | None":
         state = load_state(repo, _STATE)
-        match state.get("sides"), state.get("dirty"), state.get("left", {}):
-            case [str() | None as ours, str(theirs)], list() | None as dirty, dict(conflicts):
+        match state.get("sides"), state.get("dirty", []), state.get("left", {}):
+            case [str() | None as ours, str(theirs)], list(dirty), dict(conflicts):
                 return cls(ours, theirs, dirty, conflicts)
         return None
 

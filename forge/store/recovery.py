@@ -14,6 +14,6 @@ def recover(repo: Repo, listener: Listener) -> None:
         from forge.store.merge_recovery import recover_merge
 
         supervised_git.wait_for_interrupted(repo, repo.branch(), listener)
-        recover_merge(repo, pending, listener)
+        recover_merge(repo, pending)
     if not operation_under_way(repo):
         recover_write(repo, listener)

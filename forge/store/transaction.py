@@ -56,7 +56,9 @@ def commit_files(
 
 def commit_refused(what: str, said: str, sign_off: bool, code: str = "commit-failed") -> ForgeError:
     hint = "Fix this and run the command again."
-    if not sign_off and re.search(r"(?i)sign(?:ed)?[- ]?off|\bDCO\b", said):
+    if re.search(r"\.lock\b", said):
+        hint = "Wait for the Git command that holds the lock. If none is running, delete that file. Then try again."
+    elif not sign_off and re.search(r"(?i)sign(?:ed)?[- ]?off|\bDCO\b", said):
         hint = f"To sign off Forge's commits, set `sign_off = true` under [commits] in {TEAM_FILE}."
     return ForgeError(code, f"Git or one of its hooks refused {what}: {said}", hint)
 

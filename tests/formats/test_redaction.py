@@ -110,3 +110,13 @@ def test_code_and_settings_that_look_like_credentials_are_saved_as_they_are(talk
     talking.write("ontology/Risk/keys.md", "\n".join(lines))
     talking.workspace.save()
     assert MASK not in talking.git("log", "--patch")
+
+
+@pytest.mark.parametrize("value", ["!Passw0rd", "Tr0ub4dor(3)x", "Summer2024_here", "/k3j4h5g6f7d8s9a0q1w2e3r4"])
+def test_a_password_that_resembles_code_or_a_placeholder_is_still_masked(value):
+    assert redact(f"DB_PASSWORD={value} and password: '{value}'") == f"DB_PASSWORD={MASK} and password: '{MASK}'"
+
+
+@pytest.mark.parametrize("line", ["passwd=None):", "password = await prompt()", "password = Mgr.find_password(self,"])
+def test_a_fragment_of_code_is_left_alone(line):
+    assert redact(line) == line

@@ -17,6 +17,7 @@ from forge.formats.options import stance
         ("*.sql", "db/migrations/1.sql", True),
         ("/Makefile", "docs/Makefile", False),
         ("app/[id].tsx", "app/[id].tsx", True),
+        ("app/\\[id\\]/**", "app/[id]/page.tsx", True),
         ("src\\api\\*.py", "src/api/a.py", True),
     ],
 )

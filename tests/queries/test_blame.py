@@ -127,3 +127,9 @@ def test_a_plain_commit_that_only_changes_indentation_leaves_no_line_unknown(tal
     by_hand(talking, [*paragraphs("a", "x", "b", "c", indent="    "), "End"], "Formatter")
     last_turn = save(talking, [*paragraphs("a", "x", "b", "c", indent="    "), "End", "More"])
     assert names(talking) == [first] * 2 + ["PM"] * 2 + [first] * 5 + [last_turn]
+
+
+def test_a_move_that_git_cannot_follow_takes_no_credit(talking):
+    by_hand(talking, ["We use Kafka.", *(f"[{n}](a-rather-long-name-for-a-link-{n}.md)" for n in range(3))], "PM")
+    moved = talking.workspace.move_node(NODE, "TechStack/bus.md")
+    assert names(talking, moved.writes[0])[0] in ("PM", None)

@@ -254,3 +254,13 @@ def test_globs_cover_what_git_would_ignore(talking):
         talking.write(".git/info/exclude", "")
         assert {item.ref for item in talking.workspace.impact(decision).affected if item.kind == "code"} == ignored
         assert {path for path in files if decision in talking.workspace.context([path]).nodes} == ignored
+
+
+@pytest.mark.parametrize("key", ["depends_on", "related"])
+def test_a_move_changes_each_link_in_a_field_once_and_no_other(talking, key):
+    items = ["[[{}]]", "[[auth-tokens]]", "[[auth keys]]", "[[{}#Tokens]]", "[[{}|auth]]"]
+    text = f"---\n{key}:\n" + "".join(f'  - "{item}"\n' for item in items) + 'meta:\n  up: "[[{}]] and [[{}#A]]"\n---\n'
+    nodes = {f"ontology/Risk/{name}.md": "Text.\n" for name in ("auth", "auth-tokens", "auth keys")}
+    talking.commit(files=nodes | {"ontology/Risk/user.md": text.replace("{}", "auth")})
+    talking.workspace.move_node("Risk/auth.md", "auth-v2")
+    assert talking.read("ontology/Risk/user.md") == text.replace("{}", "auth-v2")

@@ -47,6 +47,14 @@ def merge_that_keeps_only_our_side(clone):
     clone.git("merge", "--strategy=ours", "--no-edit", "origin/main")
 
 
+def leave_an_unmerged_index(clone):
+    """As the first release did when a lock stopped its merge."""
+    clone.git("fetch")
+    theirs = clone.git("rev-parse", "origin/main")
+    clone.git("merge", "--strategy=ours", "--no-commit", theirs)
+    clone.write(".git/forge/state/merge.json", f'{{"sides": ["{clone.head}", "{theirs}"]}}')
+
+
 def run_git_command_in(clone, text):
     clone.git(*re.search("`git (.*?)`", text)[1].split())
 
@@ -60,10 +68,7 @@ def test_a_stale_index_lock_is_named_and_the_next_sync_keeps_both_sides(behind):
 
 
 def test_the_unmerged_index_that_an_earlier_release_left_is_merged_again(behind):
-    behind.git("fetch")
-    theirs = behind.git("rev-parse", "origin/main")
-    behind.git("merge", "--strategy=ours", "--no-commit", theirs)
-    behind.write(".git/forge/state/merge.json", f'{{"sides": ["{behind.head}", "{theirs}"]}}')
+    leave_an_unmerged_index(behind)
     behind.json("sync")
     assert_both_sides_are_pushed(behind)
 
@@ -86,21 +91,51 @@ def test_a_sync_killed_with_its_git_in_the_middle_of_the_merge(behind, moment):
     assert behind.git("log", "--format=%s", "--", "app.py") == "edit by hand"
 
 
+def test_work_staged_after_a_failed_merge_is_not_taken_for_the_merge(pair):
+    one, other = pair
+    other.commit(files={"shared.py": LINES.replace("line 18", "theirs")})
+    other.workspace.sync()
+    one.workspace.say("Mine")
+    leave_an_unmerged_index(one)
+    one.git("add", str(one.write("shared.py", LINES.replace("line 2\n", "mine\n"))))
+    assert one.json("sync", code=2)["error"]["code"] == "local-changes"
+    one.commit()
+    one.json("sync")
+    assert {"theirs", "mine"} <= set(one.git("show", "origin/main:shared.py").splitlines())
+
+
+def test_recovery_leaves_what_the_user_did_after_the_kill(pair):
+    one, other = pair
+    other.commit(files={"shared.py": LINES.replace("line 18", "theirs"), "old/a.py": "theirs\n"})
+    other.workspace.sync()
+    one.commit(files={"shared.py": LINES.replace("line 2\n", "mine\n")})
+    one.hook("pre-merge-commit", 'rm "$0"; kill -9 0')
+    subprocess.run([sys.executable, "-m", "forge", "sync"], cwd=one.root, start_new_session=True)
+    one.git("reset", "--hard")
+    one.git("add", str(one.write("shared.py", "staged\n")))
+    one.write("shared.py", "edited again\n")
+    one.git("rm", "old/a.py")
+    before = one.git("diff"), one.git("diff", "--cached")
+    one.json("say", "Hello")
+    assert (one.git("diff"), one.git("diff", "--cached")) == before
+
+
 def test_a_setting_that_makes_every_merge_keep_our_side_is_overruled(behind):
     behind.git("config", "pull.twohead", "ours")
     behind.json("sync")
     assert_both_sides_are_pushed(behind)
 
 
-def test_changes_unstaged_while_resolving_a_conflict_stop_the_merge_commit(pair):
+@pytest.mark.parametrize(("side", "lost"), [("HEAD", "app.py"), ("MERGE_HEAD", "mine.py")])
+def test_taking_one_sides_whole_tree_for_a_conflict_stops_the_merge_commit(pair, side, lost):
     one, other = pair
     other.commit(files={"README.md": "theirs\n", "app.py": "theirs\n"})
     other.workspace.sync()
-    one.commit(files={"README.md": "mine\n"})
+    one.commit(files={"README.md": "mine\n", "mine.py": "mine\n"})
     assert one.workspace.sync().conflicts == ["README.md"]
-    one.git("restore", "--source=HEAD", "--staged", "--worktree", ".")
+    one.git("restore", f"--source={side}", "--staged", "--worktree", ".")
     error = one.refused("sync")
-    assert (error["code"], error["message"].endswith("changes to app.py.")) == ("incomplete-merge", True)
+    assert (error["code"], error["message"].endswith(f"changes to {lost}.")) == ("incomplete-merge", True)
 
 
 def test_a_bad_merge_made_by_hand_is_not_pushed_until_its_changes_are_back(behind):
@@ -123,7 +158,8 @@ def test_a_dropped_change_to_a_file_that_both_sides_changed_is_noticed(pair, kin
     change(other, 1)
     other.workspace.sync()
     change(one, 10)
-    merge_that_keeps_only_our_side(one)
+    leave_an_unmerged_index(one)
+    one.commit(files={"shared.py": one.read("shared.py").replace("line 14", "edited in the merge")})
     change(one, 18)
     assert one.refused("sync")["code"] == "incomplete-merge"
 
@@ -136,7 +172,8 @@ def test_merges_that_rightly_keep_our_version_are_pushed(pair):
     one.git("mv", "old", "new")
     one.commit(files={"README.md": "mine\n", "shared.py": edited + "more\n"})
     one.git("-c", "merge.directoryRenames=true", "pull", "--no-rebase", "--no-edit", "--strategy-option=ours")
-    assert one.workspace.sync().pushed == 2
+    one.commit(files={"README.md": "# Product\n"})
+    assert one.workspace.sync().pushed == 3
     assert one.git("show", "origin/main:new/b.py") == "new"
 
 

@@ -46,7 +46,8 @@ def _signature(name, function):
 
 
 def _commands(command, name):
-    yield f"cli {name} requires {[p.opts[0] if p.opts[0][0] == '-' else p.metavar for p in command.params if p.required]}"
+    required = [p.opts[0] if p.opts[0][0] == "-" else p.metavar for p in command.params if p.required]
+    yield f"cli {name} requires {required}"
     for position, argument in enumerate(p for p in command.params if p.param_type_name == "argument"):
         yield f"cli {name} argument {position}, count {argument.nargs}"
     for option in (p for p in command.params if p.param_type_name == "option"):

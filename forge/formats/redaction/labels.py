@@ -10,13 +10,16 @@ _ENGLISH_CUES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "sig", 
 _CHINESE_CUES = ("密码", "口令", "授权码", "密钥", "秘钥", "私钥", "令牌", "凭证")
 CUES = (*_ENGLISH_CUES, *_CHINESE_CUES)
 
+_JUDGED = 200  # characters of a value
+_MOST_NESTED = 3  # with that limit, this keeps the time linear
 _LABEL = rf"(?a)(?<![\w.-])(?=[\w.-]{{0,80}}?(?i:{'|'.join(_ENGLISH_CUES)}))[\w.-]{{1,120}}+|{'|'.join(_CHINESE_CUES)}"
 _IN_VALUE = r"""[^\s"'`<>|;,(){}\\\x80-\U0010ffff]"""
 # Punctuation that would end a word of prose may stand inside a password.
 _BARE = rf"{_IN_VALUE}++(?:[(),;<>{{|}}]{{1,3}}(?![/\[]|\w{{1,60}}=[^=\s]){_IN_VALUE}++)*+"
-_QUOTED = r"""[bru]?(?P<quote>["'`]|\*\*)(?P<quoted>(?:(?!(?P=quote))[^\r\n]){1,500}+)(?P=quote)"""
+_QUOTED = r"""(?:[bu]|(?P<raw>r))?(?P<quote>["'`]|\*\*)(?P<quoted>(?:(?!(?P=quote))[^\r\n]){1,500}+)(?P=quote)"""
 _SEPARATORS = {
-    "assigned": r"""(?:: ?[A-Za-z][\w\[\]|. ]{0,30}?)? {0,30}(?::=|=>|=) {0,3}(?=["'])|=(?!=)| {1,30}= {1,3}""",
+    "assigned": r"""(?:: ?[A-Za-z][\w\[\]|. ]{0,30}?)? {0,30}(?::=|=>|=) {0,3}(?=["'])"""
+    r"|=(?!=[ =]|=[a-z_.]+\b(?![=+/]))|(?: \([^()]{1,30}\))? {1,30}= {1,3}",
     "element": r"(?: [^<>]{0,100})?>(?:<!\[CDATA\[)?(?=[^<>]{1,500}(?:\]\]>)?</)| +value=",
     "stated": r"""(?:, ?"?value"?| {0,3}[(（][^()（）]{1,30}[)）])? {0,3}(?::(?!:)|：)(?:\*\*|__)?[ \t]{0,30}""",
     "argument": r"""(?:\(|(?<=["']), ?)(?=["'])""",
@@ -52,13 +55,20 @@ class _Label(Enum):
 
 
 def secret_spans(line: str) -> Iterator[tuple[int, int]]:
+    reach, depth = 0, 0  # where the last value ends, and how many labels within it have been tried
     for label in re.finditer(_LABEL, line):
-        if (kind := _kind_of(label)) and (found := re.compile(_AFTER_LABEL).match(line, label.end())):
-            group = "quoted" if found["quoted"] else "bare"
+        depth = depth + 1 if label.start() < reach else 0
+        if depth <= _MOST_NESTED and (kind := _kind_of(label)) and (found := _value_after(label)):
+            start = found.start("quoted" if found["quoted"] else "bare")
             in_url = line[label.start() - 1 : label.start()] in ("?", "&")
             value = found["quoted"] or _trimmed(found["bare"], in_url)
-            if not values.is_placeholder(value) and _is_secret(kind, label[0], found, value):
-                yield found.start(group), found.start(group) + len(value)
+            reach = max(reach, start + len(value))
+            if not values.is_placeholder(value[:_JUDGED]) and _is_secret(kind, label[0], found, value[:_JUDGED]):
+                yield start, start + len(value)
+
+
+def _value_after(label: re.Match[str]) -> re.Match[str] | None:
+    return re.compile(_AFTER_LABEL).match(label.string, label.end())
 
 
 def _kind_of(label: re.Match[str]) -> _Label | None:
@@ -79,12 +89,15 @@ def _words(name: str) -> str:
 
 
 def _trimmed(value: str, in_url: bool) -> str:
-    """Without a sentence's last mark, the end of a CDATA section, or a URL's other parameters."""
-    return re.sub(r"(?:[)}\]]*\]|\*\*|[.:])$", "", re.split("[&#]" if in_url else r"&(?=\w+=)", value)[0])
+    """Without a sentence's last mark, the brackets of the code around it, or a URL's other parameters."""
+    value = re.split("[&#]" if in_url else r"&(?=[a-z]{3}\w{0,60}=)", value)[0]
+    return re.sub(r"(?:[)}\]]{0,8}\]|\*\*|[)}]{0,8}[.:])$", "", value)
 
 
 def _is_secret(kind: _Label, label: str, found: re.Match[str], value: str) -> bool:
     is_literal = bool(found["element"] or found["quote"] in ("'", '"'))
+    if found["raw"] and "(?" in value:  # a regular expression
+        return False
     if values.is_sentence(value) if is_literal or " " in value else _is_code(value, found):
         return False
     is_option = re.match(r"(?i)--?\w|requirepass|masterauth", label) and not values.is_prose(found.string)
@@ -106,19 +119,27 @@ def _is_secret(kind: _Label, label: str, found: re.Match[str], value: str) -> bo
 
 def _is_code(value: str, found: re.Match[str]) -> bool:
     """Such as `load(user)`, `Optional[str]`, `minLength=12` or `8-64`."""
-    text = found.string[found.start("quoted" if found["quoted"] else "bare") :][:600]
-    name = re.match(r"([A-Za-z_][\w.:?]*)(?:\(.*\)|[(\[]\s*$|\[.*\]|<.*>|=[\w\"'])", text)
-    if name and values.is_words(re.sub(r"\d", "", name[1])) and (len(name[1]) > 3 or name[1].islower()):
+    start = found.start("quoted" if found["quoted"] else "bare")
+    text = found.string[start : start + _JUDGED]
+    use = re.match(
+        r"([A-Za-z_][\w.:?]*)(?:\(.*(?:\)(?!\w)|,)|[(\[]\s*$|\[.*\](?!\w)|<.*>(?!\w)|=(?:\d+|[a-z]+)(?:[\s,;.)]|$))",
+        text,
+    )
+    name = use[1] if use else ""
+    is_qualified = re.search(r"^[a-z]{3}\w*[._][a-z]|^[a-z]{3,}[A-Z]", name) and values.is_words(
+        re.sub(r"\d", "", name)
+    )
+    if (is_qualified or values.is_words(name)) and re.search(r"[a-z]{3}|[A-Z]{3}", name):
         return True
-    return bool(re.fullmatch(r"[><]?=?\d{1,3}(?:[-.]{1,2}\d{1,3}|\+|-?[a-z]{1,10})", value))
+    return bool(re.fullmatch(r"[><]?=?\d{1,3}(?:[-.]{1,2}\d{1,3}|\+|-[a-z]+|chars|bits?|days?|min|ms)", value))
 
 
 def _stands_out(kind: _Label, label: str, value: str) -> bool:
     """In a sentence, a value must differ from the words around it, as in "the password is Maple42!"."""
     if value.isdigit():
         return not label.isascii() and kind is _Label.PASSWORD and len(value) >= 6
-    length = 7 if kind is _Label.PASSWORD else 16
-    is_mixed = re.search(rf"(?=[^\s/_.-]*[\d!@#$%^&*])[^\s/_.-]{{{length}}}", value) and not values.is_words(value)
+    letter, length = (r"[^\s/.-]", 7) if kind is _Label.PASSWORD else (r"[^\s/_.-]", 16)
+    is_mixed = re.search(rf"(?={letter}*[\d!@#$%^&*]){letter}{{{length}}}", value) and not values.is_words(value)
     return bool(is_mixed) or values.looks_random(value)
 
 
@@ -130,8 +151,8 @@ def _names_a_credential(value: str) -> bool:
 
 def _stands_alone(found: re.Match[str], value: str) -> bool:
     """Whether plain words are the whole value, and neither a variable in code nor the start of a sentence."""
-    rest = found.string[found.end() :]
+    rest = found.string[found.end() : found.end() + _JUDGED]
     is_plain = re.fullmatch(r"[A-Za-z][a-z]*|[a-z]+(?:-[a-z]+){2,}", value)
-    if found["assigned"]:
-        return not re.match(r"[,)]", rest) and bool(is_plain or (found["assigned"] == "=" and "." not in value))
+    if found["assigned"] == "=":
+        return not re.match(r"[,)]", rest) and "." not in value
     return bool(is_plain and (found["quote"] or re.match(r"\s*(?:$|#|[，。；）]|\\n)", rest)))

@@ -16,7 +16,10 @@ _RULES = (
     ((":aa",), r"(?<!\d)(\d{6,12}:AA[\w-]{30,})"),
     (("api.telegram",), r"api\.telegram\.org/bot(\d+:[\w-]{30,})"),
     (("@",), r"://([\w-]{24,})@[\w-]+\."),  # a token as the user name, as in a Sentry DSN
-    (("cred", "login", "账号"), r"(?i)(?:creds|credentials|login|账号密码)[:：] ?[\w.@-]{1,60} ?/ ?([!-~]*\d[!-~]*)"),
+    (
+        ("cred", "login", "账号"),
+        r"(?i)(?:creds|credentials|login|账号密码)[:：] ?[\w.@-]{1,60} ?/ ?((?=[!-~]{0,60}\d)[!-~]{4,100})",
+    ),
     (("sec",), r"\b(SEC[0-9a-f]{64}|AGE-SECRET-KEY-1\w{50,})"),
     (
         ("dckr_", "lin_", "ntn_", "secret_", "gls", "glc_", "sbp_", "sq", "shp", "r8_", "figd_", "nfp_", "gems_"),
@@ -37,6 +40,7 @@ _COMMAND_RULES = (
     ((" -p",), rf"\b(?:sqlcmd|bcp|zip|unzip|mosquitto_\w+){_SAME_COMMAND} -P +{_ARGUMENT}"),
     ((" -a",), rf"\bredis-cli{_SAME_COMMAND} -a +{_ARGUMENT}"),
     ((" -w",), rf"\bldap[a-z]+{_SAME_COMMAND} -w +{_ARGUMENT}"),
+    (("@tcp(",), r"\w:([^\s:\"'`]{1,200})@tcp\("),  # Go's MySQL driver
     (("pass:",), r" -pass(?:in|out)? +pass:([^\s\"'`]+)"),
     (("identified",), r"""(?i)\bidentified (?:with \w+ )?by +["']([^"'\r\n]+)"""),
     (("auth",), r"""(?i)auth(?: ?= ?)?\(["'][^"']{1,100}["'], ?["']([^"'\r\n]+)"""),
@@ -50,5 +54,5 @@ def secret_spans(line: str) -> Iterator[tuple[int, int]]:
     for rules, takes_words in ((_RULES, False), (_COMMAND_RULES, True)):
         for cues, pattern in rules:
             for found in re.finditer(pattern, line, re.ASCII) if any(cue in lowered for cue in cues) else ():
-                if not values.is_placeholder(found[1]) and (takes_words or not values.is_words(found[1])):
+                if not values.is_placeholder(value := found[1][:200]) and (takes_words or not values.is_words(value)):
                     yield found.span(1)

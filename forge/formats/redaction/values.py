@@ -1,15 +1,17 @@
 """What a value after a credential's label is, if it is no secret: a placeholder, code, or prose."""
 
 import re
+from functools import lru_cache
 
 # `$NAME`, `$name` and `${…}` stand for a value. `$uperS3cret9` is one.
 _REFERENCE = r"\$(?:[{(]|(?:[A-Z_][A-Z\d_]*+|[A-Za-z_]++\d?|[a-z\d]*+_[a-z\d_]*+)(?![\w!@#%^&*])).*"
 _PLACEHOLDER = (
-    rf"{_REFERENCE}|<.*>|[#@]?\{{.*\}}|\[[^\]]*\]?|%\(?\w+[%)].*|(?:[~.]{{0,2}}/[A-Za-z]?[a-z\d_.-]+)+/?"
-    r"|!\w+| .*|.*\(\?.*"
+    rf"{_REFERENCE}|<.*>|[#@]?\{{.*\}}|\[(?:[^\]]*\]|[A-Za-z_-]*)|%\(?\w+[%)].*| .*"
+    r"|[~.]{0,2}(?:/[A-Z]?[a-z\d_.-]++){2,}/?"
     r"|(?i:[\W_x]+|.*(?:redacted|x{4}|\*{3}|\.{3}|…).*|[a-z]+://.*|(?:enc|vault|arn|ssm|env|file|ref|keyring)[:(\[].*"
-    r"|(?:.*[_ -])?(?:your|my|example|change|dummy|placeholder|replace|insert|fake|sample|here)[a-z_ -]*)"
+    r"|!(?:ref|sub|getatt|vault|secret|env))"
 )
+_FILL_IN = r"(?i)(?:^|[_ -])(?:your|my|example|change|dummy|placeholder|replace|insert|fake|sample|here)"
 _TERMS_WITH_DIGITS = (
     r"(?i)(?:oauth[12]|ed25519|x25519|x509|sha-?(?:1|224|256|384|512)|md5|base(?:32|58|64)|utf-?(?:8|16)|aes-?\d{3}"
     r"|argon2(?:id|i|d)?|pbkdf2|[hrep]s(?:256|384|512)|rsa-?\d{4}|pkcs\d+|fido2|2fa|k8s|ec2|s3|auth0|u?int\d\d"
@@ -29,7 +31,9 @@ _DESCRIPTIONS = frozenset(
 
 
 def is_placeholder(value: str) -> bool:
-    return len(value) < 4 or value.lower() in _DESCRIPTIONS or bool(re.fullmatch(_PLACEHOLDER, value))
+    if len(value) < 4 or value.lower() in _DESCRIPTIONS or re.fullmatch(_PLACEHOLDER, value):
+        return True
+    return bool(re.search(_FILL_IN, value) and re.fullmatch(r"[A-Za-z_ -]+", value))
 
 
 def is_words(value: str) -> bool:
@@ -52,9 +56,10 @@ def is_sentence(text: str) -> bool:
     """For quoted text: a message or a form's label, such as "Enter your password"."""
     words = re.findall(r"[a-z]+", text.lower())
     is_english = " " in text and bool({*words} & {*_DESCRIPTIONS, "the", "a", "is", "your", "must", "to", "of", "at"})
-    return is_english or not text.isascii()
+    return is_english or bool(re.search(r"[^\0-\u2e7f]|[^\0-~].* | .*[^\0-~]", text))
 
 
+@lru_cache(maxsize=1)
 def is_prose(line: str) -> bool:
     return bool(re.search(r"(?i)\b(?:the|and|are|with) -|\b(?:options?|flags?|arguments?)\b", line))
 

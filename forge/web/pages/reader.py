@@ -39,7 +39,7 @@ class Reader:
 
     @cached_property
     def tree(self) -> Tree:
-        return Tree(self.project.nodes.outline(), self.project.settings.node_folders)
+        return Tree(self.project.nodes.outline(), self.project.settings)
 
     @cached_property
     def sessions_by_path(self) -> dict[str, SessionEntry]:

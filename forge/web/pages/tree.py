@@ -1,9 +1,10 @@
 """The Ontology as folders, and the part of it that fits beside a page."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from forge.config import Settings
 from forge.model.node import TYPES
 
 _SHOWN = 24  # of a folder's entries
@@ -43,11 +44,11 @@ class Branch(NamedTuple):
 
 
 class Tree:
-    def __init__(self, outline: Iterable[tuple[str, str, str | None]], node_folders: Sequence[str]) -> None:
+    def __init__(self, outline: Iterable[tuple[str, str, str | None]], settings: Settings) -> None:
         """The type folders and the ADR folders stand side by side at the top."""
         self.root = Folder("", "")
-        self.folders = {"": self.root, node_folders[0]: self.root}
-        self._adr_folders = set(node_folders)
+        self.folders = {"": self.root, settings.folders.ontology: self.root}
+        self._adr_folders = set(settings.adr_folders)
         for row in outline:
             self.folder_of(row[0]).leaves.append(Leaf(*row))
         _count(self.root)

@@ -1,0 +1,30 @@
+"""Recognize an `ontology/` folder that the repository had for something else before it used Forge."""
+
+from forge.formats.names import is_markdown
+from forge.formats.timeline import turn_ids
+from forge.model.errors import Unreadable
+from forge.model.folders import DEFAULT_FOLDERS, Folders
+from forge.model.node import known_type
+from forge.store.files import Files
+
+UNION_COMMENT = "# Two clones may add turns to one Session: keep both."
+
+
+def has_unrelated_ontology(files: Files, folders: Folders) -> bool:
+    """Forge's first write records the answer in `forge.toml`, since it adds type folders there."""
+    if folders.ontology != DEFAULT_FOLDERS.ontology or _has_been_used(files, folders.sessions):
+        return False
+    names = files.names_in(folders.ontology)
+    return bool(names) and not any(map(known_type, names))
+
+
+def _has_been_used(files: Files, sessions: str) -> bool:
+    def read(name: str) -> bytes:
+        return (files.exists(f"{sessions}/{name}") and files.read(f"{sessions}/{name}")) or b""
+
+    try:
+        if UNION_COMMENT.encode() in read(".gitattributes"):
+            return True
+        return any(turn_ids(read(name)) for name in files.names_in(sessions) if is_markdown(name))
+    except Unreadable:  # as in a sparse checkout that is offline
+        return True
