@@ -12,10 +12,10 @@ from collections import defaultdict
 from pathlib import Path
 
 from forge.formats.adr import skip_reason
-from forge.formats.document import Document
+from forge.formats.markdown.document import Document
 from forge.formats.nodes import read_node
-from forge.formats.text import TextFile
 from forge.model.folders import DEFAULT_FOLDERS
+from forge.text.file import TextFile
 
 MEASURES = ("is_record", "title", "status", "date")
 

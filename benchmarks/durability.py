@@ -20,7 +20,8 @@ NODE = "ontology/Architecture/shared.md"
 _WRITER = f"""
 import sys
 from forge import Workspace
-import forge.actions.decide, forge.actions.staging, forge.store.rollback, filelock, markdown_it, frontmatter
+import forge.actions.decisions.decide, forge.actions.recording.file_changes, forge.store.recovery
+import filelock, markdown_it, frontmatter
 workspace = Workspace(session="Shared")
 print("ready", flush=True)
 for number in range(int(sys.argv[2])):

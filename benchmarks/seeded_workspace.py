@@ -9,12 +9,12 @@ from pathlib import Path
 
 from forge.formats import adr
 from forge.formats.commit_messages import commit_message
-from forge.formats.diffs import make_diff
-from forge.formats.fingerprints import comparable, hash_lines
-from forge.formats.sessions import append_turns
-from forge.formats.text import TextFile
+from forge.formats.session.file import append_turns
 from forge.model.node import RejectedOption
 from forge.model.session import Parent, Session, Turn, Write
+from forge.text.diffs import make_diff
+from forge.text.file import TextFile
+from forge.text.fingerprints import comparable, hash_lines
 
 OLD_NODE = "ontology/Architecture/node-0.md"  # written once, at the very start
 BUSY_NODE = "ontology/Architecture/node-1.md"

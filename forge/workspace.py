@@ -127,7 +127,7 @@ class Workspace:
         anyway: bool = False,
     ) -> forge.Decided:
         """A string in `over` is `OPTION: REASON`."""
-        from forge.actions.decide import Proposal, decide, rejected_option
+        from forge.actions.decisions.decide import Proposal, decide, rejected_option
 
         rejected = [rejected_option(item) if isinstance(item, str) else item for item in _several(over)]
         lists = (_several(supersedes), _several(governs))
@@ -155,7 +155,7 @@ class Workspace:
         message: str | None = None,
     ) -> forge.Recorded:
         """`links` are relation and target. With `base`, a card's `revision`, later edits are merged or refuse this."""
-        from forge.actions.write_node import NodeEdit, write_node
+        from forge.actions.nodes.write import NodeEdit, write_node
 
         edit = NodeEdit(section, text, fields or {}, links, base)
         return self._client.write("node write", lambda r: write_node(r, node, edit, message), text or "")
@@ -163,22 +163,22 @@ class Workspace:
     def save(
         self, nodes: Sequence[str] = (), *, message: str | None = None, allow_secrets: bool = False
     ) -> forge.Recorded:
-        from forge.actions.save import save
+        from forge.actions.nodes.save import save
 
         return self._client.write("save", lambda r: save(r, _several(nodes), message, allow_secrets), message or "")
 
     def confirm_node(self, node: str, *, message: str | None = None) -> forge.Recorded:
-        from forge.actions.save import confirm
+        from forge.actions.nodes.save import confirm
 
         return self._client.write("node confirm", lambda r: confirm(r, node, message), message or "")
 
     def move_node(self, old: str, new: str) -> forge.Recorded:
-        from forge.actions.move import move_node
+        from forge.actions.nodes.move import move_node
 
         return self._client.write("node mv", lambda r: move_node(r, old, new))
 
     def remove_node(self, node: str) -> forge.Recorded:
-        from forge.actions.move import remove_node
+        from forge.actions.nodes.move import remove_node
 
         return self._client.write("node rm", lambda r: remove_node(r, node))
 
@@ -188,14 +188,14 @@ class Workspace:
         return self._client.write("undo", lambda r: undo(r, turn))
 
     def import_minutes(self, text: str) -> forge.ImportedMinutes:
-        from forge.actions.import_minutes import import_minutes
+        from forge.actions.imports.minutes import import_minutes
 
         return self._client.write("import minutes", lambda r: import_minutes(r, text))
 
     def import_adr(
         self, folder: str | os.PathLike[str], *, adopt: bool = False, allow_secrets: bool = False
     ) -> forge.ImportedAdrs:
-        from forge.actions.import_adr import import_adr
+        from forge.actions.imports.adr import import_adr
 
         return self._client.write("import adr", lambda r: import_adr(r, Path(folder), adopt, allow_secrets))
 
@@ -239,35 +239,35 @@ class Workspace:
         return self._client.read(lambda project: show_session(project, session or self._client.session))
 
     def replay(self, session: str | None = None, *, until: str | None = None) -> forge.Replay:
-        from forge.queries.replay import replay
+        from forge.queries.provenance.replay import replay
 
         return self._client.read(lambda project: replay(project, session or self._client.session, until))
 
     def who_wrote(self, path: str) -> forge.WhoWrote:
-        from forge.queries.who_wrote import who_wrote
+        from forge.queries.provenance.who_wrote import who_wrote
 
         return self._client.read(lambda project: who_wrote(project, path))
 
     def blame(self, node: str) -> forge.Blame:
-        from forge.queries.blame import blame
+        from forge.queries.provenance.blame import blame
 
         return self._client.read(lambda project: blame(project, node))
 
     def history(self, node: str) -> forge.History:
-        from forge.queries.history import history
+        from forge.queries.provenance.history import history
 
         return self._client.read(lambda project: history(project, node))
 
     def why(self, question: str, *, limit: int = 3) -> forge.Why:
         """`question` is words, or the path of a node or of code."""
-        from forge.queries.why import why
+        from forge.queries.ask.why import why
 
         return self._client.read(lambda project: why(project, question, limit))
 
     def search(
         self, query: str, *, type: str | None = None, status: str | None = None, limit: int = 20
     ) -> forge.SearchResult:
-        from forge.queries.search import search
+        from forge.queries.ask.search import search
 
         return self._client.read(lambda project: search(project, query, type, status, limit))
 
@@ -282,29 +282,29 @@ class Workspace:
         return self._client.read(lambda project: show_node(project, node, at))
 
     def impact(self, node: str) -> forge.Impact:
-        from forge.queries.impact import impact
+        from forge.queries.ask.impact import impact
 
         return self._client.read(lambda project: impact(project, node))
 
     def context(self, paths: Sequence[str] = (), *, query: str | None = None, budget: int = 4000) -> forge.Context:
-        from forge.queries.context import context
+        from forge.queries.ask.context import context
 
         return self._client.read(lambda project: context(project, _several(paths), query, budget))
 
     def diff(self, base: str) -> forge.Diff:
-        from forge.queries.diff import diff
+        from forge.queries.checks.diff import diff
 
         return self._client.read(lambda project: diff(project, base))
 
     def check(self, *, base: str | None = None, staged: bool = False) -> forge.Check:
         """With `staged`, check the files as Git would commit them now, not as they are on disk."""
-        from forge.queries.check import check
+        from forge.queries.checks.check import check
 
         return self._client.read(lambda project: check(project, base, staged))
 
     def export(self, form: str = "json", *, at: str | None = None, with_sessions: bool = False) -> str:
         """The graph as `json`, `graphml` or `mermaid`."""
-        from forge.queries.export import export
+        from forge.queries.ask.export import export
 
         return self._client.read(lambda project: export(project, form, at, with_sessions))
 

@@ -10,13 +10,17 @@ import forge
 PACKAGE = Path(forge.__file__).parent
 LAYERS = [
     "model",
+    "text",
     "formats",
     "config",
     "store",
     "index",
+    "search",
     "queries",
     "actions",
     "reports",
+    "agents",
+    "hosts",
     "relay",
     "workspace",
     "web",

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from forge.actions.recording import Recording
-from forge.formats.fingerprints import fingerprint
-from forge.formats.redaction import redact
-from forge.formats.text import one_line
+from forge.actions.recording.turns import Recording
 from forge.model.errors import ForgeError
 from forge.model.session import Artifact, Change
+from forge.text.file import one_line
+from forge.text.fingerprints import fingerprint
+from forge.text.redaction import redact
 
 _PULL_REQUEST = r"/(?:pulls?|merge_requests|pull-requests|pullrequest)/\d+(?:/|$)"
 

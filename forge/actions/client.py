@@ -10,7 +10,7 @@ from forge.model.listener import Listener
 from forge.store.repo import Repo
 
 if TYPE_CHECKING:
-    from forge.actions.recording import Recording
+    from forge.actions.recording.turns import Recording
 
 T = TypeVar("T")
 
@@ -29,12 +29,12 @@ class Client(NamedTuple):
 
     def write(self, purpose: str, action: "Callable[[Recording], T]", typed: str = "") -> T:
         """Run `action` under the write lock. If it is refused, `typed` is kept in a file that the error names."""
-        from forge.actions.recording import Recording
-        from forge.formats.redaction import redact
+        from forge.actions.recording.turns import Recording
         from forge.store.lock import write_lock
         from forge.store.preflight import require_calm
         from forge.store.recovery import recover
         from forge.store.state import keep_draft
+        from forge.text.redaction import redact
 
         listener = self.listener.afresh()
         try:

@@ -4,13 +4,13 @@ import posixpath
 import re
 from dataclasses import dataclass
 
-from forge.actions.recording import Recording, commit_without_turn
-from forge.actions.setup_files import STARTER_SETTINGS, setup_files
+from forge.actions.recording.setup_files import STARTER_SETTINGS, setup_files
+from forge.actions.recording.turns import Recording, commit_without_turn
 from forge.config import TEAM_FILE
-from forge.formats.names import is_markdown
 from forge.index.project import Project
 from forge.model.node import TYPES
 from forge.store import git
+from forge.text.names import is_markdown
 
 _ADR_FOLDER = (
     r"(?i)(?:.*/)?(?:adrs?|(?:architectur\w*[-_ ])?decisions?(?:[-_ ](?:records?|log))?|架构决策|决策记录)(?=/|$)"

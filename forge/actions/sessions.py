@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from forge.actions.recording import Recorded, Recording
+from forge.actions.recording.turns import Recorded, Recording
 from forge.index.project import Project
 from forge.model.session import Session
-from forge.queries.session_names import find_session, statuses
+from forge.queries.session_lookup import find_session, statuses
 from forge.store import state
 
 _VERBS = {"active": "resume", "paused": "pause", "shipped": "ship"}
@@ -53,7 +53,7 @@ def rename_session(recording: Recording, title: str) -> Recorded:
 
 
 def link_node(recording: Recording, name: str) -> Recorded:
-    from forge.queries.node_names import find_node
+    from forge.queries.node_lookup import find_node
 
     path = find_node(recording.project, name)
     recording.add("link", f"Linked {path}", {"nodes": [path]})

@@ -8,17 +8,18 @@ from dataclasses import dataclass
 
 from forge.actions.client import Client
 from forge.config import TEAM_FILE, Settings
-from forge.formats.text import listed
 from forge.model.errors import ForgeError
-from forge.store import branches, merging, remotes, squashes
+from forge.store import branches
 from forge.store.changes import changed_between, differing
 from forge.store.lock import write_lock
-from forge.store.merge_verification import unpushed_bad_merges
-from forge.store.merging import Merged
-from forge.store.pending_merge import PendingMerge, stopped_merge
 from forge.store.preflight import require_calm
 from forge.store.recovery import recover
-from forge.store.remotes import Fetched, RemoteBranch
+from forge.store.remote import merging, remotes, squashes
+from forge.store.remote.merge_verification import unpushed_bad_merges
+from forge.store.remote.merging import Merged
+from forge.store.remote.pending_merge import PendingMerge, stopped_merge
+from forge.store.remote.remotes import Fetched, RemoteBranch
+from forge.text.file import listed
 
 _PUSH_ATTEMPTS = 5
 

@@ -1,15 +1,15 @@
 """Take a turn back with a new one. The old turn stays on record."""
 
-from forge.actions.recording import Recorded, Recording
-from forge.formats.alignment import carry_bytes
-from forge.formats.fingerprints import fingerprint
-from forge.formats.text import one_line
+from forge.actions.recording.turns import Recorded, Recording
 from forge.index.project import Project
-from forge.index.provenance import current_name, later_names
+from forge.index.provenance.file_writes import current_name, later_names
 from forge.model.errors import ForgeError
 from forge.model.session import Change, Session, Turn, Write
-from forge.queries.replay import Versions
-from forge.queries.session_names import current_session, find_turn, named_session
+from forge.queries.provenance.replay import Versions
+from forge.queries.session_lookup import current_session, find_turn, named_session
+from forge.text.alignment import carry_bytes
+from forge.text.file import one_line
+from forge.text.fingerprints import fingerprint
 
 _OTHER_WAYS = {
     "start": "Set it aside with `forge session pause`.",

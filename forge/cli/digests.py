@@ -10,8 +10,8 @@ from forge.cli.arguments import SessionName
 from forge.cli.invocation import client, show
 
 if TYPE_CHECKING:
-    from forge.actions.import_transcript import ImportedTranscripts
-    from forge.queries.digest import Digest
+    from forge.actions.imports.transcripts import ImportedTranscripts
+    from forge.queries.learn.digest import Digest
 
 
 def digest(session: SessionName = None) -> None:
@@ -32,7 +32,7 @@ def env(session: SessionName = None) -> None:
     Examples:
       eval "$(forge session env)"
     """
-    from forge.queries.digest import correlation_variables
+    from forge.queries.learn.digest import correlation_variables
 
     show(correlation_variables(_digest(session)), _print_exports)
 
@@ -50,13 +50,13 @@ def import_transcript(
       forge import transcript ~/.claude/projects/-home-dev-shop
       forge import transcript rollout.jsonl --full
     """
-    from forge.actions.import_transcript import import_transcripts
+    from forge.actions.imports.transcripts import import_transcripts
 
     show(import_transcripts(client(), paths, full), _print_imported)
 
 
 def _digest(name: str | None) -> "Digest":
-    from forge.queries import digest as queries
+    from forge.queries.learn import digest as queries
 
     asking = client()
     return asking.read(lambda project: queries.digest(project, name or asking.session))

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from forge.actions.client import Client
-from forge.actions.node_text import editing
+from forge.actions.nodes.text import editing
 from forge.cli.invocation import file_argument
-from forge.formats.document import Document
-from forge.formats.sections import find_section
+from forge.formats.markdown.document import Document
+from forge.formats.markdown.sections import find_section
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.queries.node_names import node_to_write
+from forge.queries.node_lookup import node_to_write
 
 
 def edit_text(text: str) -> str:

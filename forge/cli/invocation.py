@@ -16,7 +16,7 @@ from forge.model.listener import Listener
 
 if TYPE_CHECKING:
     from forge.actions.client import Client
-    from forge.actions.recording import Recorded
+    from forge.actions.recording.turns import Recorded
     from forge.workspace import Workspace
 
 T = TypeVar("T")
@@ -92,8 +92,8 @@ def optional_text(given: str | None) -> str | None:
 
 
 def file_argument(name: str) -> str:
-    from forge.formats.text import TextFile
     from forge.store.files import too_large
+    from forge.text.file import TextFile
 
     try:
         if name == "-":

@@ -11,7 +11,7 @@ from forge.cli.invocation import client, optional_text, show, text_argument
 from forge.model.errors import ForgeError
 
 if TYPE_CHECKING:
-    from forge.relay.drive import StepEvent
+    from forge.relay.driver import StepEvent
     from forge.relay.run_state import RunResult
 
 _EXIT_CODES = {"failed": 1, "waiting": 3}

@@ -47,7 +47,7 @@ def note(
       forge note error "The billing test failed, then passed unchanged" --area gates --evidence class:flaky-test
       forge note lesson "测试里不要用真实时钟" --evidence tests/test_billing.py
     """
-    from forge.actions.note import note
+    from forge.actions.learn.note import note
 
     summary = text_argument(text)
     show_recorded(
@@ -162,7 +162,7 @@ def _print_catalog(catalog: "Catalog") -> None:
 
 
 def _review(id: str, accept: bool, message: str) -> None:
-    from forge.actions.review import review
+    from forge.actions.learn.review import review
 
     reason = text_argument(message)
     show_recorded(client().write("retro review", lambda r: review(r, id, accept, reason), reason))

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TextIO
 
-from forge.formats.text import one_line, split_lines, visible
+from forge.text.file import one_line, split_lines, visible
 
 _QUIET_SECONDS = 0.5  # shorter work shows no progress bar
 

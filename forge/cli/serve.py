@@ -28,10 +28,10 @@ def serve(
       forge serve
       forge serve --host 0.0.0.0 --port 9000
     """
+    from forge.actions.tokens import new_token
     from forge.formats.loopback import is_loopback
     from forge.web.app import create_app
     from forge.web.listening import address_of, listen, run_server
-    from forge.web.tokens import new_token
 
     # Taken out of the environment, or every agent, gate and hook that the server starts could act as the owner.
     # It is never printed: the link has a token of its own, which ends with this process.

@@ -9,9 +9,9 @@ from forge.cli.arguments import AllowSecrets
 from forge.cli.invocation import client, pair, show
 
 if TYPE_CHECKING:
-    from forge.actions.import_workplan import ImportedWorkplans
-    from forge.actions.tasks import TaskSet
-    from forge.queries.tasks import Task, TaskList
+    from forge.actions.imports.workplans import ImportedWorkplans
+    from forge.actions.learn.tasks import TaskSet
+    from forge.queries.learn.tasks import Task, TaskList
 
 
 def import_workplan(
@@ -25,7 +25,7 @@ def import_workplan(
     Examples:
       forge import workplan plans/cost-alerts.md
     """
-    from forge.actions.import_workplan import import_workplans
+    from forge.actions.imports.workplans import import_workplans
 
     show(import_workplans(client(), paths, allow_secrets), _print_imported)
 
@@ -38,7 +38,7 @@ def list_tasks(
     Examples:
       forge task list --status todo
     """
-    from forge.queries import tasks
+    from forge.queries.learn import tasks
 
     def print_list(result: "TaskList") -> None:
         if not result.tasks:
@@ -59,7 +59,7 @@ def set_task(
       forge task set T2 status=done
       forge task set WP-7/T2 priority=high owner=Architect
     """
-    from forge.actions import tasks
+    from forge.actions.learn import tasks
 
     fields = dict(pair(given, "KEY=VALUE") for given in pairs)
     show(client().write("task set", lambda recording: tasks.set_task(recording, task, fields)), _print_set)

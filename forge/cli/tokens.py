@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
+from forge.actions import tokens
 from forge.cli import screen
 from forge.cli.invocation import client, show
-from forge.web import tokens
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The teammate, as their turns name them.")]
 

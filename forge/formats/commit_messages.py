@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Sequence
 
-from forge.formats.host_commands import inert
-from forge.formats.text import one_line, split_lines
+from forge.text.file import one_line, split_lines
+from forge.text.host_commands import inert
 
 _SUBJECT_LENGTH = 72
 _LINE_LENGTH = 100  # commitlint's limit, in UTF-16 code units

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from forge.formats.redaction import redact
+from forge.text.redaction import redact
 
 _LARGEST = 10**15
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from forge.formats.text import join_lines, one_line
+from forge.text.file import join_lines, one_line
 
 
 def flowchart(labels: Mapping[str, str], edges: Iterable[tuple[str, str, str]]) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from forge.formats.names import fold
+from forge.text.names import fold
 
 _TIME = r"(?:\d{2,4}[-/.年]\d{1,2}[-/.月]\d{1,4}日?,?[ T]?)?\d{1,2}:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?"
 _STAMP = rf"[\[(（]?{_TIME}[\])）]?"

@@ -5,11 +5,9 @@ import re
 from dataclasses import replace
 
 from forge.formats import adr
-from forge.formats.document import Document
-from forge.formats.links import links_in
-from forge.formats.names import fold, stem
-from forge.formats.sections import DECISIONS_HEADINGS
-from forge.formats.text import TextFile, conflict_problems, one_line
+from forge.formats.markdown.document import Document
+from forge.formats.markdown.links import links_in
+from forge.formats.markdown.sections import DECISIONS_HEADINGS
 from forge.model.errors import Unreadable
 from forge.model.folders import Folders
 from forge.model.node import (
@@ -23,6 +21,8 @@ from forge.model.node import (
     Node,
     Problem,
 )
+from forge.text.file import TextFile, conflict_problems, one_line
+from forge.text.names import fold, stem
 
 _LINK_TARGET = re.compile(r"\]\([^()\]\n]{0,2000}\)|\[\[[^\[\]|\n]{0,500}\|")
 _WIKILINK = re.compile(r"\[\[(?![\d.]+\]\])([^\[\]|#]{1,500})(?:[|#][^\[\]]{0,500})?\]\]")

@@ -6,11 +6,11 @@ from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from forge.formats.document import Document
-from forge.formats.header import Header, field_name, read_header, set_field
-from forge.formats.names import fold
-from forge.formats.text import TextFile, conflict_problems, one_line, split_lines
+from forge.formats.markdown.document import Document
+from forge.formats.markdown.frontmatter import Header, field_name, read_header, set_field
 from forge.model.errors import Unreadable
+from forge.text.file import TextFile, conflict_problems, one_line, split_lines
+from forge.text.names import fold
 
 
 @dataclass(frozen=True, slots=True)

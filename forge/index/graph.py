@@ -2,7 +2,7 @@
 
 import networkx as nx
 
-from forge.index.node_catalog import relations
+from forge.index.catalog.nodes import relations
 from forge.index.project import Project
 from forge.model.node import GOVERNS
 

@@ -7,22 +7,22 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from forge.config import TEAM_FILE, Settings, team_settings
-from forge.formats.names import is_markdown
-from forge.formats.text import TextFile
-from forge.index import database
-from forge.index.database import Database
+from forge.index.catalog import database
+from forge.index.catalog.database import Database
 from forge.index.shared_folders import has_unrelated_ontology
 from forge.model import limits
 from forge.model.errors import ForgeError, Unreadable
 from forge.model.listener import Listener
 from forge.store.files import CommitFiles, Files, WorkingFiles, is_listed
 from forge.store.repo import Repo
+from forge.text.file import TextFile
+from forge.text.names import is_markdown
 
 if TYPE_CHECKING:
-    from forge.index.history import History
-    from forge.index.node_catalog import NodeCatalog
-    from forge.index.provenance import Provenance
-    from forge.index.session_catalog import SessionCatalog
+    from forge.index.catalog.commits import History
+    from forge.index.catalog.nodes import NodeCatalog
+    from forge.index.catalog.sessions import SessionCatalog
+    from forge.index.provenance.file_writes import Provenance
 
 T = TypeVar("T")
 
@@ -50,20 +50,20 @@ class Project:
 
     @cached_property
     def nodes(self) -> "NodeCatalog":
-        from forge.index.node_catalog import NodeCatalog
+        from forge.index.catalog.nodes import NodeCatalog
 
         return NodeCatalog(self.db, self.files, self.settings, self.listener)
 
     @cached_property
     def sessions(self) -> "SessionCatalog":
-        from forge.index.session_catalog import SessionCatalog
+        from forge.index.catalog.sessions import SessionCatalog
 
         return SessionCatalog(self.db, self.files, self.folders.sessions, self.listener)
 
     @cached_property
     def history(self) -> "History":
         """Always HEAD's, whichever files are seen."""
-        from forge.index.history import History
+        from forge.index.catalog.commits import History
 
         return History(self.db, self.repo, self.folders)
 
@@ -74,7 +74,7 @@ class Project:
         return past
 
     def provenance(self, path: str) -> "Provenance":
-        from forge.index.provenance import Provenance
+        from forge.index.provenance.file_writes import Provenance
 
         if path not in self._provenances:
             self._provenances[path] = Provenance(self, path)
@@ -95,7 +95,7 @@ class Project:
         """The tracked files that a glob covers."""
         from bisect import bisect_left
 
-        from forge.formats.globs import fixed_folder, governs
+        from forge.text.globs import fixed_folder, governs
 
         if (key := (glob, *exclusions)) not in self._governed:
             tracked, start = self.files.tracked(), fixed_folder(glob)

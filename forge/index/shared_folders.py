@@ -1,11 +1,11 @@
 """Recognize an `ontology/` folder that the repository had for something else before it used Forge."""
 
-from forge.formats.names import is_markdown
-from forge.formats.timeline import turn_ids
+from forge.formats.session.timeline import turn_ids
 from forge.model.errors import Unreadable
 from forge.model.folders import DEFAULT_FOLDERS, Folders
 from forge.model.node import known_type
 from forge.store.files import Files
+from forge.text.names import is_markdown
 
 UNION_COMMENT = "# Two clones may add turns to one Session: keep both."
 

@@ -7,10 +7,10 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, TextContent
 
 from forge.actions.client import Client
-from forge.formats.text import one_line
 from forge.model.errors import ForgeError
 from forge.model.json_form import to_json
 from forge.model.listener import Listener
+from forge.text.file import one_line
 
 _NAME_LENGTH = 100
 

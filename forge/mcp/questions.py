@@ -9,7 +9,7 @@ from pydantic import Field
 
 import forge
 from forge.mcp.agent import Agent
-from forge.queries.blame import blame_node
+from forge.queries.provenance.blame import blame_node
 from forge.workspace import Workspace
 
 Node = Annotated[str, Field(description="A node, such as `Architecture/auth.md` or `ADR-12`.")]

@@ -14,13 +14,13 @@ from pydantic import ValidationError
 
 import forge
 from forge.actions.client import Client
-from forge.formats.text import one_line
 from forge.index.project import Project
 from forge.mcp.agent import Agent, refusal_result, refusal_text
 from forge.mcp.questions import question_tools
 from forge.mcp.writes import write_tools
 from forge.model.errors import ForgeError
-from forge.queries.node_names import find_node
+from forge.queries.node_lookup import find_node
+from forge.text.file import one_line
 
 _NODES = "forge://nodes/"
 _MARKDOWN = "text/markdown"

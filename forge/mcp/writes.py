@@ -9,16 +9,16 @@ from pydantic import Field
 
 import forge
 from forge.actions.client import Client
-from forge.actions.note import note as add_note
-from forge.formats.document import Document
-from forge.formats.text import TextFile
+from forge.actions.learn.note import note as add_note
+from forge.formats.markdown.document import Document
 from forge.mcp.agent import Agent
 from forge.mcp.questions import Node
 from forge.model.errors import ForgeError
 from forge.model.journal import AREAS, CATEGORIES, SEVERITIES
 from forge.model.node import DECISION
-from forge.queries.node_names import node_to_write
-from forge.queries.session_names import current_session
+from forge.queries.node_lookup import node_to_write
+from forge.queries.session_lookup import current_session
+from forge.text.file import TextFile
 from forge.workspace import Workspace
 
 InSession = Annotated[

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from functools import cache
 
-from forge.formats.globs import fixed_folder, governs
+from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
-from forge.index.provenance import current_name
-from forge.index.session_catalog import TurnEntry
+from forge.index.provenance.file_writes import current_name
 from forge.model.node import DECISION, Node
+from forge.text.globs import fixed_folder, governs
 
 
 def decisions_at(project: Project, paths: Iterable[str]) -> list[Node]:

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from forge.formats.fingerprints import text_fingerprint
-from forge.index.node_catalog import relations
+from forge.index.catalog.nodes import relations
 from forge.index.project import Project
-from forge.index.provenance import Provenance
+from forge.index.provenance.file_writes import Provenance
 from forge.model.errors import ForgeError
 from forge.model.node import GOVERNS, Node
-from forge.queries.choices import node_type
-from forge.queries.node_names import find_node
+from forge.queries.node_lookup import find_node
+from forge.queries.validation import node_type
 from forge.store.branches import commit_at
+from forge.text.fingerprints import text_fingerprint
 
 
 @dataclass(frozen=True)

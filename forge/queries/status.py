@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from forge.formats.fingerprints import same_content
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.queries.session_names import current_session, named_session, statuses
+from forge.queries.session_lookup import current_session, named_session, statuses
 from forge.store import branches, log
 from forge.store.changes import uncommitted
-from forge.store.pending_merge import PendingMerge
 from forge.store.preflight import how_to_finish, operation_under_way
+from forge.store.remote.pending_merge import PendingMerge
+from forge.text.fingerprints import same_content
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,17 @@ import shlex
 from collections.abc import Iterator
 
 from forge.formats.loose import texts_in
-from forge.formats.redaction import redact
-from forge.formats.terms import terms
 from forge.index.project import Project
 from forge.model.node import DECISION
 from forge.model.session import Turn
-from forge.queries.context import context
-from forge.relay import gates, work
-from forge.relay.drive import Attempt
+from forge.queries.ask.context import context
+from forge.relay import gates, pending_code
+from forge.relay.driver import Attempt
 from forge.relay.plan_nodes import plan_nodes
 from forge.relay.prompting import Briefing, NodeText, Remark
 from forge.relay.run_state import Run
+from forge.search.terms import terms
+from forge.text.redaction import redact
 
 _CONTEXT_TOKENS = 4000
 _MOST_REMARKS = 40
@@ -48,7 +48,7 @@ def briefing(project: Project, attempt: Attempt) -> Briefing:
         gate_commands=[shlex.join(command) for command in commands if command],
         gate_output=gate.text if gate else "",
         findings=texts_in(review.data, "findings") if review and not review.data.get("ok") else (),
-        diff=(work.patch_of(project.repo, run) or b"").decode(errors="replace"),
+        diff=(pending_code.patch_of(project.repo, run) or b"").decode(errors="replace"),
         instructions=attempt.step.instructions,
     )
 

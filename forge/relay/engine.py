@@ -1,12 +1,11 @@
 """The loop that drives a run: fold its turns, take the step they lead to, and stop with a reason."""
 
-from forge.actions.recording import Recording
-from forge.formats.redaction import redact_values
+from forge.actions.recording.turns import Recording
 from forge.model.errors import ForgeError
-from forge.queries.session_names import named_session
-from forge.relay import work
-from forge.relay.calling import forget_receipt
-from forge.relay.drive import GO_ON, RELAY, Attempt, Drive, Stop
+from forge.queries.session_lookup import named_session
+from forge.relay import pending_code
+from forge.relay.agent_calls import forget_receipt
+from forge.relay.driver import GO_ON, RELAY, Attempt, Drive, Stop
 from forge.relay.plan_nodes import settle_proposals
 from forge.relay.pull_requests import missing_host
 from forge.relay.replies import BadReply
@@ -19,7 +18,8 @@ from forge.relay.steps.publish import publish
 from forge.relay.steps.review import review
 from forge.relay.steps.stories import write_stories
 from forge.relay.workflows.model import ENDS, Step
-from forge.store import remotes
+from forge.store.remote import remotes
+from forge.text.redaction import redact_values
 
 _TAKERS = {
     "pm": write_stories,
@@ -83,7 +83,7 @@ def record_stop(drive: Drive, stop: Stop) -> Run:
 def _advance(drive: Drive, run: Run) -> None:
     step = drive.workflow.steps.get(run.position)
     if run.work and (run.position == "completed" or (step and step.kind == "publish")):
-        work.land(drive, run)
+        pending_code.land(drive, run)
         return
     if run.position in ENDS:
         raise _end(drive, run)

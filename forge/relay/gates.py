@@ -8,18 +8,18 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from forge.agents.keys import key_variables, plain_output
 from forge.config import TEAM_FILE, personal_file, personal_settings
-from forge.formats.header import field_name
-from forge.formats.redaction import redact, redact_values
+from forge.formats.markdown.frontmatter import field_name
 from forge.index.project import Project
-from forge.relay.agents.keys import key_variables, plain_output
-from forge.relay.drive import Drive, Stop
+from forge.relay.driver import Drive, Stop
 from forge.relay.prompting import without_middle
 from forge.relay.workflows.model import Step
 from forge.store import git
 from forge.store.processes import run_command
 from forge.store.repo import Repo
 from forge.store.state import load_state, save_state
+from forge.text.redaction import redact, redact_values
 
 Command = list[str]
 

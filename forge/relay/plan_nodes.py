@@ -3,18 +3,18 @@
 import posixpath
 from collections.abc import Collection
 
-from forge.actions.recording import Recording
-from forge.actions.write_node import NodeEdit, node_changes
-from forge.formats.escaping import href
-from forge.formats.fingerprints import fingerprint
+from forge.actions.nodes.write import NodeEdit, node_changes
+from forge.actions.recording.turns import Recording
 from forge.index.project import Project
-from forge.index.provenance import current_name
+from forge.index.provenance.file_writes import current_name
 from forge.model.node import DECISION, Node
 from forge.model.session import Actor, Change, Write
 from forge.queries.decisions import decisions_at
-from forge.queries.replay import Versions
-from forge.relay.drive import Attempt
+from forge.queries.provenance.replay import Versions
+from forge.relay.driver import Attempt
 from forge.relay.run_state import Run
+from forge.text.escaping import href
+from forge.text.fingerprints import fingerprint
 
 
 def plan_nodes(project: Project, run: Run) -> list[Node]:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from forge.config import OVERRIDES
-from forge.formats.escaping import fence_for
-from forge.formats.redaction import redact
-from forge.formats.text import one_line
 from forge.index.project import Project
 from forge.reports.rendering import render_from
+from forge.text.escaping import fence_for
+from forge.text.file import one_line
+from forge.text.redaction import redact
 
 PromptKind = Literal["pm", "architect", "code", "reviewer"]
 

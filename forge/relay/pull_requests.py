@@ -10,12 +10,13 @@ from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.ordering import instant
 from forge.model.session import Session
-from forge.queries.diff import diff
-from forge.queries.session_names import current_session, named_session, open_session
-from forge.store import branches, remotes
-from forge.store.remotes import RemoteBranch
+from forge.queries.checks.diff import diff
+from forge.queries.session_lookup import current_session, named_session, open_session
+from forge.store import branches
+from forge.store.remote import remotes
+from forge.store.remote.remotes import RemoteBranch
+from forge.store.remote.squashes import changed_sessions
 from forge.store.repo import Repo
-from forge.store.squashes import changed_sessions
 
 Wording = Callable[[Session | None, RemoteBranch], tuple[str, str]]  # a title and a body, given the base
 
@@ -32,7 +33,7 @@ def sync_with_pull_request(client: Client) -> Synced:
 
 def missing_host(repo: Repo) -> ForgeError | None:
     """Why the branch's remote takes no pull request, if it is a folder or a host of no known kind."""
-    from forge.relay.hosts.settings import host_of
+    from forge.hosts.settings import host_of
 
     try:
         remote = remotes.route(repo).target.remote
@@ -56,9 +57,9 @@ def push_and_propose(client: Client, title: str, body: str) -> str | None:
 
 
 def _publish(client: Client, wording: Wording) -> Synced:
-    from forge.relay.hosts.kinds import Proposal
-    from forge.relay.hosts.proposing import propose
-    from forge.relay.hosts.settings import host_of
+    from forge.hosts.providers import Proposal
+    from forge.hosts.pull_requests import propose
+    from forge.hosts.settings import host_of
 
     # Whatever can be refused is refused before anything is merged or pushed.
     exchange = Exchange(client)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from forge.formats.names import fold, is_markdown, is_portable
-from forge.formats.text import one_line
 from forge.model.node import RejectedOption, known_type
+from forge.text.file import one_line
+from forge.text.names import fold, is_markdown, is_portable
 
 _PRIORITIES = {"high": "high", "medium": "medium", "low": "low", "高": "high", "中": "medium", "低": "low"}
 _VERDICTS = {"pass": "pass", "fail": "fail"}

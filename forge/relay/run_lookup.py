@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from forge.index.project import Project
 from forge.model.ordering import instant
-from forge.queries.session_names import current_session, named_session, open_session
+from forge.queries.session_lookup import current_session, named_session, open_session
 from forge.queries.status import RunStatus, Status, status
 from forge.relay.run_state import UNFINISHED, Run, latest_run
 from forge.store.lock import is_driving

@@ -5,19 +5,17 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from forge.actions.client import Client
-from forge.actions.recording import Recording
+from forge.actions.recording.turns import Recording
 from forge.actions.sessions import use_session
 from forge.actions.sync import sync
+from forge.agents import agent_for
 from forge.config import personal_settings
 from forge.formats.loose import text_in
-from forge.formats.names import new_id, slug
-from forge.formats.text import one_line
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.queries.session_names import current_session, statuses
+from forge.queries.session_lookup import current_session, statuses
 from forge.relay import gates
-from forge.relay.agents import agent_for
-from forge.relay.drive import Attempt, Drive, OnStep, Stop
+from forge.relay.driver import Attempt, Drive, OnStep, Stop
 from forge.relay.engine import drive_on, record_stop
 from forge.relay.run_lookup import find_run
 from forge.relay.run_state import Run, RunResult
@@ -26,6 +24,8 @@ from forge.relay.workflows.catalog import DEFAULT, load_workflow
 from forge.relay.workflows.model import Workflow
 from forge.store import branches, log, worktrees
 from forge.store.lock import run_lock
+from forge.text.file import one_line
+from forge.text.names import new_id, slug
 
 _TITLE_LENGTH = 80
 

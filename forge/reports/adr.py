@@ -1,21 +1,21 @@
 """A Session's decisions as numbered MADR files. They are copies: a decision has one home."""
 
 from forge.actions.artifacts import Documents, write_documents
-from forge.actions.move import moved_to
-from forge.actions.node_text import editing
-from forge.actions.recording import Recording
+from forge.actions.nodes.move import moved_to
+from forge.actions.nodes.text import editing
+from forge.actions.recording.turns import Recording
 from forge.formats import adr
-from forge.formats.document import Document
-from forge.formats.header import read_header, set_field
-from forge.formats.names import slug
-from forge.formats.text import TextFile
+from forge.formats.markdown.document import Document
+from forge.formats.markdown.frontmatter import read_header, set_field
 from forge.index.project import Project
-from forge.index.provenance import current_name
+from forge.index.provenance.file_writes import current_name
 from forge.model.errors import ForgeError
 from forge.model.node import Node
 from forge.model.session import Session, Turn
 from forge.reports.rendering import Markdown, render
 from forge.reports.session_facts import node_facts, session_decisions
+from forge.text.file import TextFile
+from forge.text.names import slug
 
 _COPY_OF = "forge-copy-of"
 

@@ -1,15 +1,15 @@
 """A Session as a product requirements document."""
 
 from forge.actions.artifacts import Documents, write_documents
-from forge.actions.recording import Recording
-from forge.formats.escaping import href
-from forge.formats.names import is_chinese, relative, slug
+from forge.actions.recording.turns import Recording
 from forge.index.project import Project
-from forge.index.provenance import current_name
+from forge.index.provenance.file_writes import current_name
 from forge.model.node import DECISION
 from forge.model.session import Session
 from forge.reports.rendering import Markdown, render
 from forge.reports.session_facts import node_facts, session_nodes, source_of
+from forge.text.escaping import href
+from forge.text.names import is_chinese, relative, slug
 
 _PRIORITIES = {"high": 0, "高": 0, "medium": 1, "中": 1, "low": 3, "低": 3}
 

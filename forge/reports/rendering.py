@@ -8,10 +8,10 @@ from jinja2.runtime import Context, Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from forge.config import OVERRIDES
-from forge.formats.escaping import escape, escape_line, href
-from forge.formats.text import one_line, split_lines, visible
 from forge.index.project import Project
 from forge.model.errors import ForgeError
+from forge.text.escaping import escape, escape_line, href
+from forge.text.file import one_line, split_lines, visible
 
 
 class Markdown(str):

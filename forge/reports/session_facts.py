@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from forge.actions.move import moved_to
-from forge.formats.document import Document
-from forge.formats.escaping import href
-from forge.formats.names import relative
-from forge.formats.sections import nested
+from forge.actions.nodes.move import moved_to
+from forge.formats.markdown.document import Document
+from forge.formats.markdown.sections import nested
+from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
-from forge.index.provenance import current_name
-from forge.index.session_catalog import TurnEntry
+from forge.index.provenance.file_writes import current_name
 from forge.model.node import DECISION, Node, RejectedOption
 from forge.model.session import Session, Turn
 from forge.reports.rendering import Markdown
+from forge.text.escaping import href
+from forge.text.names import relative
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, time
 
-from forge.formats.text import one_line
 from forge.model.errors import ForgeError
 from forge.store import git, supervised_git
 from forge.store.repo import Repo
+from forge.text.file import one_line
 
 
 def tips(repo: Repo, *filters: str) -> dict[str, str]:

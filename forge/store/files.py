@@ -6,14 +6,15 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Protocol
 
-from forge.formats.alignment import carry_bytes
-from forge.formats.fingerprints import fingerprint
-from forge.formats.names import is_markdown
 from forge.model import limits
 from forge.model.errors import ForgeError, Unreadable
-from forge.store import git, journal
-from forge.store.journal import Journal
+from forge.store import git
+from forge.store.commit import journal
+from forge.store.commit.journal import Journal
 from forge.store.repo import Repo
+from forge.text.alignment import carry_bytes
+from forge.text.fingerprints import fingerprint
+from forge.text.names import is_markdown
 
 UNSURE = 0  # the stamp of a file that must be read again next time
 # A file changed this recently may change again within its timestamp's resolution.

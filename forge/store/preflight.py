@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from forge.model.errors import ForgeError
 from forge.store import git
-from forge.store.pending_merge import stopped_merge
+from forge.store.remote.pending_merge import stopped_merge
 from forge.store.repo import Repo
 
 NO_GUESSED_IDENTITY = "user.useConfigOnly=true"

@@ -2,16 +2,16 @@
 
 from forge.model.listener import Listener
 from forge.store import supervised_git
-from forge.store.pending_merge import PendingMerge
+from forge.store.commit.rollback import recover_write
 from forge.store.preflight import operation_under_way
+from forge.store.remote.pending_merge import PendingMerge
 from forge.store.repo import Repo
-from forge.store.rollback import recover_write
 
 
 def recover(repo: Repo, listener: Listener) -> None:
     """The caller holds the write lock. Nothing is touched during a rebase or another operation of the user's."""
     if (pending := PendingMerge.load(repo)) and operation_under_way(repo) in (None, "merge"):
-        from forge.store.merge_recovery import recover_merge
+        from forge.store.remote.merge_recovery import recover_merge
 
         supervised_git.wait_for_interrupted(repo, repo.branch(), listener)
         recover_merge(repo, pending)

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from forge.formats.text import one_line
 from forge.model.errors import ForgeError
 from forge.store import git
+from forge.text.file import one_line
 
 
 class Stored(NamedTuple):

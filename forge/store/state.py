@@ -5,10 +5,10 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from forge.formats.names import random_code
-from forge.formats.text import visible
 from forge.store.disk import read_if_present, write_atomically
 from forge.store.repo import Repo
+from forge.text.file import visible
+from forge.text.names import random_code
 
 _ANY_BRANCH = ""
 

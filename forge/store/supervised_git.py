@@ -8,13 +8,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from forge.formats.redaction import redact
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
 from forge.store import git, processes
 from forge.store.disk import delete, read_if_present, write_atomically
 from forge.store.lock import IN_COMMIT, wait_limit
 from forge.store.repo import Repo
+from forge.text.redaction import redact
 
 _INDEX_WAIT = 3.0  # editors and shell prompts take the index lock for a moment
 _LOCKING_SECONDS = 5  # a Git command that takes the index lock does so within this time of starting

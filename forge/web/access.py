@@ -12,11 +12,11 @@ from urllib.parse import parse_qsl, quote, urlencode
 from fastapi import Depends, Request, Response
 
 from forge.actions.client import Client
+from forge.actions.tokens import holder_of, proof_of
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
 from forge.store.repo import Repo
 from forge.web.runs import BackgroundRuns
-from forge.web.tokens import holder_of, proof_of
 
 SIGN_IN_PATH = "/sign-in"
 SIGN_OUT_PATH = "/sign-out"

@@ -9,14 +9,14 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 import forge
-from forge.formats.text import one_line
 from forge.model.errors import ForgeError
 from forge.store.repo import Repo
+from forge.text.file import one_line
 from forge.web import api, pages
 from forge.web.access import Access
 from forge.web.errors import Refusal, as_refusal, detail_of, json_response, status_of
 from forge.web.guard import OPENAPI_PATH, Guard, is_for_programs
-from forge.web.hosts import Hosts
+from forge.web.host_names import Hosts
 from forge.web.runs import BackgroundRuns
 
 

@@ -8,11 +8,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from forge.actions.tokens import proof_of
 from forge.model import limits
 from forge.model.errors import ForgeError
 from forge.web import access
-from forge.web.hosts import Hosts
-from forge.web.tokens import proof_of
+from forge.web.host_names import Hosts
 
 OPENAPI_PATH = "/openapi.json"
 BODY_BYTES = 8 * limits.MIB

@@ -7,8 +7,8 @@ import socket
 import uvicorn
 from starlette.types import ASGIApp
 
-from forge.formats.text import one_line
 from forge.model.errors import ForgeError
+from forge.text.file import one_line
 
 _GRACE_SECONDS = 10
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from forge.actions.client import Client
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
-from forge.queries.session_names import named_session
+from forge.queries.session_lookup import named_session
 from forge.web.errors import as_refusal
 
 T = TypeVar("T")

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
-from forge.formats.fingerprints import digest
-from forge.formats.names import fold, is_portable, slug
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.node import DECISION_STATUSES, STATUSES, TYPES
-from forge.queries.choices import one_of
+from forge.queries.validation import one_of
 from forge.store.disk import read_if_present, write_atomically
+from forge.text.fingerprints import digest
+from forge.text.names import fold, is_portable, slug
 from forge.web.pages.addresses import Address, quoted, short_name
 from forge.web.pages.reader import Page, Reader
 from forge.web.pages.refusals import refusal_of

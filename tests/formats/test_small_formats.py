@@ -1,9 +1,9 @@
 import pytest
 
 from forge.formats.commit_messages import commit_message
-from forge.formats.globs import governs
 from forge.formats.minutes import read_minutes
-from forge.formats.options import stance
+from forge.queries.checks.option_matching import stance
+from forge.text.globs import governs
 
 
 @pytest.mark.parametrize(

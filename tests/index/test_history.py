@@ -1,4 +1,4 @@
-from tests.queries.provenance import BODY, by_hand, revisions
+from tests.queries.provenance.shortcuts import BODY, by_hand, revisions
 
 
 def test_the_catalog_follows_head_though_clocks_mislead_git(repo):

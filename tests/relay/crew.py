@@ -5,8 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-from forge.formats.sessions import read_session
-from forge.formats.text import TextFile
+from forge.formats.session.file import read_session
+from forge.text.file import TextFile
 
 REQUIREMENT = "想做一个成本超 50 元每日告警"
 STORY = {

@@ -8,8 +8,8 @@ import time
 import psutil
 import pytest
 
+from tests.hosts.scripted_host import behind_a_host, scripted_host
 from tests.relay.crew import BAD, GOOD, REQUIREMENT
-from tests.relay.hosts.scripted_host import behind_a_host, scripted_host
 from tests.team import team  # noqa: F401
 
 LOOP = """

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from forge.relay.pull_requests import push_and_propose
-from tests.relay.hosts.scripted_host import behind_a_host, scripted_host
+from tests.hosts.scripted_host import behind_a_host, scripted_host
 from tests.team import team  # noqa: F401
 
 URL = "https://git.test/acme/app/pull/1"

@@ -24,7 +24,7 @@ def simulate(folder, scenario, seed, *, ambiguous=False):
     random, ids, score = Random(f"{scenario} {seed}"), Random(seed), Score()
     chain = [*random.choices(SCENARIOS[1:4], k=2), random.choice(SCENARIOS[4:7])] if scenario == "mixed" else [scenario]
     team = Team(Sandbox.create(folder / "repo"), random, ambiguous)
-    seeded_ids = patch("forge.actions.recording.new_id", lambda kind: f"{kind}_{ids.getrandbits(48):012x}")
+    seeded_ids = patch("forge.actions.recording.turns.new_id", lambda kind: f"{kind}_{ids.getrandbits(48):012x}")
     with patch.dict(os.environ), seeded_ids:
         try:
             team.take_a_seat()

@@ -20,26 +20,26 @@ __all__ = [
 ]
 
 _MODULES = {
-    "decision_statement": "choice",
-    "read_date": "dates",
-    "Draft": "draft",
-    "next_number": "numbering",
-    "read_decision": "reader",
-    "skip_reason": "skipping",
-    "set_status": "status_change",
-    "render_decision": "writer",
-    "render_in_folder": "writer",
+    "decision_statement": "reading.choice",
+    "read_date": "parts.dates",
+    "Draft": "writing.draft",
+    "next_number": "parts.numbering",
+    "read_decision": "reading.reader",
+    "skip_reason": "reading.skipping",
+    "set_status": "writing.status_change",
+    "render_decision": "writing.writer",
+    "render_in_folder": "writing.writer",
 }
 
 if TYPE_CHECKING:
-    from forge.formats.adr.choice import decision_statement
-    from forge.formats.adr.dates import read_date
-    from forge.formats.adr.draft import Draft
-    from forge.formats.adr.numbering import next_number
-    from forge.formats.adr.reader import read_decision
-    from forge.formats.adr.skipping import skip_reason
-    from forge.formats.adr.status_change import set_status
-    from forge.formats.adr.writer import render_decision, render_in_folder
+    from forge.formats.adr.parts.dates import read_date
+    from forge.formats.adr.parts.numbering import next_number
+    from forge.formats.adr.reading.choice import decision_statement
+    from forge.formats.adr.reading.reader import read_decision
+    from forge.formats.adr.reading.skipping import skip_reason
+    from forge.formats.adr.writing.draft import Draft
+    from forge.formats.adr.writing.status_change import set_status
+    from forge.formats.adr.writing.writer import render_decision, render_in_folder
 else:
 
     def __getattr__(name: str) -> object:

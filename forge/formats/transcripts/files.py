@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from forge.formats.names import derived_id
 from forge.formats.transcripts.claude import ClaudeReader
 from forge.formats.transcripts.codex import CodexReader
 from forge.formats.transcripts.neutral import NeutralReader
 from forge.formats.transcripts.rows import BrokenRow, read_rows
 from forge.formats.transcripts.transcript import Transcript
+from forge.text.names import derived_id
 
 Reader = ClaudeReader | CodexReader | NeutralReader
 _READERS: tuple[type[Reader], ...] = (ClaudeReader, CodexReader, NeutralReader)

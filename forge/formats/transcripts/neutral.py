@@ -1,10 +1,10 @@
 """Forge's own layout, for any other agent: a `session` row, then `message`, `tool`, `usage` and `end` rows."""
 
-from forge.formats.names import slug
 from forge.formats.transcripts.error_classes import class_named
 from forge.formats.transcripts.privacy import label
 from forge.formats.transcripts.rows import BrokenRow, Row, count, moment, word
 from forge.formats.transcripts.transcript import Transcript
+from forge.text.names import slug
 
 _OUTCOMES = ("completed", "failed", "interrupted", "unfinished")
 

@@ -2,8 +2,8 @@
 
 import re
 
-from forge.formats.redaction import redact
-from forge.formats.text import one_line, split_lines, visible
+from forge.text.file import one_line, split_lines, visible
+from forge.text.redaction import redact
 
 _NAME = r"""[^\s/\\"'`<>|:;,()\[\]]+"""
 _PATH_START = r"(?:(?<![A-Za-z0-9_.~-])|(?<=\\[nt])|(?<=(?<!\w)-[A-Za-z])|(?<=://file))"  # also `-I/home/…`

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from forge.formats.names import derived_id
-from forge.formats.redaction import MASK
 from forge.formats.transcripts.error_classes import REFUSAL, TOOL_ERROR, ErrorClass, classify
 from forge.formats.transcripts.privacy import excerpt, label
 from forge.model import limits
 from forge.model.journal import note_data
+from forge.text.names import derived_id
+from forge.text.redaction import MASK
 
 MOST_NOTES = 2000
 CONVERSATION_BYTES = 6 * limits.MIB

@@ -2,15 +2,15 @@
 
 import shlex
 
-from forge.actions.recording import Recording
-from forge.actions.save import add_confirmation
-from forge.formats.redaction import redact
-from forge.formats.text import one_line
+from forge.actions.nodes.save import add_confirmation
+from forge.actions.recording.turns import Recording
 from forge.queries.status import unsaved_nodes
 from forge.relay import gates
-from forge.relay.calling import listed
-from forge.relay.drive import Attempt, Stop
+from forge.relay.agent_calls import listed
+from forge.relay.driver import Attempt, Stop
 from forge.relay.plan_nodes import plan_nodes, settle_proposals
+from forge.text.file import one_line
+from forge.text.redaction import redact
 
 
 def await_approval(attempt: Attempt) -> None:

@@ -1,17 +1,17 @@
 """The code agent's step. It works in a scratch worktree, and what it changes waits on a side branch."""
 
-from forge.actions.recording import Recording
-from forge.formats.redaction import redact
+from forge.actions.recording.turns import Recording
+from forge.agents import Agent, AgentFailure, write_code
 from forge.model.errors import ForgeError
 from forge.model.session import Actor
-from forge.relay import calling, gates, work
-from forge.relay.agents import Agent, AgentFailure, write_code
-from forge.relay.calling import Receipt
-from forge.relay.drive import Attempt
+from forge.relay import agent_calls, gates, pending_code
+from forge.relay.agent_calls import Receipt
+from forge.relay.driver import Attempt
 from forge.relay.gates import Command
 from forge.relay.workflows.model import Step
 from forge.store import worktrees
 from forge.store.worktrees import Scratch
+from forge.text.redaction import redact
 
 _SUMMARY_CHARACTERS = 4000
 
@@ -19,58 +19,58 @@ _SUMMARY_CHARACTERS = 4000
 def implement(attempt: Attempt) -> None:
     # Settled before anything is paid for: a model runs the gates from its tool loop.
     judges = gates.ready_gates(attempt.drive, attempt.drive.workflow.gates) if attempt.step.writes else []
-    receipt = calling.once(attempt, "code", lambda agent: _call(attempt, agent, judges))
-    snapshot = work.Snapshot(*receipt["snapshot"]) if "snapshot" in receipt else None
-    data = work.work_data(attempt.client.repo, snapshot) if snapshot else {}
+    receipt = agent_calls.once(attempt, "code", lambda agent: _call(attempt, agent, judges))
+    snapshot = pending_code.Snapshot(*receipt["snapshot"]) if "snapshot" in receipt else None
+    data = pending_code.work_data(attempt.client.repo, snapshot) if snapshot else {}
     if snapshot:
         worktrees.keep_on_branch(attempt.client.repo, attempt.run.work_branch, snapshot.commit)
     if "failure" in receipt:
-        calling.give_up(attempt, receipt, data)
+        agent_calls.give_up(attempt, receipt, data)
         return
 
     def gather(recording: Recording) -> None:
         if snapshot:
             _note_refusals(recording, attempt, snapshot)
         else:
-            calling.note_straying(recording, attempt, receipt)
+            agent_calls.note_straying(recording, attempt, receipt)
             keys = attempt.keys | {"read_only": True}
             recording.add("agent", receipt["reply"], keys, actor=Actor("code", agent=True))
 
     text = "Read the code, and changed nothing"
     if snapshot:
-        text = f"Changed {calling.listed(snapshot.files) or 'no files'}\n\n{receipt['reply']}".strip()
+        text = f"Changed {agent_calls.listed(snapshot.files) or 'no files'}\n\n{receipt['reply']}".strip()
     attempt.finish("done", text, receipt["usage"] | data, gather)
 
 
 def _call(attempt: Attempt, agent: Agent, judges: list[tuple[Step, Command]]) -> Receipt:
     client, run, writes = attempt.client, attempt.run, attempt.step.writes
 
-    def snapshot(scratch: Scratch) -> work.Snapshot:
+    def snapshot(scratch: Scratch) -> pending_code.Snapshot:
         message = f"Attempt {attempt.number} at {attempt.step.id}, in {run.id}"
-        return client.read(lambda project: work.snapshot(project, scratch, judges, message))
+        return client.read(lambda project: pending_code.snapshot(project, scratch, judges, message))
 
-    with work.checkout(client.repo, run) as (scratch, is_whole):
+    with pending_code.checkout(client.repo, run) as (scratch, is_whole):
         if not is_whole:
             client.listener.notice("The earlier attempt's code cannot be put on this branch, so this one starts over.")
-        before = calling.scratch_state(scratch)
-        task = calling.task_for(attempt, "code", agent, scratch)
+        before = agent_calls.scratch_state(scratch)
+        task = agent_calls.task_for(attempt, "code", agent, scratch)
         try:
             answer = write_code(agent, task, (lambda: _try(attempt, snapshot(scratch), judges)) if judges else None)
-            receipt = {"reply": answer.value, "usage": calling.usage_data(agent, answer.usage)}
+            receipt = {"reply": answer.value, "usage": agent_calls.usage_data(agent, answer.usage)}
         except AgentFailure as failure:
-            receipt = calling.failure_receipt(agent, failure)
+            receipt = agent_calls.failure_receipt(agent, failure)
         if not writes:
-            return receipt | {"strayed": calling.strayed(scratch, before)}
+            return receipt | {"strayed": agent_calls.strayed(scratch, before)}
         made = snapshot(scratch)
     if "reply" in receipt:
         receipt["reply"] = redact(str(receipt["reply"]))[-_SUMMARY_CHARACTERS:]
     return receipt | ({"snapshot": list(made)} if made.files or "reply" in receipt else {})
 
 
-def _try(attempt: Attempt, snapshot: work.Snapshot, judges: list[tuple[Step, Command]]) -> tuple[bool, str]:
+def _try(attempt: Attempt, snapshot: pending_code.Snapshot, judges: list[tuple[Step, Command]]) -> tuple[bool, str]:
     """Run the gates on a copy, exactly as they will judge the work."""
     repo = attempt.client.repo
-    said = [f"Your changes to {calling.listed(snapshot.refused)} are not allowed, and are left out."] * bool(
+    said = [f"Your changes to {agent_calls.listed(snapshot.refused)} are not allowed, and are left out."] * bool(
         snapshot.refused
     )
     for step, command in judges:
@@ -86,13 +86,13 @@ def _try(attempt: Attempt, snapshot: work.Snapshot, judges: list[tuple[Step, Com
     return True, "\n".join(said)
 
 
-def _note_refusals(recording: Recording, attempt: Attempt, snapshot: work.Snapshot) -> None:
+def _note_refusals(recording: Recording, attempt: Attempt, snapshot: pending_code.Snapshot) -> None:
     refusals = (
         ("protected-path", snapshot.refused, "Discarded changes to files that are not the code agent's to change"),
         ("secret-in-code", snapshot.masked, "Masked what looks like a secret, and must come from the environment, in"),
     )
     for kind, paths, words in refusals:
         if paths:
-            text = f"{words}: {calling.listed(paths)}"
+            text = f"{words}: {agent_calls.listed(paths)}"
             attempt.note(recording, text, kind, "security", "warning", for_agent=True)
             recording.project.listener.notice(text)

@@ -2,25 +2,25 @@
 
 from collections.abc import Sequence
 
-from forge.actions.decide import Proposal, add_decision
-from forge.actions.node_text import current_text, editing, with_text
-from forge.actions.recording import Recording
-from forge.formats.document import Document
-from forge.formats.escaping import escape_line
-from forge.formats.header import read_header, set_field
-from forge.formats.names import fold, is_chinese, stem, without_suffix
-from forge.formats.sections import DECISIONS_HEADINGS, replace_section
-from forge.formats.text import TextFile, one_line, split_lines
+from forge.actions.decisions.decide import Proposal, add_decision
+from forge.actions.nodes.text import current_text, editing, with_text
+from forge.actions.recording.turns import Recording
+from forge.formats.markdown.document import Document
+from forge.formats.markdown.frontmatter import read_header, set_field
+from forge.formats.markdown.sections import DECISIONS_HEADINGS, replace_section
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
 from forge.model.node import DECISION
 from forge.model.session import Actor, Change
-from forge.queries.conflicts import conflicts_with
-from forge.queries.node_names import find_node, free_path, new_node_path
-from forge.relay.calling import consult, give_up, note_straying
-from forge.relay.drive import Attempt
+from forge.queries.checks.conflicts import conflicts_with
+from forge.queries.node_lookup import find_node, free_path, new_node_path
+from forge.relay.agent_calls import consult, give_up, note_straying
+from forge.relay.driver import Attempt
 from forge.relay.plan_nodes import plan_nodes, withdraw_draft
 from forge.relay.replies import BadReply, Plan, PlannedDecision, read_plan
+from forge.text.escaping import escape_line
+from forge.text.file import TextFile, one_line, split_lines
+from forge.text.names import fold, is_chinese, stem, without_suffix
 
 # The refusals that another reply can mend. Any other is about the workspace.
 _ABOUT_THE_REPLY = (

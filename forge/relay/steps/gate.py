@@ -4,10 +4,10 @@ import os
 import shlex
 from pathlib import Path
 
-from forge.actions.recording import Recording
+from forge.actions.recording.turns import Recording
 from forge.model.errors import ForgeError
-from forge.relay import gates, work
-from forge.relay.drive import Attempt
+from forge.relay import gates, pending_code
+from forge.relay.driver import Attempt
 
 _CANNOT_START = 127  # as a shell reports it
 
@@ -17,7 +17,7 @@ def check(attempt: Attempt) -> None:
     ((_, command),) = gates.ready_gates(attempt.drive, [step])
     line = shlex.join(command)
     attempt.begin(line)
-    with work.checkout(attempt.client.repo, run) as (scratch, is_whole):
+    with pending_code.checkout(attempt.client.repo, run) as (scratch, is_whole):
         verdict = _judge(attempt, command, scratch.folder) if is_whole else None
     exit_code, output = verdict or (None, "")
     if verdict is None:

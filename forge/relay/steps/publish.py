@@ -5,27 +5,27 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from forge.actions.client import Client
-from forge.actions.recording import Recording
+from forge.actions.recording.turns import Recording
 from forge.actions.sessions import set_status
-from forge.formats.escaping import fence_for
 from forge.formats.loose import amount_in, texts_in
-from forge.formats.names import is_chinese
-from forge.formats.redaction import redact
-from forge.formats.text import one_line, split_lines, visible
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.node import DECISION
 from forge.model.session import Turn
-from forge.queries.session_names import named_session
-from forge.relay.drive import RELAY, Attempt, Drive
-from forge.relay.prose import prose
+from forge.queries.session_lookup import named_session
+from forge.relay.agent_markdown import prose
+from forge.relay.driver import RELAY, Attempt, Drive
 from forge.relay.pull_requests import push_and_propose
 from forge.relay.run_state import Run
 from forge.reports.adr import write_adrs
 from forge.reports.prd import write_prd
 from forge.reports.rendering import Markdown, render_from
 from forge.reports.session_facts import node_facts, session_nodes
-from forge.store import remotes
+from forge.store.remote import remotes
+from forge.text.escaping import fence_for
+from forge.text.file import one_line, split_lines, visible
+from forge.text.names import is_chinese
+from forge.text.redaction import redact
 
 _OUTPUT_LINES = 15
 _PRIORITIES = ("high", "medium", "low")

@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from forge.actions.recording import Recording
+from forge.actions.recording.turns import Recording
 from forge.formats.loose import count_in, text_in, texts_in
 from forge.model.errors import ForgeError
 from forge.model.session import Actor, Turn
-from forge.relay import calling
-from forge.relay.drive import GO_ON, Attempt, Stop
+from forge.relay import agent_calls
+from forge.relay.driver import GO_ON, Attempt, Stop
 from forge.relay.replies import read_review
 from forge.relay.run_state import Run
 from forge.relay.workflows.model import Step
@@ -80,16 +80,16 @@ def _lowered_minimum(attempt: Attempt) -> int | None:
 def _ask(attempt: Attempt, reviewer: str) -> Turn | str:
     """The reply's turn, committed at once so that it is never asked for again; or why there is none."""
     try:
-        reply, receipt = calling.consult(attempt, "reviewer", reviewer, read_review)
+        reply, receipt = agent_calls.consult(attempt, "reviewer", reviewer, read_review)
     except ForgeError as error:
         if error.code not in ("no-agent", "missing-key"):
             raise
         return error.message
 
     def record(recording: Recording) -> Turn | str:
-        calling.note_straying(recording, attempt, receipt)
+        agent_calls.note_straying(recording, attempt, receipt)
         if reply is None:
-            calling.note_failure(recording, attempt, receipt, with_usage=True)
+            agent_calls.note_failure(recording, attempt, receipt, with_usage=True)
             recording.commit(f"{attempt.step.id}: no reply from {reviewer}")
             return str(receipt["failure"]["detail"])
         facts = {"reviewer": reviewer, "verdict": reply.verdict, "findings": reply.findings}
@@ -100,7 +100,7 @@ def _ask(attempt: Attempt, reviewer: str) -> Turn | str:
         return turn
 
     outcome = attempt.drive.write(record)
-    calling.forget_receipt(attempt.client.repo)
+    agent_calls.forget_receipt(attempt.client.repo)
     return outcome
 
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Collection
 
-from forge.actions.recording import Recording
-from forge.formats.escaping import escape_line
+from forge.actions.recording.turns import Recording
 from forge.formats.loose import texts_in
-from forge.formats.names import fold, is_chinese
 from forge.model.session import Actor, Change
-from forge.queries.node_names import free_path
-from forge.relay.calling import consult, give_up, note_straying
-from forge.relay.drive import QUESTIONS, Attempt, Stop
+from forge.queries.node_lookup import free_path
+from forge.relay.agent_calls import consult, give_up, note_straying
+from forge.relay.agent_markdown import prose, prose_line
+from forge.relay.driver import QUESTIONS, Attempt, Stop
 from forge.relay.plan_nodes import draft_writes, withdraw_draft
-from forge.relay.prose import prose, prose_line
 from forge.relay.replies import Story, read_stories
+from forge.text.escaping import escape_line
+from forge.text.names import fold, is_chinese
 
 
 def write_stories(attempt: Attempt) -> None:

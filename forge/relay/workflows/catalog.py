@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from importlib import resources
 
 from forge.config import OVERRIDES
-from forge.formats.text import one_line
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.queries.choices import one_of
+from forge.queries.validation import one_of
 from forge.relay.workflows.model import Workflow
 from forge.relay.workflows.reader import NAME, NAME_RULE, read_workflow
 from forge.store.disk import write_atomically
+from forge.text.file import one_line
 
 DEFAULT = "zero-to-pr"
 TEMPLATES = (DEFAULT, "implement-and-verify", "dual-critic-review", "spec-and-plan")

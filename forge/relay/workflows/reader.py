@@ -8,10 +8,10 @@ from typing import Any
 
 import yaml
 
-from forge.formats.header import load_yaml
-from forge.formats.text import one_line
+from forge.formats.markdown.frontmatter import load_yaml
 from forge.model.errors import ForgeError, Unreadable
 from forge.relay.workflows.model import AGENT_ROLES, ENDS, OUTCOMES, Edge, Step, Workflow
+from forge.text.file import one_line
 
 NAME = r"[^\W_][\w-]{0,59}"
 NAME_RULE = "Use up to 60 letters, digits, `-` and `_`."

@@ -5,10 +5,10 @@ import shlex
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from forge.formats.names import fold, is_chinese
-from forge.formats.text import one_line
 from forge.model.errors import ForgeError
 from forge.relay.workflows.catalog import DEFAULT
+from forge.text.file import one_line
+from forge.text.names import fold, is_chinese
 
 
 class _Task(NamedTuple):

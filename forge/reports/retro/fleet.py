@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from forge.model.ordering import instant
 from forge.model.session import Session
-from forge.queries.digest import Cost, Digest, digest_of
-from forge.reports.retro.record import Record
+from forge.queries.learn.digest import Cost, Digest, digest_of
+from forge.reports.retro.repository import Record
 from forge.reports.retro.session import tally
 
 

@@ -5,9 +5,9 @@ from itertools import dropwhile
 
 from forge.model.journal import ACCEPTED, Entry, Review
 from forge.model.ordering import instant
-from forge.queries.signals import by_signal, watched_keys
+from forge.queries.learn.signals import by_signal, watched_keys
 from forge.reports.retro.fleet import Span
-from forge.reports.retro.record import Record
+from forge.reports.retro.repository import Record
 
 RESULTS = ("recurring", "improving", "worked", "too-early")
 

@@ -9,12 +9,12 @@ import httpx
 
 from forge.config import personal_settings
 from forge.formats.loopback import is_loopback
-from forge.formats.redaction import redact_values
-from forge.formats.text import one_line
 from forge.model.errors import ForgeError
 from forge.model.json_form import to_json
 from forge.model.listener import Listener
 from forge.reports.retro.window import WindowRetro
+from forge.text.file import one_line
+from forge.text.redaction import redact_values
 
 _TIMEOUT_SECONDS = 5.0
 _LONGEST_TIMEOUT = 600

@@ -4,13 +4,13 @@ import json
 import re
 from pathlib import Path
 
-from forge.formats.escaping import escape
-from forge.formats.text import one_line
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.json_form import to_json
 from forge.reports.rendering import Markdown, render
 from forge.store.disk import write_atomically
+from forge.text.escaping import escape
+from forge.text.file import one_line
 
 _OWNER_ONLY = 0o600
 _PLAIN_CODE = r"(`[^`|<]+`)"  # a span that can end no table cell and open no tag

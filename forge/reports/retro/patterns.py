@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from importlib import resources
 
-from forge.actions.recording import Recording, commit_without_turn
+from forge.actions.recording.turns import Recording, commit_without_turn
 from forge.config import OVERRIDES
-from forge.formats.document import Document, without_comments
-from forge.formats.escaping import unescape
-from forge.formats.redaction import redact
-from forge.formats.text import TextFile, one_line
+from forge.formats.markdown.document import Document, without_comments
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.queries.signals import Signal, key_name
+from forge.queries.learn.signals import Signal, key_name
+from forge.text.escaping import unescape
+from forge.text.file import TextFile, one_line
+from forge.text.redaction import redact
 
 CATALOG = f"{OVERRIDES}/patterns.md"
 _KEYS = r"(?im)^\W*(?:keys?|键)\**[:：](?:\*\*)?((?:.*[,，]\n)*.*)"

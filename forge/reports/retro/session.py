@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from forge.formats.loose import text_in
-from forge.formats.redaction import redact
 from forge.index.project import Project
 from forge.model.journal import IMPROVABLE, PROPOSED, Entry, Review
-from forge.queries.journal import Journal, journal_turns
-from forge.queries.session_names import find_session, statuses
-from forge.queries.signals import Signal, key_name, ranked_signals
+from forge.queries.learn.journal import Journal, journal_turns
+from forge.queries.learn.signals import Signal, key_name, ranked_signals
+from forge.queries.session_lookup import find_session, statuses
 from forge.reports.retro import SCHEMA
 from forge.reports.retro.output import markdown
 from forge.reports.retro.stages import ReviewAudit, Stage, review_audits, stages_of
+from forge.text.redaction import redact
 
 _LISTED_ENTRIES = 500
 _IMPROVEMENTS = 12

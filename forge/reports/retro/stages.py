@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from forge.formats.loose import amount_in, count_in, text_in, texts_in
-from forge.formats.redaction import redact
 from forge.model.session import Turn
+from forge.text.redaction import redact
 
 _REPLY_KEYS = ("reviewer", "verdict", "request_sha256", "reply_sha256", "requested_at", "replied_at")
 

@@ -5,21 +5,21 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from forge.actions.client import Client
-from forge.formats.redaction import redact
-from forge.formats.text import one_line
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.journal import PROPOSED, REJECTED, Entry
 from forge.model.ordering import instant
-from forge.queries.choices import at_least_one
-from forge.queries.digest import digest_of
-from forge.queries.signals import Signal, by_signal, ranked_signals
+from forge.queries.learn.digest import digest_of
+from forge.queries.learn.signals import Signal, by_signal, ranked_signals
+from forge.queries.validation import at_least_one
 from forge.reports.retro import SCHEMA
 from forge.reports.retro.fleet import Snapshot, Span, snapshot
 from forge.reports.retro.follow_up import RESULTS, FollowUp, follow_ups
 from forge.reports.retro.output import markdown
 from forge.reports.retro.patterns import default_recommendation, pattern_for
-from forge.reports.retro.record import Record, distinct, read_record
+from forge.reports.retro.repository import Record, distinct, read_record
+from forge.text.file import one_line
+from forge.text.redaction import redact
 
 _TOP = 3
 _MOST_DAYS = 36_500

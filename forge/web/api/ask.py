@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 from fastapi import Query, Response
 
 import forge
-from forge.formats.names import is_markdown
 from forge.index.project import Project
-from forge.queries.blame import blame_node
-from forge.queries.replay import replay as replay_session
+from forge.queries.provenance.blame import blame_node
+from forge.queries.provenance.replay import replay as replay_session
+from forge.text.names import is_markdown
 from forge.web.access import Reader
 from forge.web.api.operations import NodeQuery, Operations, SessionQuery
 from forge.workspace import Workspace

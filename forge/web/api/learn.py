@@ -6,12 +6,12 @@ from fastapi import Query
 from pydantic import Field
 
 import forge
-from forge.actions.note import note as add_note
-from forge.actions.review import review
-from forge.actions.tasks import TaskSet, set_task
+from forge.actions.learn.note import note as add_note
+from forge.actions.learn.review import review
+from forge.actions.learn.tasks import TaskSet, set_task
 from forge.model.journal import AREAS, CATEGORIES, SEVERITIES
-from forge.queries import digest as digests
-from forge.queries.tasks import TaskList, list_tasks
+from forge.queries.learn import digest as digests
+from forge.queries.learn.tasks import TaskList, list_tasks
 from forge.reports.retro.patterns import Catalog, read_catalog
 from forge.reports.retro.session import SessionRetro, session_retro
 from forge.reports.retro.window import WindowRetro, window_retro

@@ -9,9 +9,9 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from forge.actions.client import Client
-from forge.formats.names import fold
-from forge.formats.text import one_line
 from forge.model.errors import ForgeError
+from forge.text.file import one_line
+from forge.text.names import fold
 from forge.web.errors import json_response
 from forge.workspace import Workspace
 

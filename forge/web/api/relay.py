@@ -10,7 +10,7 @@ from starlette.concurrency import run_in_threadpool
 
 from forge.actions.client import Client
 from forge.model.errors import ForgeError
-from forge.queries.session_names import named_session
+from forge.queries.session_lookup import named_session
 from forge.relay import runs as relay
 from forge.relay.run_state import RunResult, run_of
 from forge.web.access import Reader, Runs, Writer

@@ -13,9 +13,9 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from forge.formats.document import Document, without_comments
-from forge.formats.text import TextFile
-from forge.index.link_names import linked_path
+from forge.formats.markdown.document import Document, without_comments
+from forge.index.catalog.link_names import linked_path
+from forge.text.file import TextFile
 from forge.web.pages.addresses import Address, is_safe_url, quoted
 from forge.web.pages.reader import Reader
 

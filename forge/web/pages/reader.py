@@ -5,15 +5,15 @@ from functools import cached_property
 from typing import Any
 
 from forge.formats import adr
-from forge.formats.document import Document
-from forge.formats.names import is_markdown
+from forge.formats.markdown.document import Document
+from forge.index.catalog.sessions import SessionEntry
 from forge.index.project import Project
-from forge.index.session_catalog import SessionEntry
 from forge.model.errors import ForgeError
 from forge.model.folders import DEFAULT_FOLDERS
 from forge.model.node import Node
-from forge.queries.node_names import find_node
+from forge.queries.node_lookup import find_node
 from forge.queries.nodes import catalogued
+from forge.text.names import is_markdown
 from forge.web.pages.addresses import Address
 from forge.web.pages.tree import Tree
 

@@ -11,9 +11,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from markupsafe import Markup
 
-from forge.formats.adr.inline import plain
-from forge.formats.terms import pairs, tokens
-from forge.formats.text import visible
+from forge.formats.adr.parts.inline import plain
+from forge.search.terms import pairs, tokens
+from forge.text.file import visible
 from forge.web.pages.addresses import LAST_PAGE, Address, Links, is_safe_url, short_name
 from forge.web.pages.prose import linked, prose
 from forge.web.pages.reader import Page, Reader

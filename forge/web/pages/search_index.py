@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from forge.formats import question_words
-from forge.formats.adr.inline import plain
-from forge.formats.document import without_comments
-from forge.formats.header import body_of
-from forge.formats.text import one_line
+from forge.formats.adr.parts.inline import plain
+from forge.formats.markdown.document import without_comments
+from forge.formats.markdown.frontmatter import body_of
 from forge.model.node import DECISION
-from forge.queries.session_names import named_session
+from forge.queries.session_lookup import named_session
+from forge.search import stop_words
+from forge.text.file import one_line
 from forge.web.pages.addresses import Address
 from forge.web.pages.reader import TURNS_A_PAGE, Reader
 
@@ -22,8 +22,8 @@ _LINE_MARKS = re.compile(r"^ {0,3}(?:#+|[*>-]) ", re.MULTILINE)
 def search_index(reader: Reader, url: Callable[[Address], str]) -> str:
     index = {
         "entries": [*_nodes(reader, url), *_turns(reader, url)],
-        "questionWords": sorted(question_words.ENGLISH),
-        "unspacedQuestionWords": question_words.UNSPACED,
+        "questionWords": sorted(stop_words.ENGLISH),
+        "unspacedQuestionWords": stop_words.UNSPACED,
     }
     return f"window.forgeSearchIndex = {json.dumps(index, ensure_ascii=False, separators=(',', ':'))};\n"
 

@@ -1,10 +1,10 @@
 """Reading a record from a string, as the catalog does."""
 
 from forge.formats.adr import skip_reason
-from forge.formats.document import Document
+from forge.formats.markdown.document import Document
 from forge.formats.nodes import read_node
-from forge.formats.text import TextFile
 from forge.model.folders import DEFAULT_FOLDERS
+from forge.text.file import TextFile
 
 
 def document(text):

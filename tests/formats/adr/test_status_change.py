@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from forge.formats.adr import set_status
-from forge.formats.text import TextFile
 from forge.model.node import DECISION_STATUSES
+from forge.text.file import TextFile
 from tests.formats.adr.layouts import LAYOUTS
 from tests.formats.adr.records import linked, read, sample_folders
 

@@ -2,12 +2,12 @@
 
 from fastapi import APIRouter
 
-from forge.web.pages.routes import deciding, editing, entrance, reading, relay, sessions, syncing
-from forge.web.pages.routes.entrance import error_page
+from forge.web.pages.routes import deciding, editing, reading, relay, sessions, sign_in, syncing
+from forge.web.pages.routes.sign_in import error_page
 
 __all__ = ["error_page", "router"]
 
 router = APIRouter(include_in_schema=False)
 # `reading` comes last: the others take some of its addresses, to add what only a server can do.
-for part in (entrance, sessions, deciding, editing, relay, syncing, reading):
+for part in (sign_in, sessions, deciding, editing, relay, syncing, reading):
     router.include_router(part.router)

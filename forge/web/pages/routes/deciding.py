@@ -4,8 +4,8 @@ from fastapi import APIRouter, Request, Response
 
 from forge.model.errors import ForgeError
 from forge.model.node import Node
-from forge.queries.conflicts import conflicts_with
-from forge.queries.node_names import node_to_write
+from forge.queries.checks.conflicts import conflicts_with
+from forge.queries.node_lookup import node_to_write
 from forge.web import access
 from forge.web.pages.addresses import Address
 from forge.web.pages.reader import Page, Reader

@@ -3,19 +3,19 @@
 from fastapi import APIRouter, Request, Response
 
 from forge.actions.client import Client
-from forge.actions.recording import Recorded, Recording
-from forge.actions.write_node import NodeEdit, write_node
-from forge.formats.diffs import make_diff
-from forge.formats.escaping import escape_line
-from forge.formats.fingerprints import comparable
-from forge.formats.names import fold
+from forge.actions.nodes.write import NodeEdit, write_node
+from forge.actions.recording.turns import Recorded, Recording
 from forge.model.errors import ForgeError
 from forge.model.node import DECISION, DECISION_STATUSES, RELATIONS, STATUSES, TYPES
-from forge.queries.choices import one_of
-from forge.queries.node_names import free_path
+from forge.queries.checks.staleness import Staleness
+from forge.queries.node_lookup import free_path
 from forge.queries.nodes import show_node
-from forge.queries.replay import text_with_hash
-from forge.queries.staleness import Staleness
+from forge.queries.provenance.replay import text_with_hash
+from forge.queries.validation import one_of
+from forge.text.diffs import make_diff
+from forge.text.escaping import escape_line
+from forge.text.fingerprints import comparable
+from forge.text.names import fold
 from forge.web import access
 from forge.web.pages.addresses import Address
 from forge.web.pages.reader import Page, Reader

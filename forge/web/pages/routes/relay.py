@@ -10,7 +10,7 @@ from fastapi import APIRouter, Request, Response
 from forge.actions.client import Client
 from forge.model.errors import ForgeError
 from forge.model.session import Session
-from forge.queries.session_names import named_session
+from forge.queries.session_lookup import named_session
 from forge.relay.run_state import latest_run
 from forge.relay.runs import approve, cancel_run, reject, resume_run, start_run
 from forge.web import access

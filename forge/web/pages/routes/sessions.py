@@ -6,10 +6,10 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from forge.actions.client import Client
-from forge.actions.note import note
-from forge.actions.review import review
+from forge.actions.learn.note import note
+from forge.actions.learn.review import review
 from forge.index.project import Project
-from forge.queries.session_names import named_session
+from forge.queries.session_lookup import named_session
 from forge.relay.run_state import latest_run
 from forge.relay.workflows.catalog import list_workflows
 from forge.web import access

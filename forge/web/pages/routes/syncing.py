@@ -6,7 +6,7 @@ from forge.actions.sync import sync
 from forge.model.errors import ForgeError
 from forge.queries.status import status
 from forge.relay.pull_requests import sync_with_pull_request
-from forge.store import remotes
+from forge.store.remote import remotes
 from forge.web import access
 from forge.web.pages.addresses import Address
 from forge.web.pages.reader import Page, Reader

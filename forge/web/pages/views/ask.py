@@ -1,9 +1,9 @@
 """One box: the decisions that answer a question, then whatever holds its words."""
 
 from forge.model.errors import ForgeError
-from forge.queries.node_names import is_path
-from forge.queries.search import search
-from forge.queries.why import why
+from forge.queries.ask.search import search
+from forge.queries.ask.why import why
+from forge.queries.node_lookup import is_path
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
 from forge.web.pages.reader import Page, Reader

@@ -4,10 +4,10 @@ from collections import Counter
 from itertools import groupby
 from typing import NamedTuple
 
-from forge.formats.header import read_header
-from forge.index.history import Commit
-from forge.index.session_catalog import TurnEntry
-from forge.queries.blame import BlameLine, blame
+from forge.formats.markdown.frontmatter import read_header
+from forge.index.catalog.commits import Commit
+from forge.index.catalog.sessions import TurnEntry
+from forge.queries.provenance.blame import BlameLine, blame
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
 from forge.web.pages.reader import Page, Reader

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from forge.formats.diffs import hunks
+from forge.text.diffs import hunks
 
 _KINDS = {"+": "add", "-": "del"}
 

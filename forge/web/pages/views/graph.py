@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from forge.index.node_catalog import relations
-from forge.queries.impact import Affected, impact
+from forge.index.catalog.nodes import relations
+from forge.queries.ask.impact import Affected, impact
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
 from forge.web.pages.reader import Page, Reader

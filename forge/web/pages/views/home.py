@@ -1,7 +1,7 @@
 """The first page: what is under way, and what was decided last."""
 
 from forge.model.node import DECISION
-from forge.queries.session_names import open_session
+from forge.queries.session_lookup import open_session
 from forge.relay.run_state import run_of
 from forge.web.pages.addresses import Address
 from forge.web.pages.reader import Page, Reader

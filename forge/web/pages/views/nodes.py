@@ -2,17 +2,17 @@
 
 from typing import NamedTuple
 
-from forge.formats.diffs import make_diff
-from forge.formats.document import Document
-from forge.formats.fingerprints import comparable_bytes
-from forge.formats.names import stem
-from forge.index.provenance import Provenance
+from forge.formats.markdown.document import Document
+from forge.index.provenance.file_writes import Provenance
 from forge.model.folders import DEFAULT_FOLDERS
 from forge.model.node import DECISION
+from forge.queries.checks.staleness import Staleness
 from forge.queries.decisions import deciding_turn, decisions_on
-from forge.queries.history import Revision, history
 from forge.queries.nodes import show_node
-from forge.queries.staleness import Staleness
+from forge.queries.provenance.history import Revision, history
+from forge.text.diffs import make_diff
+from forge.text.fingerprints import comparable_bytes
+from forge.text.names import stem
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
 from forge.web.pages.reader import DOCUMENT_KINDS, Page, Reader, no_such_page

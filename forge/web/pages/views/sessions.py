@@ -3,15 +3,15 @@
 from collections import Counter
 from typing import NamedTuple
 
-from forge.formats.text import TextFile
 from forge.model.errors import Unreadable
 from forge.model.journal import AREAS, CATEGORIES
 from forge.model.ordering import instant
 from forge.model.session import Session, Write
-from forge.queries.replay import Versions
-from forge.queries.session_names import named_session, statuses
+from forge.queries.provenance.replay import Versions
+from forge.queries.session_lookup import named_session, statuses
 from forge.queries.sessions import SessionSummary, list_sessions
 from forge.reports.retro.session import session_retro
+from forge.text.file import TextFile
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
 from forge.web.pages.reader import TURNS_A_PAGE, Page, Reader

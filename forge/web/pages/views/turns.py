@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from forge.formats.loose import amount_in, count_in, text_in, texts_in
+from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
-from forge.index.session_catalog import TurnEntry
 
 _TALK_BEFORE = 3
 _SPEECH = ("message", "run", "agent", "approval")

@@ -1,0 +1,56 @@
+"""Stop a decision that contradicts one in force, and keep track of the contradictions let through."""
+
+from typing import TYPE_CHECKING
+
+from forge.actions.recording.turns import Recording
+from forge.index.project import Project
+from forge.model.errors import ForgeError
+from forge.model.journal import note_data
+from forge.queries.checks.conflicts import Conflict, conflicts_with, near_conflicts
+from forge.queries.decisions import deciding_turn
+
+if TYPE_CHECKING:
+    from forge.actions.decisions.decide import Proposal
+
+
+def guard(project: Project, proposal: "Proposal") -> list[Conflict]:
+    """The conflicts let through by `anyway`. One in an unrelated place gets only a notice."""
+    if proposal.status not in ("accepted", "proposed"):
+        return []
+    found = conflicts_with(project, proposal.chose or proposal.title, proposal.nodes, proposal.governs)
+    conflicts = [conflict for conflict in found if conflict.decision.path not in proposal.supersedes]
+    for conflict in [conflict for conflict in conflicts if not conflict.place][:3]:
+        project.listener.notice(f"Elsewhere, {conflict.describe()}")
+    for near in near_conflicts(project, proposal.chose, proposal.nodes) if proposal.chose else ():
+        if near.decision.path not in proposal.supersedes:
+            project.listener.notice(f"Is this the same option? On {near.place}, {near.describe()}")
+    binding = [conflict for conflict in conflicts if conflict.place]
+    if binding and not proposal.anyway:
+        first = binding[0]
+        raise ForgeError(
+            "contradiction",
+            f"On {first.place}, {first.describe()}",
+            f"If that no longer holds, add `--supersedes {project.folders.node_name(first.decision.path)}`; "
+            "to keep both and record the contradiction, add `--anyway`.",
+        )
+    return binding
+
+
+def note_contradiction(recording: Recording, proposal: "Proposal", conflict: Conflict) -> None:
+    earlier = deciding_turn(recording.project, conflict.decision.path)
+    evidence = [f"decision:{conflict.decision.path}"]
+    data = note_data("contradiction", "other", "warning", evidence, [earlier.id] if earlier else [])
+    recording.add("note", f"“{proposal.title}” is decided although, on {conflict.place}, {conflict.describe()}", data)
+    recording.project.listener.notice(f"This contradicts {conflict.decision.path}, and is recorded as doing so.")
+
+
+def settled_contradictions(project: Project, retired: list[str]) -> list[str]:
+    """The contradictions that end with these decisions: notes against them, or made along with them."""
+    if not retired:
+        return []
+    evidence = {f"decision:{path}" for path in retired}
+    settled = [n.id for n in project.sessions.turns_of_kind("note") if evidence & set(n.data.get("evidence", ()))]
+    for turn in filter(None, (deciding_turn(project, path) for path in retired)):
+        before = project.sessions.turns_before(turn, 1)
+        settled += [note.id for note in before if note.data.get("category") == "contradiction" and note.at == turn.at]
+    return settled

@@ -1,0 +1,1 @@
+"""Import ADRs, minutes, transcripts and workplans."""

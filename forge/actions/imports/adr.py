@@ -1,0 +1,126 @@
+"""Take in a folder of ADRs: read in place if it is in the repository, copied if it is not."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from forge.actions.recording.setup_files import recorded_folders, with_settings
+from forge.actions.recording.turns import Recording, commit_without_turn
+from forge.config import TEAM_FILE, team_settings
+from forge.formats import adr
+from forge.formats.markdown.document import Document
+from forge.model import limits
+from forge.model.errors import ForgeError, Unreadable
+from forge.model.node import DECISION
+from forge.store.files import too_large
+from forge.text.file import TextFile, one_line
+from forge.text.fingerprints import same_content
+from forge.text.names import is_markdown, is_portable, slug
+from forge.text.redaction import secret_lines
+
+
+@dataclass(frozen=True)
+class Skipped:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class ImportedAdrs:
+    folder: str
+    records: list[str]
+    skipped: list[Skipped]
+    commit: str | None  # None when there was nothing new
+
+
+def import_adr(recording: Recording, source: Path, adopt: bool, allow_secrets: bool) -> ImportedAdrs:
+    project, repo = recording.project, recording.project.repo
+    source = (repo.start / source).resolve()
+    if not source.is_dir():
+        raise ForgeError(
+            "not-a-folder",
+            f"{one_line(str(source))} is not a folder.",
+            "Name the folder that holds the ADRs.",
+        )
+    in_place = source.is_relative_to(repo.root)
+    copies = f"{project.folders.ontology}/{DECISION}/{slug(source.name)}"
+    folder = source.relative_to(repo.root).as_posix() if in_place else copies
+    records, skipped = [], []
+    files: dict[str, bytes | None] = {}
+    for name in _markdown_below(source):
+        path = f"{folder}/{name}"
+        data, reason = _read_record(source / name, name)
+        if not in_place and not reason:
+            reason = _obstacle(recording, path, data, allow_secrets)
+            files |= {} if reason or project.files.exists(path) else {path: data}
+        if reason:
+            skipped.append(Skipped(path if in_place else name, reason))
+        else:
+            records.append(path)
+    if not records and not adopt:
+        found = (
+            f"{len(skipped)} markdown files, but no record ({skipped[0].path}: {skipped[0].reason})"
+            if skipped
+            else "no markdown file"
+        )
+        raise ForgeError(
+            "no-records", f"{one_line(str(source))} holds {found}.", "Name the folder that holds the ADRs."
+        )
+    files |= _registration(recording, folder, adopt)
+    summary = f"import {len(records)} ADRs {'from' if in_place else 'into'} {folder}"
+    commit = commit_without_turn(project, files, summary, recording.files.seen, files if allow_secrets else ())
+    return ImportedAdrs(folder, records, skipped, commit)
+
+
+def _markdown_below(folder: Path) -> Iterator[str]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        visible = (name for name in sorted(names) if is_markdown(name) and not name.startswith("."))
+        yield from (Path(parent, name).relative_to(folder).as_posix() for name in visible)
+
+
+def _read_record(file: Path, name: str) -> tuple[bytes, str | None]:
+    """The file's bytes, or why it is no record."""
+    try:
+        if file.is_symlink() or not file.is_file():
+            return b"", "a symbolic link"
+        if file.stat().st_size > limits.NODE_BYTES:
+            raise too_large(limits.NODE_BYTES)
+        data = file.read_bytes()
+        return data, adr.skip_reason(name, Document(TextFile.decode(data)))
+    except Unreadable as error:
+        return b"", f"it {error}"
+    except OSError as error:
+        return b"", f"it cannot be read: {error.strerror}"
+
+
+def _obstacle(recording: Recording, path: str, data: bytes, allow_secrets: bool) -> str | None:
+    """Why a record cannot be copied in."""
+    if not is_portable(path):
+        return "its name is not legal on every system"
+    if (present := recording.project.read(path)) is not None:
+        return None if same_content(present, data) else f"{path} is already there and differs; it is not overwritten"
+    if not allow_secrets and (secrets := secret_lines(TextFile.decode(data).text)):
+        return f"line {min(secrets)} looks like a secret; add --allow-secrets if it is harmless"
+    return None
+
+
+def _registration(recording: Recording, folder: str, adopt: bool) -> dict[str, bytes | None]:
+    settings = recording.project.settings
+    is_read = settings.holds_nodes(f"{folder}/")
+    values: dict[str, str | list[str]] = {} if is_read else {"folders": [folder]}
+    if adopt and settings.adopted_folder != folder:
+        values["adopt"] = folder
+    file = recorded_folders(recording.project)
+    if values:
+        file = with_settings(file or recording.files.text(TEAM_FILE), "adr", values)
+    if file is None:
+        return {}
+    changed = file.encode()
+    try:
+        team_settings(changed)
+    except ForgeError:
+        hint = "Name a folder of their own, such as docs/adr."
+        raise ForgeError("bad-value", f"ADRs cannot be read from “{folder}”.", hint) from None
+    return {TEAM_FILE: changed}

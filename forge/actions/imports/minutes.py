@@ -1,0 +1,43 @@
+"""Meeting notes or a chat log as turns."""
+
+from dataclasses import dataclass
+
+from forge.actions.recording.turns import Recording
+from forge.formats.minutes import read_minutes
+from forge.model.errors import ForgeError
+from forge.model.session import Actor
+from forge.text.file import split_lines
+from forge.text.fingerprints import text_fingerprint
+
+
+@dataclass(frozen=True)
+class ImportedMinutes:
+    session: str
+    session_title: str
+    turns: list[str]
+    commit: str
+
+
+def import_minutes(recording: Recording, text: str) -> ImportedMinutes:
+    session = recording.use_session()
+    # Masked first: split up, `password: …` would be a speaker and a harmless word.
+    remarks = read_minutes(split_lines(recording.masked(text)))
+    if not remarks:
+        raise ForgeError("empty-text", "The minutes are empty.", "Give lines such as `Name: text` or `姓名：内容`.")
+    mark = text_fingerprint(text)
+    if any(turn.data.get("minutes") == mark for turn in session.standing_turns):
+        raise ForgeError(
+            "already-imported",
+            f"These minutes are already in “{session.title}”.",
+            "See `forge session show`.",
+        )
+    if not any(remark.speaker for remark in remarks):
+        recording.project.listener.notice(
+            "No line reads `Name: text`, so the minutes are recorded as your own message."
+        )
+    for number, (speaker, said) in enumerate(remarks):
+        recording.add("message", said, {} if number else {"minutes": mark}, actor=Actor(speaker) if speaker else None)
+    recorded = recording.commit(f"import minutes ({len(remarks)} turns)")
+    return ImportedMinutes(
+        recorded.session, recorded.session_title, [turn.id for turn in recording.turns], recorded.commit
+    )

@@ -1,0 +1,1 @@
+"""Journal entries, reviews and tasks."""

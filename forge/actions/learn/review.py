@@ -1,0 +1,66 @@
+"""Accept or reject a proposed improvement, or settle a hypothesis, experiment or skill-candidate."""
+
+from typing import NamedTuple
+
+from forge.actions.recording.turns import Recorded, Recording
+from forge.index.project import Project
+from forge.model.errors import ForgeError
+from forge.model.journal import ACCEPTED, REJECTED, TO_SETTLE, Entry
+from forge.queries.learn.journal import Journal, journal_turns, unmerged_branches
+from forge.queries.learn.signals import key_name, ranked_signals
+from forge.queries.session_lookup import current_session
+from forge.text.file import one_line
+
+_WHERE_LISTED = "`forge retro session` and `forge retro window` list what can be reviewed, with the ids."
+
+
+class _Proposal(NamedTuple):
+    id: str
+    summary: str
+    sessions: list[str]
+    key: str | None = None
+
+
+def review(recording: Recording, id: str, accept: bool, message: str) -> Recorded:
+    """`id` may be a unique part of one. A later review overrules an earlier."""
+    reason = recording.filled(message, "reason").strip()
+    project, client = recording.project, recording.client
+    proposal = _find(project, id)
+    if not client.session and not current_session(project):
+        home = next(filter(project.sessions.get, reversed(proposal.sessions)), None)
+        recording.client = client._replace(session=home, remembers=False)
+    recording.use_session(any_status=True)
+    verdict = ACCEPTED if accept else REJECTED
+    data = {"reviewed": proposal.id, "verdict": verdict, "sessions": proposal.sessions}
+    text = f"{verdict.capitalize()} {proposal.id}: {proposal.summary}\n\n{reason}"
+    recording.add("review", text, data | ({"key": proposal.key} if proposal.key else {}))
+    return recording.commit(f"{'accept' if accept else 'reject'} {proposal.summary}")
+
+
+def _find(project: Project, name: str) -> _Proposal:
+    """Among all branches, since the weekly retro may have read them."""
+    elsewhere = [turn for branch in unmerged_branches(project) for turn in journal_turns(branch)]
+    entries = Journal([*elsewhere, *journal_turns(project)]).entries()
+    proposals = [_Proposal(s.id, s.summary, s.sessions, s.key) for s in ranked_signals(entries)]
+    proposals += [_Proposal(e.id, one_line(e.summary, 300), [e.session]) for e in entries if e.category in TO_SETTLE]
+    wanted = name.strip().lower()
+    key = ":".join(map(key_name, name.split(":", 2)))  # a class may be typed as it was journalled
+    found = [proposal for proposal in proposals if wanted and (wanted in proposal.id or key == proposal.key)]
+    if len(found) > 1:
+        raise ForgeError("ambiguous-id", f"“{one_line(name, 80)}” is part of {len(found)} ids.", _WHERE_LISTED)
+    if not found:
+        raise _not_reviewable(name, [entry for entry in entries if wanted and wanted in entry.id])
+    return found[0]
+
+
+def _not_reviewable(name: str, entries: list[Entry]) -> ForgeError:
+    if len(entries) != 1:
+        message = f"There is no improvement, hypothesis, experiment or skill-candidate “{one_line(name, 80)}”."
+        return ForgeError("no-such-proposal", message, _WHERE_LISTED)
+    (entry,) = entries
+    hint = _WHERE_LISTED
+    if signals := ranked_signals(entries):
+        hint = f"Review the improvement that it proposes: {signals[0].id}."
+    elif entry.category == "contradiction":
+        hint = f"Close it with `forge note decision TEXT --related {entry.id}`."
+    return ForgeError("not-reviewable", f"{entry.id} is in the category {entry.category}, which takes no review.", hint)

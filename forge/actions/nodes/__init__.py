@@ -1,0 +1,1 @@
+"""Write, move, remove and save nodes."""

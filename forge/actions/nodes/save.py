@@ -1,0 +1,117 @@
+"""Record edits made in any editor, and vouch for a node that needs none."""
+
+import posixpath
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from forge.actions.recording.turns import Recorded, Recording
+from forge.formats.nodes import substance_of
+from forge.model.errors import ForgeError
+from forge.model.session import Change
+from forge.queries.checks.staleness import OWN, Staleness
+from forge.queries.node_lookup import file_or_code_path, find_node
+from forge.queries.status import unsaved_nodes
+from forge.text.file import listed, visible
+from forge.text.fingerprints import comparable_bytes
+from forge.text.names import case_clashes, fold, is_portable
+
+_LIKENESS = 0.5  # as for Git, half the text in common makes a move
+_MOST_COMPARISONS = 10_000
+
+
+def save(recording: Recording, names: Sequence[str], message: str | None, allow_secrets: bool) -> Recorded:
+    project, files = recording.project, recording.files
+    recording.use_session()
+    files.allow_secrets = allow_secrets
+    unsaved = unsaved_nodes(project)
+    wanted = [_path_or_folder(recording, name) for name in names]
+    chosen = [
+        path
+        for path in unsaved
+        if not names or any(path == w or (w[-1:] in "/" and path.startswith(w)) for w in wanted)
+    ]
+    # Naming one end of a move saves the other too.
+    gone = [path for path in unsaved if not project.files.exists(path)]
+    new = [path for path in unsaved if path not in gone and project.repo.blob("HEAD", path) is None] if gone else []
+    moves = {to: origin for to, origin in _moves(recording, gone, new).items() if to in chosen or origin in chosen}
+    changes = [Change(to, files.read(to), origin) for to, origin in moves.items()]
+    changes += files.hand_edits([path for path in chosen if path not in {*moves, *moves.values()}])
+    if not changes:
+        hint = f"Edit a file under {project.folders.ontology}/ first; `forge status` lists what is unsaved."
+        raise ForgeError("nothing-to-save", "There are no unsaved edits" + (" in those nodes." if names else "."), hint)
+    edited = listed([project.folders.node_name(change.path) for change in changes], 3)
+    if moves:
+        project.listener.notice("Links to a node moved by hand are not mended; `forge check` lists any that broke.")
+    for change in changes:
+        if change.content is not None and not is_portable(change.path):
+            notice = f"{visible(change.path)} cannot be checked out on Windows. Rename it with `forge node mv`."
+            project.listener.notice(notice)
+    saved = {fold(change.path) for change in changes}
+    for problem in case_clashes(path for path in project.nodes.paths() if fold(path) in saved):
+        project.listener.notice(f"{problem.path}: {problem.message}")
+    turn = recording.add("save", message or f"Edited {edited}", changes=changes)
+    return recording.commit(f"save {turn.text if message else edited}")
+
+
+def confirm(recording: Recording, name: str, message: str | None) -> Recorded:
+    """Not a write: the node's text, and who wrote it, stay as they are."""
+    recording.use_session()
+    path = find_node(recording.project, name)
+    recording.save_hand_edits([path])
+    add_confirmation(recording, [path], message or f"{recording.project.folders.node_name(path)} still holds")
+    return recording.commit(f"confirm {recording.project.folders.node_name(path)}")
+
+
+def add_confirmation(recording: Recording, paths: list[str], text: str) -> None:
+    staleness = Staleness(recording.project)
+    bases = {
+        path: {OWN: substance_of(recording.files.read(path) or b"") or ""}
+        | {support.key: support.state for support in staleness.supports(path)}
+        for path in paths
+    }
+    recording.add("confirm", text, {"nodes": paths, "basis": bases})
+
+
+def _path_or_folder(recording: Recording, name: str) -> str:
+    """A folder comes back ending in `/`."""
+    project = recording.project
+    try:
+        return find_node(project, name, or_deleted=True)
+    except ForgeError as error:
+        if error.code != "no-such-node":
+            raise
+        path = file_or_code_path(project, name)
+        if not path or project.repo.file(path).is_dir():
+            return f"{path}/".lstrip("/")
+        if project.is_node(path) and project.repo.blob("HEAD", path) is not None:
+            return path
+        raise
+
+
+def _moves(recording: Recording, gone: list[str], new: list[str]) -> dict[str, str]:
+    """Each new file that is a deleted one under another name, with that name."""
+    old_texts = {path: comparable_bytes(recording.files.recorded(path)) or [] for path in gone}
+    new_texts = {path: comparable_bytes(recording.project.read(path)) or [] for path in new}
+    pairs = [(old, path) for old in gone for path in new]
+    if len(pairs) > _MOST_COMPARISONS:
+        pairs = [(old, path) for old, path in pairs if posixpath.basename(old) == posixpath.basename(path)]
+    scored = [
+        (
+            _likeness(old_texts[old], new_texts[path]),
+            posixpath.basename(old) == posixpath.basename(path),
+            old,
+            path,
+        )
+        for old, path in pairs
+    ]
+    moves: dict[str, str] = {}
+    for likeness, _, old, path in sorted(scored, reverse=True):
+        if likeness >= _LIKENESS and path not in moves and old not in moves.values():
+            moves[path] = old
+    return moves
+
+
+def _likeness(old: list[str], new: list[str]) -> float:
+    blocks = SequenceMatcher(None, old, new).get_matching_blocks()
+    shared = sum(len(line) for block in blocks for line in old[block.a : block.a + block.size])
+    return shared / max(sum(map(len, old)), sum(map(len, new)), 1)

@@ -1,0 +1,120 @@
+"""Create or rewrite a node's body, one section, or fields."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from forge.actions.nodes.text import current_text, editing, retirement, with_text
+from forge.actions.recording.turns import Recorded, Recording
+from forge.formats import adr
+from forge.formats.markdown.document import Document
+from forge.formats.markdown.frontmatter import add_to_field, field_name, set_field
+from forge.formats.nodes import read_node
+from forge.model.errors import ForgeError
+from forge.model.node import DECISION, DECISION_STATUSES, GOVERNS, RELATIONS, STATUSES
+from forge.model.session import Change
+from forge.queries.decisions import decisions_at
+from forge.queries.node_lookup import find_node, node_to_write
+from forge.queries.provenance.replay import text_with_hash
+from forge.queries.validation import one_of
+from forge.text.alignment import carry
+from forge.text.file import TextFile
+from forge.text.fingerprints import fingerprint
+
+
+@dataclass(frozen=True)
+class NodeEdit:
+    section: str | None = None
+    text: str | None = None
+    fields: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
+    links: Sequence[tuple[str, str]] = ()  # relation and target
+    base: str | None = None  # the revision that the edit was made on
+
+
+def write_node(recording: Recording, name: str, edit: NodeEdit, message: str | None = None) -> Recorded:
+    recording.use_session()
+    path = node_to_write(recording.project, recording.clean(name, "name"))
+    changes = node_changes(recording, path, edit)
+    if not changes:
+        hint = "Give --text, --set or --link with something new."
+        raise ForgeError("nothing-to-write", f"{path} already reads that way.", hint)
+    what = recording.project.folders.node_name(path) + (f" › {edit.section}" if edit.section else "")
+    items = [*edit.fields.items(), *edit.links]
+    settings = ", ".join(
+        f"{key}={item}" for key, value in items for item in ([value] if isinstance(value, str) else value)
+    )
+    what = recording.clean(f"{what} ({settings})" if settings else what)
+    recording.add("write", message or f"Wrote {what}", changes=changes)
+    return recording.commit(f"write {what}")
+
+
+def node_changes(recording: Recording, path: str, edit: NodeEdit) -> list[Change]:
+    """What `edit` does, to be added to a turn. Unsaved edits in the same files are first recorded apart."""
+    if edit.section is not None and edit.text is None:
+        raise ForgeError("missing-option", "A section is named, but no text for it.", "Add --text TEXT.")
+    current = current_text(recording, path)
+    if edit.base and edit.base != fingerprint(recording.files.read(path)):
+        file = _merged(recording, path, current, edit)
+    else:
+        file = _edited(recording, path, current, edit)
+    if recording.files.read(path) == file.encode():
+        return []
+    retired = _replaced_by(recording, path, file, edit)
+    recording.save_hand_edits([path, *retired])
+    return [
+        Change(path, file.encode()),
+        *(retirement(recording, old, path, title) for old, title in retired.items()),
+    ]
+
+
+def _edited(recording: Recording, path: str, file: TextFile, edit: NodeEdit) -> TextFile:
+    folders = recording.project.folders
+    if edit.text is not None:
+        file = with_text(recording, path, file, edit.section, edit.text)
+    with editing(path):
+        for key, value in edit.fields.items():
+            key = recording.line(key, "key")
+            if not isinstance(value, str):
+                file = set_field(file, key, [_field_value(recording, key, item) for item in value])
+            elif field_name(key) != "status":
+                file = set_field(file, key, _field_value(recording, key, value))
+            elif folders.type_of(path) == DECISION:
+                file = adr.set_status(file, one_of("status", value, DECISION_STATUSES), recording.now[:10])
+            else:
+                file = set_field(file, key, one_of("status", value, STATUSES))
+        for relation, target in edit.links:
+            relation = one_of("relation", relation, (*RELATIONS, GOVERNS))
+            if relation != GOVERNS and target not in recording.files.nodes:
+                target = find_node(recording.project, target)
+            file = add_to_field(
+                file, relation, recording.line(target, "glob") if relation == GOVERNS else folders.node_name(target)
+            )
+    return file
+
+
+def _field_value(recording: Recording, key: str, value: str) -> str:
+    """Masked both as it is typed and as it is stored."""
+    return recording.clean_after(f"{key}: ", recording.clean_after(f"{key}=", value))
+
+
+def _merged(recording: Recording, path: str, current: TextFile, edit: NodeEdit) -> TextFile:
+    """Make the edit on the text it was meant for, then carry it over what has been written since."""
+    base = text_with_hash(recording.project, path, edit.base or "") if recording.files.read(path) else None
+    merged = carry(base.lines, _edited(recording, path, base, edit).lines, current) if base else None
+    if merged is None:
+        hint = "Read it again and make your edit on the new text."
+        raise ForgeError("stale-edit", f"{path} has changed in the same place since you read it.", hint)
+    recording.project.listener.notice(f"{path} had changed since you read it; both edits are kept.")
+    return merged
+
+
+def _replaced_by(recording: Recording, path: str, file: TextFile, edit: NodeEdit) -> dict[str, str]:
+    """The decisions retired by accepting this one or linking it to them, each with this one's title."""
+    project = recording.project
+    linked = [target for relation, target in edit.links if field_name(relation) == "supersedes"]
+    if project.folders.type_of(path) != DECISION or not (linked or "status" in map(field_name, edit.fields)):
+        return {}
+    node = read_node(path, Document(file), project.folders)
+    stated = [edge.target for edge in project.nodes.edges_from(path) if edge.relation == "supersedes" and edge.target]
+    replaced = decisions_at(project, [*stated, *(find_node(project, name) for name in linked)])
+    in_force = node.status in ("accepted", None)
+    return {old.path: node.title for old in replaced if in_force and old.status != "superseded" and old.path != path}

@@ -1,0 +1,1 @@
+"""Collect turns and their file changes, and commit them together."""

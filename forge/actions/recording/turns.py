@@ -1,0 +1,250 @@
+"""Turns being gathered for one commit. Nothing touches the tree until `commit`."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from forge.actions.client import Client
+from forge.actions.recording.setup_files import setup_files
+from forge.formats.commit_messages import commit_message
+from forge.formats.session.file import append_turns
+from forge.index.project import Project
+from forge.model import limits
+from forge.model.errors import ForgeError
+from forge.model.session import Actor, Change, Session, Turn
+from forge.queries.session_lookup import SessionFile, no_session, session_to_append_to, statuses, with_undos
+from forge.store import branches, state
+from forge.store.commit.transaction import commit_files
+from forge.store.preflight import identity
+from forge.text.file import TextFile, one_line
+from forge.text.names import derived_id, new_id, slug
+from forge.text.redaction import MASK, redact, redact_values
+
+if TYPE_CHECKING:
+    from forge.actions.recording.file_changes import Staging
+
+_TITLE_LENGTH = 1000
+
+
+@dataclass(frozen=True)
+class Recorded:
+    session: str
+    session_title: str
+    turn: str
+    commit: str
+    writes: list[str]
+
+
+class Recording:
+    def __init__(self, project: Project, client: Client) -> None:
+        self.project = project
+        self.client = client
+        self.user, self.now = identity(project.repo)
+        self.actor = Actor(self.line(client.actor, "name") if client.actor is not None else self.user, client.agent)
+        self.turns: list[Turn] = []
+        self._target: SessionFile | None = None
+        self.new_branch: str | None = None  # created and switched to by `commit`
+
+    @cached_property
+    def files(self) -> "Staging":
+        from forge.actions.recording.file_changes import Staging
+
+        return Staging(self.project)
+
+    @property
+    def session(self) -> Session:
+        """The Session being written to, without the turns gathered here."""
+        return with_undos(self.project, self._target or self._open_session()).session
+
+    def use_session(self, *, any_status: bool = False, or_start: str | None = None) -> Session:
+        """Settle which Session takes the turns. With `or_start`, one with that title starts if there is none."""
+        self._open_session(any_status, or_start)
+        return self.session
+
+    def _open_session(self, any_status: bool = False, or_start: str | None = None) -> SessionFile:
+        project = self.project
+        named = self.client.session
+        found = session_to_append_to(project, named)
+        status = statuses(project, [found.session])[0] if found else None
+        if or_start and not named and status in (None, "shipped"):
+            repo, wants_branch = project.repo, project.settings.branch_per_session
+            session = self.start_session(
+                or_start, branch=wants_branch and repo.branch() == branches.default_branch(repo)
+            )
+            return SessionFile(session, TextFile())
+        if found is None:
+            raise no_session(project)
+        session = found.session
+        if status != "active" and not any_status:
+            hint = (
+                f"Reopen it with `forge session resume {session.id}`, or start another with `forge session new TITLE`."
+            )
+            raise ForgeError(f"session-{status}", f"The Session “{one_line(session.title, 80)}” is {status}.", hint)
+        if conflict := next((problem for problem in session.problems if problem.code == "conflict-markers"), None):
+            hint = "Delete the three marker lines and keep both sides: every turn is wanted."
+            raise ForgeError(conflict.code, f"{session.path}:{conflict.line} has an unresolved merge conflict.", hint)
+        self._target = found
+        return found
+
+    def start_session(self, title: str, participants: Sequence[str] = (), *, branch: bool = False) -> Session:
+        title = self.line(title, "title")
+        session_id = new_id("sess")
+        path = _session_path(self.project, session_id, title, self.now)
+        if self.project.files.exists(path):
+            return self.start_session(title, participants, branch=branch)
+        self._target = SessionFile(Session(session_id, title, self.now, path), TextFile())
+        self.new_branch = branches.free_name(self.project.repo, f"forge/{slug(title)}") if branch else None
+        names = {"with": [self.line(name, "name") for name in participants]} if participants else {}
+        self.add("start", title, {"session": session_id, "title": title} | names)
+        return self._target.session
+
+    def import_into(self, session_id: str, title: str, at: str) -> Session:
+        """Use the Session with this derived id, or start it as any clone would. It does not become the current one."""
+        self.client = self.client._replace(session=session_id, remembers=False)
+        if self.project.sessions.get(session_id):
+            return self.use_session(any_status=True)
+        title = self.line(title, "title")
+        path = _session_path(self.project, session_id, title, at)
+        if self.project.files.exists(path):
+            raise ForgeError("unreadable", f"{path} is in the way, and is no Session.", "Restore it, or remove it.")
+        self._target = SessionFile(Session(session_id, title, at, path), TextFile())
+        self.add("start", title, {"session": session_id, "title": title}, at=at, turn_id=derived_id("turn", session_id))
+        return self._target.session
+
+    def clean(self, text: str, what: str = "text") -> str:
+        """Typed text as it may be stored: within the limit, and with secrets masked."""
+        try:
+            size = len(text.encode())
+        except UnicodeEncodeError:
+            hint = "Set the terminal to UTF-8, or convert the text from GBK or whatever it is in."
+            raise ForgeError("bad-encoding", f"The {what} is not valid UTF-8.", hint) from None
+        if size > limits.TURN_TEXT_BYTES:
+            message = f"The {what} is past the limit of {limits.TURN_TEXT_BYTES // limits.MIB} MiB for one turn."
+            raise ForgeError("too-large", message, "Split it, or keep it in a file and link to that.")
+        return self.masked(text)
+
+    def masked(self, text: str) -> str:
+        masked = redact(text)
+        if masked != text:
+            self.project.listener.notice(
+                "A secret was redacted before anything was written. If it was live, revoke it."
+            )
+        return masked
+
+    def clean_after(self, lead: str, text: str) -> str:
+        """`text` as it may be stored after `lead`, since it is `password: ` that makes what follows a secret."""
+        masked = self.clean(lead + text)
+        return masked.removeprefix(lead) if masked.startswith(lead) else MASK
+
+    def filled(self, text: str, what: str = "text") -> str:
+        if not text.strip():
+            raise ForgeError("empty-text", f"The {what} is empty.", f"Give a {what}.")
+        return self.clean(text, what)
+
+    def line(self, text: str, what: str) -> str:
+        line = self.masked(one_line(self.filled(text, what)))  # joining the words can make a secret of them
+        if len(line) > _TITLE_LENGTH:
+            raise ForgeError("too-large", f"The {what} is past the limit of {_TITLE_LENGTH} characters.", "Shorten it.")
+        return line
+
+    def add(
+        self,
+        kind: str,
+        text: str,
+        data: Mapping[str, Any] | None = None,
+        changes: Sequence[Change] = (),
+        *,
+        actor: Actor | None = None,
+        at: str | None = None,
+        turn_id: str | None = None,
+    ) -> Turn:
+        """Gather a turn. It takes any unsaved edit in the files it changes, unless `save_hand_edits` came first."""
+        after = (self.turns[-1].id,) if self.turns else (self._target or self._open_session()).session.heads
+        actor = actor or self.actor
+        name = one_line(redact(one_line(actor.name)), _TITLE_LENGTH)
+        turn_id = turn_id or new_id("turn")
+        details = redact_values(dict(data or {}))
+        writes, basis = self.files.stage(turn_id, changes, "decision" in details) if changes else ((), {})
+        if basis:
+            details["basis"] = basis
+        recorded_by = self.user if name != self.user else None
+        turn = Turn(
+            turn_id,
+            at or self.now,
+            name,
+            kind,
+            self.clean(text),
+            actor.agent,
+            recorded_by,
+            after,
+            writes,
+            details,
+        )
+        self.turns.append(turn)
+        return turn
+
+    def save_hand_edits(self, paths: Sequence[str]) -> None:
+        """Record unsaved edits in these files as the Git user's own turn, before something else rewrites them."""
+        if edits := self.files.hand_edits(paths):
+            names = ", ".join(change.path for change in edits)
+            self.add("save", f"Edited {names} by hand", changes=edits, actor=Actor(self.user))
+            self.project.listener.notice(f"Your unsaved edit in {names} goes on record first, as a turn of your own.")
+
+    def commit(self, summary: str) -> Recorded:
+        """Commit every turn gathered. The result names the last."""
+        assert self._target and self.turns
+        repo, last = self.project.repo, self.turns[-1]
+        old_file = self._target.file
+        file, session = append_turns(old_file, self._target.session, self.turns, lambda: self.project.sessions.undos())
+        content = file.encode()
+        if len(content) > limits.SESSION_BYTES:
+            message = f"The Session would pass the limit of {limits.SESSION_BYTES // limits.MIB} MiB."
+            raise ForgeError("too-large", message, "Go on in a new one: `forge session new TITLE`.")
+        staged = self.files if "files" in self.__dict__ else None
+        files = (staged.contents if staged else {}) | setup_files(self.project) | {session.path: content}
+        read = (staged.seen if staged else {}) | {session.path: old_file.encode() if old_file.raw else None}
+        ids, kind = [turn.id for turn in self.turns], "feat" if last.kind == "code" else "docs"
+        message = commit_message(summary, last.text, (session.id, session.title), ids, kind)
+        branch = self.new_branch or repo.branch()
+        with branches.on_new_branch(repo, self.new_branch) if self.new_branch else nullcontext():
+            commit = commit_files(
+                repo,
+                files,
+                message,
+                self.project.listener,
+                read=read,
+                turn=(session.path, last.id),
+                executable=staged.executable if staged else (),
+                vetted=staged.contents if staged else (),
+                sign_off=self.project.settings.sign_off,
+            )
+        if self.new_branch:
+            self.project.listener.notice(f"Switched to the new branch {branch}.")
+        elif branch is None:
+            self.project.listener.notice("HEAD is detached: keep this turn with `git switch -c BRANCH`.")
+        if self.client.remembers:
+            try:
+                state.remember(repo, branch, state.Remembered(session.id, session.path))
+            except OSError as error:  # the turn has landed, so this is no failure
+                self.project.listener.notice(f"The Session could not be made the current one: {error.strerror}.")
+        return Recorded(session.id, session.title, last.id, commit, [write.path for write in last.writes])
+
+
+def commit_without_turn(
+    project: Project,
+    files: Mapping[str, bytes | None],
+    summary: str,
+    read: Mapping[str, bytes | None],
+    vetted: Collection[str] = (),
+) -> str | None:
+    """For set-up and imports, which belong to no Session. None if there are no files."""
+    if not files:
+        return None
+    message, sign_off = commit_message(summary), project.settings.sign_off
+    return commit_files(project.repo, files, message, project.listener, read=read, vetted=vetted, sign_off=sign_off)
+
+
+def _session_path(project: Project, session_id: str, title: str, at: str) -> str:
+    return f"{project.folders.sessions}/{at[:10]}-{slug(title)}-{session_id[5:9]}.md"

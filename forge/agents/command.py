@@ -1,0 +1,92 @@
+"""An agent that is any program: Claude Code, Codex, aider, a script."""
+
+import json
+import re
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from forge.agents.interface import Conversation, Meter, Reply, Task
+from forge.agents.keys import plain_output
+from forge.agents.tools import Tools
+from forge.model.errors import ForgeError
+from forge.queries.ask.context import tokens
+from forge.relay.prompting import quoted
+from forge.relay.replies import well_formed
+from forge.store import git
+from forge.store.processes import Finished, run_command
+from forge.text.redaction import redact
+
+_PLACEHOLDER = re.compile(r"\{(prompt|prompt_file)\}")
+_REPEATED_CHARACTERS = 20_000
+_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+@dataclass(frozen=True)
+class CommandAgent:
+    role: str
+    command: tuple[str, ...]
+    model: str | None
+
+    @property
+    def flavor(self) -> str:
+        return Path(self.command[0]).name.removesuffix(".exe")
+
+    def converse(self, task: Task, meter: Meter, tools: Tools | None) -> Conversation:
+        """A program brings its own tools and remembers nothing, so each run is told all that went before."""
+        earlier: list[str] = []
+
+        def say(message: str) -> Reply:
+            prompt = "\n\n".join([*earlier, message])
+            meter.admit(tokens(prompt))
+            text = well_formed(self._printed(prompt, task, meter))
+            repeated = redact(text)[-_REPEATED_CHARACTERS:]
+            earlier[:] = [earlier[0] if earlier else message, f"## Your last reply\n\n{quoted(repeated)}"]
+            return Reply(text)
+
+        return say
+
+    def _printed(self, prompt: str, task: Task, meter: Meter) -> str:
+        try:
+            finished = self._run(prompt, task, meter.seconds_left)
+        except ForgeError as error:
+            raise meter.failure("unreachable", error.message, error.hint) from None
+        if finished.exit_code is None:
+            raise meter.timeout()
+        text = _unwrapped(plain_output(finished.stdout), meter)
+        if finished.exit_code:
+            last_words = redact(plain_output(finished.stderr).strip() or text.strip())[-150:]
+            detail = f"`{self.flavor}` exited with {finished.exit_code}" + (f": {last_words}" if last_words else ".")
+            raise meter.failure("exit-code", detail, f"Check that the {self.role} agent's command works on its own.")
+        return text
+
+    def _run(self, prompt: str, task: Task, seconds: float) -> Finished:
+        asked = {name for argument in self.command[1:] for name in _PLACEHOLDER.findall(argument)}
+        with tempfile.TemporaryDirectory(prefix="forge-prompt-", ignore_cleanup_errors=True) as private:
+            file = Path(private, "prompt.md")
+            if "prompt_file" in asked:
+                file.write_text(prompt, "utf-8")
+            values = {"prompt": prompt, "prompt_file": str(file)}
+            arguments = [_PLACEHOLDER.sub(lambda found: values[found[1]], argument) for argument in self.command[1:]]
+            return run_command(
+                [self.command[0], *arguments],
+                task.folder,
+                environment=git.environment() | {"FORGE_ROLE": self.role, "FORGE_SESSION": task.session},
+                stdin="" if asked else prompt,
+                timeout=seconds,
+            )
+
+
+def _unwrapped(printed: str, meter: Meter) -> str:
+    """Claude Code's `--output-format json` wraps the reply and says what it cost. Other output is the reply."""
+    try:
+        envelope = json.loads(printed)
+    except (ValueError, RecursionError):
+        return printed
+    match envelope:
+        case {"type": "result", "result": str(text), "usage": dict(usage)}:
+            counts = {name: count for name, count in usage.items() if type(count) is int and count > 0}
+            meter.input_tokens += sum(counts.get(name, 0) for name in _INPUT_COUNTS)
+            meter.output_tokens += counts.get("output_tokens", 0)
+            return text
+    return printed

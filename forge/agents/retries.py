@@ -1,0 +1,58 @@
+"""Ask until the reply can be used, a bounded number of times."""
+
+import logging
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from forge.agents.interface import Agent, Answer, Exchange, Meter, Task
+from forge.agents.tools import GateRunner, Tools
+from forge.relay.replies import BadReply, well_formed
+from forge.text.redaction import redact
+
+T = TypeVar("T")
+_log = logging.getLogger(__name__)
+_CORRECTION = "That could not be used. {}\n\nMend that and reply again in full, in the form first asked for."
+
+
+def ask(agent: Agent, task: Task, read: Callable[[str], T], check: Callable[[T], object] | None = None) -> Answer[T]:
+    """What `read` makes of the reply. When it or `check` raises `BadReply`, the agent is told why and asked again."""
+
+    def accept(text: str) -> T:
+        value = read(text)
+        if check:
+            check(value)
+        return value
+
+    return _answer(agent, task, accept, None)
+
+
+def write_code(agent: Agent, task: Task, run_gate: GateRunner | None = None) -> Answer[str]:
+    """Let the agent edit `task.folder`, and return its closing words. Only a model calls `run_gate`."""
+    return _answer(agent, task, str.strip, Tools(task.folder, run_gate))
+
+
+def _answer(agent: Agent, task: Task, accept: Callable[[str], T], tools: Tools | None) -> Answer[T]:
+    meter = Meter(task.limits)
+    say = agent.converse(task, meter, tools)
+    requested_at = _now()
+    sent: list[str] = []
+    message = task.prompt
+    while True:
+        sent.append(redact(well_formed(message)))
+        reply = say(sent[-1])
+        exchange = Exchange("\n\n".join(sent), reply.text, requested_at, _now())
+        _log.info("session=%s role=%s reply=%d %s", task.session, agent.role, len(sent), meter.usage)
+        try:
+            if reply.flaw:
+                raise BadReply(reply.flaw)
+            return Answer(accept(reply.text), meter.usage, exchange)
+        except BadReply as error:
+            if len(sent) >= task.limits.replies:
+                hint = f"It was asked {len(sent)} times. Try again, or give the {agent.role} role a stronger model."
+                raise meter.failure("malformed", str(error), hint) from None
+            message = _CORRECTION.format(error)
+
+
+def _now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,0 +1,107 @@
+"""Which agent plays a role, by the user's own config and nothing else."""
+
+import os
+import re
+import shutil
+from importlib.util import find_spec
+from urllib.parse import urlsplit
+
+from forge.agents.command import CommandAgent
+from forge.agents.endpoint import APIS, Endpoint
+from forge.agents.interface import Agent
+from forge.config import Table, personal_file
+from forge.formats.markdown.frontmatter import field_name
+from forge.model.errors import ForgeError, missing_extra
+from forge.text.redaction import redact
+
+_COMMAND_KEYS = ("command", "model")
+_MODEL_KEYS = ("model", "base_url", "api_key_env", "api", "max_output_tokens")
+_EXAMPLE = """
+
+[agents.default]
+model = "deepseek-chat"
+base_url = "https://api.deepseek.com/v1"
+api_key_env = "DEEPSEEK_API_KEY"
+
+or, for a program that reads a prompt:
+
+[agents.default]
+command = ["claude", "-p", "--permission-mode", "acceptEdits"]"""
+
+
+def agent_for(role: str, settings: Table) -> Agent:
+    """From `[agents.ROLE]`, else `[agents.default]`. Whatever would fail before the first request fails here."""
+    agents = settings.table("agents")
+    name = next((name for name in (role, "default") if agents.get(name, dict) is not None), None)
+    if name is None:
+        hint = f"Add these lines to {personal_file()}:{_EXAMPLE}"
+        raise ForgeError("no-agent", f"No agent is configured for the role {role}.", hint)
+    table = agents.table(name)
+    is_command = "command" in map(field_name, table.names)
+    known = _COMMAND_KEYS if is_command else _MODEL_KEYS
+    if unknown := [key for key in table.names if field_name(key) not in known]:
+        message = (
+            f"`agents.{name}.{unknown[0]}` in {table.file} is no setting of a {'command' if is_command else 'model'}."
+        )
+        raise ForgeError("bad-config", message, f"Its settings are {', '.join(known)}.")
+    return _command_agent(role, table) if is_command else _model_agent(role, table)
+
+
+def _command_agent(role: str, table: Table) -> Agent:
+    written = table.texts("command")
+    if not written or not written[0].strip() or "\0" in "".join(written):
+        raise table.wrong("command", 'a program and its arguments, such as ["claude", "-p"]')
+    program = os.path.expanduser(written[0])
+    found = shutil.which(program)
+    # A relative path is looked for in the folder that the agent works in, which does not exist yet.
+    if not found and (os.path.isabs(program) or not os.path.dirname(program)):
+        message = f"The {role} agent's program `{program}` was not found, or is not executable."
+        raise ForgeError("no-agent", message, f"Install it, or mend `command` in {table.file}.")
+    if found and found.lower().endswith((".bat", ".cmd")) and any("{prompt}" in argument for argument in written):
+        raise table.wrong("command", "without {prompt}, which a batch file would run as commands; use {prompt_file}")
+    return CommandAgent(role, (program, *written[1:]), table.get("model", str))
+
+
+def _model_agent(role: str, table: Table) -> Agent:
+    model = table.get("model", str)
+    if not model:
+        raise table.wrong("model", "a model's name, unless the table has a `command`")
+    base_url = _base_url(table)
+    is_anthropic = urlsplit(base_url).hostname == "api.anthropic.com"
+    api = (table.get("api", str) or ("anthropic" if is_anthropic else "openai")).lower()
+    if api not in APIS:
+        raise table.wrong("api", " or ".join(f'"{name}"' for name in APIS))
+    max_output_tokens = table.get("max_output_tokens", int)
+    if max_output_tokens is not None and max_output_tokens < 1:
+        raise table.wrong("max_output_tokens", "at least 1")
+    variable = table.get("api_key_env", str)
+    key = None if variable is None else _key(role, table, variable)
+    if not all(map(find_spec, ("pydantic_ai", api))):
+        message = f"The {role} agent is a model, and Forge was installed without its `agents` extra."
+        raise missing_extra(message, "agents")
+    from forge.agents.model import ModelAgent
+
+    return ModelAgent(role, Endpoint(api, base_url, model, variable, key, max_output_tokens))
+
+
+def _base_url(table: Table) -> str:
+    written = (table.get("base_url", str) or "").strip().rstrip("/")
+    try:
+        url = urlsplit(written)
+        is_plain = url.scheme in ("http", "https") and url.hostname and url.port != 0 and "@" not in url.netloc
+    except ValueError:
+        is_plain = False
+    if not is_plain or re.search(r"[\x00-\x20?#]", written):
+        raise table.wrong("base_url", "an address with no password or query, such as http://127.0.0.1:11434/v1")
+    return written.removesuffix("/chat/completions")
+
+
+def _key(role: str, table: Table, variable: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*", variable, re.ASCII) or redact(variable) != variable:
+        raise table.wrong("api_key_env", "the name of an environment variable, not the key itself")
+    key = os.environ.get(variable, "").strip()
+    if not re.fullmatch(r"[ -~]+", key):
+        state = "holds characters that no key has" if key else "is not set"
+        message = f"The {role} agent takes its key from {variable}, which {state}."
+        raise ForgeError("missing-key", message, f"Set {variable}; a local server needs no `api_key_env`.")
+    return key

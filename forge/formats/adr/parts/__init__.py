@@ -1,0 +1,1 @@
+"""The parts of a record that both reading and writing need."""

@@ -1,0 +1,48 @@
+"""Record numbers, as file names carry them."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+
+from forge.formats.adr.parts.dates import read_date
+from forge.model.node import DECISION
+from forge.text.names import fold, stem
+
+_NUMBERED = (
+    r"((?i:(?:[a-z]{1,8}[-_ ])?(?:adr|madr|dr|decision|rfc|ad)[-_ .]?)|[A-Z]{1,6}[-_]?(?=0)|)"
+    r"(?!(?:19|20)\d\d[-_]\d)(\d{1,6})(?:([-_ .]{1,3})|$|(?=[^\x00-\x7f]))"
+)
+
+
+def numbered_name(path: str) -> re.Match[str] | None:
+    """The prefix, digits and separator that open a record's name."""
+    return None if is_unnumbered(path) else re.match(_NUMBERED, record_name(path))
+
+
+def is_unnumbered(path: str) -> bool:
+    """Named by date, or by Forge: a title, which may open with a number, and a random code."""
+    in_ontology = posixpath.dirname(path).endswith(f"/{DECISION}")
+    by_forge = re.fullmatch(r"(?!(?:adr-?)?0\d\d).*-[0-9a-hjkmnp-tv-z]{4}", stem(path))
+    return bool(name_date(path) or (in_ontology and by_forge))
+
+
+def number_of(path: str) -> int | None:
+    found = numbered_name(path)
+    return int(found[2]) if found else None
+
+
+def next_number(paths: Iterable[str]) -> int:
+    """One past the highest. Gaps stay, since a missing number may be cited somewhere."""
+    return max((number_of(path) or 0 for path in paths), default=0) + 1
+
+
+def name_date(path: str) -> str | None:
+    found = re.match(r"(?i)(?:adr[-_])?(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)", record_name(path))
+    return read_date("-".join(found.groups())) if found else None
+
+
+def record_name(path: str) -> str:
+    """The file's name, or its folder's where each record is the README of a numbered folder."""
+    folder = posixpath.basename(posixpath.dirname(path))
+    own_folder = fold(stem(path)) in ("readme", "index") and re.match(r"(?i)(?:adr-?\d|0\d\d|\d{8})", folder)
+    return folder if own_folder else stem(path)

@@ -1,0 +1,1 @@
+"""Read a record of any dialect as a Decision."""

@@ -1,0 +1,188 @@
+"""The options a record lists, each with what is said against it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from forge.formats.adr.parts.blocks import Block, blocks_of, quoted, with_list
+from forge.formats.adr.parts.inline import cells_of, plain
+from forge.formats.adr.parts.labels import role_of
+from forge.formats.adr.parts.record import Record
+from forge.formats.markdown.document import Section
+
+_TAKEN = (
+    r"chosen|selected|accepted|adopted|preferred|recommended|已?[采採][用纳納択]|已?[选選][定中用择擇]"
+    r"|已接受|推[荐薦奨]"
+)
+_DROPPED = (
+    r"rejected|not chosen|not selected|discarded|dismissed|declined|已?被?(?:否[决決]|拒[绝絕]|放[弃棄])"
+    r"|[不未][采採][用纳納]|不[选選]|却下|棄却|見送り"
+)
+_MARK = (
+    r"(?<!\\)[(（\[【](?:{0})[^()（）\[\]【】]{{0,20}}[)）\]】]"
+    r"|(?:\s[-–—]|(?<!\\)[:：←]) ?[*_]{{0,2}}(?:{0})[*_.。]{{0,3}}$"
+)
+_VERDICT = (
+    r"(?i)(?:^|(?<=[.。;；] )|(?<=[。；]))(?:(?:decision|verdict|outcome|status|result|结论|結論|判定"
+    r"|判断)[*:： ]{{1,6}})?[*_✅❌ ]{{0,4}}(?:{0})(?:[*_]{{0,2}}(?:$|[.。:：,，、—–(（]| [-—–(]| because"
+    r"| due| as | for | since))"
+)
+_AGAINST = (
+    r"(?i)(?:[*_]{0,2}bad[*_]{0,2},? because:? |(?:不好|坏|壞|差|缺点|缺點)，因[为為] ?"
+    r"|悪い(?:点)?[、:：] ?(?:なぜなら、?)?|(?:❌|👎|➖|`-`|\(-\)) ?)"
+)
+_IN_FAVOUR = (
+    r"(?i)(?:[*_]{0,2}good[*_]{0,2},? because:? |好，因[为為] ?|良い点?[、:：] ?(?:なぜなら、?)?"
+    r"|(?:👍|➕|`\+`|\(\+\)) ?)"
+)
+_MOST_REMARKS = 60
+_NO_OPTION = r"(?i)(?:none|n/a|tbd|无|無|なし|…|\.\.\.)[.。]?"
+_OPTION_COLUMN = r"(?i)option|alternative|approach|candidate|solution|案|[选選][项項択]|候[选選補]"
+_REASON_COLUMN = r"(?i)reject|why|reason|理由|原因|为什么|為什麼|为何|為何"
+# Roles of labels that speak about an option and are none themselves.
+_REMARKS = (
+    *("pros", "cons", "reason", "rejection_reason", "decision", "proposal", "summary", "status"),
+    *("consequences", "options", "alternatives", "rejected", "comparison", "more"),
+)
+_NAME_END = r"(?<!\\)(?::\s|\s-{1,2}\s)|：|\s?—{1,2}\s?|\s–\s|\s→\s"
+
+
+@dataclass(slots=True)
+class Option:
+    """`taken` is True or False only where the record says so."""
+
+    name: str
+    reason: str | None = None
+    taken: bool | None = None
+    merits: str | None = None
+    presumed_lost: bool = False  # listed among the alternatives
+
+
+def options_in(record: Record, section: Section, describes_rejection: bool) -> list[Option]:
+    """Options as sub-headings, else as a table, a list, or paragraphs that open in bold."""
+    blocks = blocks_of(record.lines[section.body : section.end])
+    level = min((block.indent for block in blocks if block.kind == "heading"), default=0)
+    headed = [i for i, b in enumerate(blocks) if b.kind == "heading" and b.indent == level]
+    if any(not _is_aside(blocks[index].text) for index in headed):
+        return [
+            _option(first.text, "", rest, describes_rejection)
+            for first, rest in _groups(blocks, headed)
+            if not _is_aside(first.text)
+        ]
+    return options_of(blocks[: headed[0]] if headed else blocks, describes_rejection)
+
+
+def options_of(blocks: list[Block], describes_rejection: bool) -> list[Option]:
+    rows = [block.text for block in blocks if block.kind == "row"]
+    if rows and (tabled := list(_tabled(rows, describes_rejection))):
+        return tabled
+    starts = [
+        index
+        for index, block in enumerate(blocks)
+        if block.kind == "paragraph" and re.match(r"\*\*|(?:Option|Alternative|方案|案) ?\w\b", block.text)
+        if block.labelled()[0] not in _REMARKS and not re.match(_VERDICT.format(_DROPPED), block.text)
+    ]
+    if not starts:
+        top = min((block.indent for block in blocks if block.kind == "item"), default=0)
+        starts = [index for index, block in enumerate(blocks) if block.kind == "item" and block.indent <= top]
+    options = []
+    for first, rest in _groups(blocks, starts):
+        if first.labelled()[0] not in _REMARKS and not re.fullmatch(_NO_OPTION, first.text):
+            body = [block for block in rest if block.indent or first.kind != "item"]
+            options.append(_option(*_name_and_rest(first.text), body, describes_rejection))
+    return options
+
+
+def _is_aside(heading: str) -> bool:
+    general = r"(?i)(?:comparison|evaluation|analysis|criteria)(?: \w+)?$|(?:比較|对比|评估|評価).{0,2}$"
+    return role_of(heading) in _REMARKS or bool(re.match(general, heading))
+
+
+def _groups(blocks: list[Block], starts: list[int]) -> Iterator[tuple[Block, list[Block]]]:
+    for start, end in zip(starts, [*starts[1:], len(blocks)], strict=False):
+        yield blocks[start], blocks[start + 1 : end]
+
+
+def _name_and_rest(text: str) -> tuple[str, str]:
+    numbered = re.match(
+        r"(?i)\**(?:option|alternative|方案|选项|選項|選択肢|案) ?\w{1,2}\**(?:[:：.]| [-–—])\** ?", text
+    )
+    bold = re.match(r"\*\*((?:[^*\\]|\\.)++)\*\*(\s?[(（][^()（）]{0,80}[)）])?", text)
+    if bold and not (numbered and numbered.end() >= bold.end()):
+        rest = text[bold.end() :]
+        if not rest or re.match(r"\s?[-–—:：.。→]|\s[A-Z]", rest) or bold[1].endswith((".", ":", "：", "。")):
+            name = re.sub(r"(?<!\\)[.:：。]$", "", bold[1])
+            return name + (bold[2] or ""), re.sub(r"^\s?[-–—:：.。→]{0,2}\s?", "", rest)
+    skipped = numbered.end() if numbered else 0
+    # Marks inside links, code and brackets do not end the name.
+    for found in re.finditer(
+        rf"\[[^\[\]]*+\]|`[^`]*+`|[(（][^()（）]*+[)）]|(?P<end>{_NAME_END}|(?<=\w\w)\. (?=[A-Z])|。(?=.))",
+        text[skipped:],
+    ):
+        if found["end"]:
+            return text[: skipped + found.start()], text[skipped + found.end() :]
+    return text, ""
+
+
+def _option(name: str, rest: str, body: list[Block], describes_rejection: bool) -> Option:
+    blocks = [Block("paragraph", rest)] * bool(rest) + body[:_MOST_REMARKS]
+    taken = None
+    for verdict, words, signs in ((True, _TAKEN, "✅✔✓⭐"), (False, _DROPPED, "❌✗✘")):
+        name, marks = re.subn(rf"(?i){_MARK.format(words)}|[{signs}]\ufe0f?", "", name)
+        if marks or any(re.search(_VERDICT.format(words), block.text[:600]) for block in blocks):
+            taken = verdict if taken is None else taken
+    merits = _listed(blocks, _IN_FAVOUR, "pros")
+    reason = _verdict(blocks) or _listed(blocks, _AGAINST, "cons")
+    if not reason and not merits and (describes_rejection or taken is False):
+        prose = [block for block in blocks if block.kind in ("paragraph", "item")]
+        reason = quoted([block.text for block in prose[:4]])
+    return Option(plain(name), reason, taken, merits)
+
+
+def _verdict(blocks: list[Block]) -> str | None:
+    """What follows `Why not:` or `Rejected because`."""
+    for block in blocks:
+        if found := re.search(_VERDICT.format(_DROPPED), block.text[:600]):
+            if found.start() and found[0].endswith((".", "。", "，", ",")):  # the reason came first
+                return plain(block.text)
+            runs_on = found[0].endswith(("due", " as ", " for ", "(", "（"))
+            if reason := plain(block.text[found.start() if runs_on else found.end() :]).lstrip("—–-: "):
+                return reason
+    return _listed(blocks, None, "rejection_reason", "reason")
+
+
+def _listed(blocks: list[Block], opening: str | None, *roles: str) -> str | None:
+    """The points that start with `opening`, or stand under a label with one of `roles`."""
+    points = []
+    for index, block in enumerate(blocks):
+        role, text = block.labelled()
+        if opening and (found := re.match(opening, block.text)):
+            points.append(block.text[found.end() :])
+        elif role in roles:
+            points += with_list(text, blocks[index + 1 :], block.indent if block.kind == "item" else -1)
+    return quoted(points)
+
+
+def _tabled(rows: list[str], describes_rejection: bool) -> Iterator[Option]:
+    """A table with an option in each row. Where the options are columns, no cell is a verdict."""
+    head, *body = ([row[start:end] for start, end in cells_of(row)] for row in rows)
+    named = [
+        i
+        for i, label in enumerate(head[:2])
+        if re.search(_OPTION_COLUMN, label) and not re.search(r"\d|\b[A-D]\b|案[A-D]", label)
+    ]
+    against = [i for i, label in enumerate(head) if i and re.search(_REASON_COLUMN, label)]
+    if not named and not (describes_rejection and against):
+        return
+    first = next((i for i in named if i not in against), 0)
+    if body and len(body[0]) > 2 and re.fullmatch(r"\W*[A-Z\d]\W*", body[0][first]):
+        first = 1  # the first column only letters the options
+    against += [i for i, label in enumerate(head) if role_of(label) == "cons"]
+    against += [1] * (describes_rejection and len(head) == 2)
+    for cells in body:
+        if len(cells) == len(head):
+            signs = "".join(cell for cell in cells[-1:] if cell in ("✅", "❌"))
+            remarks = [Block("paragraph", cell.lstrip("✅❌ ")) for cell in cells[first + 1 :]]
+            option = _option(cells[first] + signs, "", remarks, False)
+            option.reason = next(filter(None, (plain(cells[i]).strip("-—") for i in against)), option.reason)
+            yield option

@@ -1,0 +1,67 @@
+"""A record of any dialect as a Decision."""
+
+import re
+from dataclasses import replace
+
+from forge.formats.adr.parts.dates import DATE, dates_in, read_date
+from forge.formats.adr.parts.inline import LINK, plain
+from forge.formats.adr.parts.numbering import is_unnumbered, name_date, number_of
+from forge.formats.adr.parts.record import Record
+from forge.formats.adr.reading.choice import choice_of
+from forge.formats.adr.reading.rejections import weigh
+from forge.formats.adr.reading.status import FORMERLY, stated_status, status_in
+from forge.formats.adr.reading.supersession import supersession_links
+from forge.formats.adr.reading.titles import title_of
+from forge.formats.markdown.document import Document
+from forge.model.node import SUPERSEDED_BY, Link, Node
+
+
+def read_decision(node: Node, document: Document) -> Node:
+    """`node` with what the record states. What it leaves unsaid is None."""
+    record = Record(document)
+    title, titled_number = title_of(record, node.path)
+    number = number_of(node.path)
+    status, links = standing(record)
+    choice, over = weigh(record, choice_of(record), title)
+    return replace(
+        node,
+        title=title,
+        status=status,
+        date=_date_of(record) or name_date(node.path),
+        number=titled_number if number is None and not is_unnumbered(node.path) else number,
+        chose=choice.chose,
+        because=choice.because,
+        over=over,
+        links=(*node.links, *links),
+    )
+
+
+def standing(record: Record) -> tuple[str | None, list[Link]]:
+    """The status and the supersession links. Naming a successor outweighs an `Accepted` left in place."""
+    links = supersession_links(record)
+    stated = stated_status(record)
+    if stated.history and stated.status in ("proposed", "accepted"):  # restored since
+        return stated.status, [link for link in links if link.relation != SUPERSEDED_BY]
+    own_line = stated.field.line + 1 if stated.field else None
+    replaced = any(link.relation == SUPERSEDED_BY and link.line != own_line for link in links)
+    return "superseded" if replaced and stated.status in (None, "accepted") else stated.status, links
+
+
+def _date_of(record: Record) -> str | None:
+    """Its date field, else its status's date, else a changelog's only date, else its last update."""
+    for field in record.fields("date") + record.fields("created"):
+        if date := read_date(plain(field.text)):
+            return date
+    statuses = record.fields("status")[:50]
+    said = [field.text for field in statuses if field is statuses[0] or status_in(field.text)]
+    # A link's label may hold another record's date. A former status has the earlier one.
+    parts = [re.split(FORMERLY, re.sub(LINK, "", text[:4000]))[::-1] for text in said]
+    if dates := [date for part in parts if (date := read_date(" ".join(part)))]:
+        return min(dates)
+    for line in record.lines[record.start : min(record.head_end, record.start + 8)]:
+        if re.fullmatch(rf"[\s*_>]{{0,4}}(?:(?i:date)d? )?{DATE}[\s*_.]{{0,4}}", line):
+            return read_date(line)
+    for section in record.sections("changelog")[:1]:
+        if len(logged := set(dates_in("\n".join(record.lines[section.body : section.end])))) == 1:
+            return logged.pop()
+    return next((date for field in record.fields("updated") if (date := read_date(field.text))), None)

@@ -1,0 +1,128 @@
+"""One request to a host's JSON API. The token goes to that API's own origin and nowhere else."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx
+
+from forge import __version__
+from forge.model.errors import ForgeError
+from forge.text.file import one_line
+from forge.text.redaction import MASK, redact
+
+_TIMEOUT = httpx.Timeout(30, connect=10)
+_REDIRECTS = 3
+_UNSTATED_RATE_WAIT = 60.0  # what GitHub asks for when a secondary limit names no time
+TRY_AGAIN = "Your commits are safe. Run the command again later: it opens no second pull request."
+
+
+class Transient(ForgeError):
+    """A failure that may pass. `wait` is how many seconds the host asked for."""
+
+    def __init__(self, code: str, message: str, wait: float | None = None) -> None:
+        super().__init__(code, message, TRY_AGAIN)
+        self.wait = wait
+
+
+class Declined(ForgeError):
+    """The host understood the request and will not do it, as when the pull request exists."""
+
+
+@dataclass(frozen=True)
+class Api:
+    url: str
+    token_env: str
+    token: str = field(repr=False)
+    headers: Mapping[str, str] = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        return httpx.URL(self.url).netloc.decode()
+
+    def get(self, path: str, **query: str | int) -> Any:
+        return self._call("GET", httpx.URL(self.url + path, params=query), None)
+
+    def post(self, path: str, **body: str) -> Any:
+        return self._call("POST", httpx.URL(self.url + path), body)
+
+    def unexpected(self) -> ForgeError:
+        hint = "Check `kind` and `api_url` in this host's table in your config."
+        return ForgeError("host-error", f"The reply from {self.name} is not what its API should give.", hint)
+
+    def _call(self, method: str, url: httpx.URL, body: Mapping[str, str] | None) -> Any:
+        response = self._send(method, url, body)
+        for _ in range(_REDIRECTS):
+            if not response.has_redirect_location:
+                break
+            moved = response.url.join(response.headers["location"])
+            if (moved.scheme, moved.netloc) != (url.scheme, url.netloc):
+                message = f"{self.name} redirects to {moved.scheme}://{moved.netloc.decode()}, which gets no token."
+                hint = "If the host has moved there, set `api_url` in its table in your config."
+                raise ForgeError("host-redirect", self._clean(message), hint)
+            response = self._send(method, moved, body)
+        if not response.is_success:
+            raise self._failure(response)
+        try:
+            return response.json()
+        except ValueError:
+            raise self.unexpected() from None
+
+    def _send(self, method: str, url: httpx.URL, body: Mapping[str, str] | None) -> httpx.Response:
+        headers = {"User-Agent": f"forge/{__version__}", "Accept": "application/json", **self.headers}
+        try:
+            return httpx.request(method, url, json=body, headers=headers, timeout=_TIMEOUT)
+        except httpx.RequestError as error:
+            cause = self._clean(str(error)) or type(error).__name__
+            raise Transient("host-unreachable", f"{self.name} cannot be reached: {cause}") from None
+
+    def _failure(self, response: httpx.Response) -> ForgeError:
+        status, detail = response.status_code, self._clean(_detail(response))
+        said = f"{self.name} answered {status}: {detail}"
+        is_limited = response.headers.get("x-ratelimit-remaining") == "0" or "retry-after" in response.headers
+        if status == 429 or (status == 403 and (is_limited or "rate limit" in detail.lower())):
+            wait = _stated_wait(response.headers)
+            return Transient("rate-limited", said, _UNSTATED_RATE_WAIT if wait is None and status == 403 else wait)
+        if status >= 500 or status == 408:
+            return Transient("host-error", said, _stated_wait(response.headers))
+        if status == 401:
+            message = f"{self.name} does not accept the token in {self.token_env} (401)."
+            return ForgeError("bad-token", message, f"Set {self.token_env} to a valid token, then try again.")
+        if status in (403, 404):
+            hint = f"Check the remote's URL and `api_url`, and that the token in {self.token_env} may write there."
+            return ForgeError("host-denied", said, hint)
+        return Declined("host-error", said, "Mend that, then try again.")
+
+    def _clean(self, text: str) -> str:
+        return one_line(redact(text.replace(self.token, MASK)), 300)
+
+
+def _detail(response: httpx.Response) -> str:
+    try:
+        reply = response.json()
+    except ValueError:
+        reply = None
+    return " ".join(_messages(reply)) or response.reason_phrase
+
+
+def _messages(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        named = [value[key] for key in ("message", "error", "error_description", "errors") if key in value]
+        value = named or [f"{key}: {item}" for key, item in value.items()]
+    if isinstance(value, list):
+        return [message for item in value for message in _messages(item)]
+    return [str(value)] if value else []
+
+
+def _stated_wait(headers: httpx.Headers) -> float | None:
+    try:
+        if after := headers.get("retry-after"):
+            return int(after) if after.isdecimal() else max(parsedate_to_datetime(after).timestamp() - time.time(), 0)
+        for prefix in ("x-ratelimit", "ratelimit"):
+            if headers.get(f"{prefix}-remaining") == "0":
+                return max(int(headers.get(f"{prefix}-reset", "")) - time.time(), 0)
+    except ValueError:
+        pass
+    return None

@@ -1,0 +1,123 @@
+"""What differs between the hosts: where the API is, how a token is sent, and how to find and open a pull request."""
+
+import re
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+from urllib.parse import quote, urlsplit
+
+from forge.hosts.api import Api
+from forge.hosts.remote_urls import Address
+
+_GITEA_PAGES = 100
+
+
+class Proposal(NamedTuple):
+    branch: str
+    base: str
+    title: str
+    body: str
+
+
+class Host(ABC):
+    def __init__(self, address: Address, api_url: str | None, token_env: str, token: str) -> None:
+        self.address = address
+        self.api = Api((api_url or self.usual_api_url()).rstrip("/"), token_env, token, self.headers(token))
+
+    @abstractmethod
+    def usual_api_url(self) -> str: ...
+
+    @abstractmethod
+    def headers(self, token: str) -> dict[str, str]: ...
+
+    @abstractmethod
+    def find(self, branch: str) -> Any:
+        """The URL of the branch's open pull request, or None. One from a fork's branch of that name is not it."""
+
+    @abstractmethod
+    def create(self, proposal: Proposal) -> Any:
+        """The URL of a new pull request."""
+
+
+class PullsHost(Host):
+    """Gitea's API follows GitHub's here."""
+
+    @property
+    def owner(self) -> str:
+        return self.address.path.split("/")[-2]
+
+    @property
+    def pulls(self) -> str:
+        return f"/repos/{quote('/'.join(self.address.path.split('/')[-2:]))}/pulls"
+
+    def create(self, proposal: Proposal) -> Any:
+        branch, base, title, body = proposal
+        return self.api.post(self.pulls, head=branch, base=base, title=title, body=body)["html_url"]
+
+
+class GitHub(PullsHost):
+    def usual_api_url(self) -> str:
+        host = self.address.host
+        if host == "github.com" or host.endswith(".ghe.com"):
+            return f"https://api.{host}"
+        return f"{self.address.origin}/api/v3"
+
+    def headers(self, token: str) -> dict[str, str]:
+        return {"Authorization": f"Bearer {token}", "Accept": "application/vnd.github+json"}
+
+    def find(self, branch: str) -> Any:
+        found = self.api.get(self.pulls, state="open", head=f"{self.owner}:{branch}")
+        return next((pull["html_url"] for pull in found), None)
+
+
+class Gitea(PullsHost):
+    def usual_api_url(self) -> str:
+        mounted_at = self.address.path.split("/")[:-2] if self.address.is_web else []
+        return "/".join([self.address.origin, *mounted_at, "api/v1"])
+
+    def headers(self, token: str) -> dict[str, str]:
+        return {"Authorization": f"token {token}"}
+
+    def find(self, branch: str) -> Any:
+        # The list has no filter by branch, and the server may cap a page below the size asked for.
+        earlier = None
+        for page in range(1, _GITEA_PAGES + 1):
+            found = self.api.get(self.pulls, state="open", limit=50, page=page)
+            if not found or found == earlier:
+                break
+            for pull in found:
+                if pull["head"]["ref"] == branch and pull["head"].get("repo_id") == pull["base"].get("repo_id"):
+                    return pull["html_url"]
+            earlier = found
+        return None
+
+
+class GitLab(Host):
+    def usual_api_url(self) -> str:
+        return "https://gitlab.com/api/v4" if self.address.host == "gitlab.com" else f"{self.address.origin}/api/v4"
+
+    def headers(self, token: str) -> dict[str, str]:
+        return {"PRIVATE-TOKEN": token}
+
+    @property
+    def merge_requests(self) -> str:
+        path = self.address.path
+        if self.address.is_web:  # a GitLab mounted at /gitlab has that in its web addresses, but not in project names
+            path = path.removeprefix(urlsplit(self.api.url).path.removesuffix("api/v4").lstrip("/"))
+        return f"/projects/{quote(path, safe='')}/merge_requests"
+
+    def find(self, branch: str) -> Any:
+        found = self.api.get(self.merge_requests, state="opened", source_branch=branch, per_page=100)
+        own = (item for item in found if item.get("source_project_id") == item.get("target_project_id"))
+        return next((item["web_url"] for item in own), None)
+
+    def create(self, proposal: Proposal) -> Any:
+        branch, base, title, body = proposal
+        # GitLab obeys a line such as `/merge` in a description, unless it is indented.
+        text = re.sub(r"(?m)^(?=/\w+(?:\s|$))", " ", body.replace("\r", ""))
+        made = self.api.post(
+            self.merge_requests, source_branch=branch, target_branch=base, title=title, description=text
+        )
+        return made["web_url"]
+
+
+KINDS: dict[str, type[Host]] = {"github": GitHub, "gitlab": GitLab, "gitea": Gitea, "forgejo": Gitea}

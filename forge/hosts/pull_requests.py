@@ -1,0 +1,60 @@
+"""Get a branch its one open pull request, however often the host stumbles."""
+
+import re
+from time import sleep
+
+from forge.hosts.api import TRY_AGAIN, Declined, Transient
+from forge.hosts.providers import Host, Proposal
+from forge.model.errors import ForgeError
+from forge.model.listener import Listener
+from forge.text.file import one_line
+from forge.text.host_commands import inert
+from forge.text.redaction import redact
+
+_ATTEMPTS = 4
+_FIRST_WAIT = 1.0
+_TOTAL_WAIT = 90.0
+_TITLE_LENGTH = 250  # the hosts take 255 or 256
+_BODY_LENGTH = 60_000  # GitHub takes 65,536
+
+
+def propose(host: Host, proposal: Proposal, listener: Listener) -> str:
+    """The pull request's URL. Each attempt looks first, since a request that seemed to fail may have got through."""
+    proposal = _fit_to_send(proposal, listener)
+    attempt, waited = 0, 0.0
+    while True:
+        attempt += 1
+        try:
+            return _find_or_create(host, proposal)
+        except Transient as error:
+            wait = _FIRST_WAIT * 2 ** (attempt - 1) if error.wait is None else error.wait
+            waited += wait
+            if attempt == _ATTEMPTS or waited > _TOTAL_WAIT:
+                asked = f" It asks for a wait of {wait:.0f} s." if error.wait else ""
+                raise ForgeError(error.code, f"{error.message.rstrip('.')}.{asked}", TRY_AGAIN) from None
+            listener.notice(f"{error.message.rstrip('.')}. Trying again in {wait:.0f} s.")
+            sleep(wait)
+
+
+def _find_or_create(host: Host, proposal: Proposal) -> str:
+    try:
+        try:
+            url = host.find(proposal.branch) or host.create(proposal)
+        except Declined:
+            if not (url := host.find(proposal.branch)):  # someone else may have opened it just now
+                raise
+    except (KeyError, TypeError, AttributeError):
+        raise host.api.unexpected() from None
+    if not isinstance(url, str) or not re.fullmatch(r"https?://\S+", url):
+        raise host.api.unexpected()
+    return url
+
+
+def _fit_to_send(proposal: Proposal, listener: Listener) -> Proposal:
+    title, body = redact(proposal.title), redact(proposal.body)
+    if (title, body) != (proposal.title, proposal.body):
+        listener.notice("A secret was redacted from the pull request's text. If it was live, revoke it.")
+    title, body = inert(one_line(title)), inert(body)
+    if len(body) > _BODY_LENGTH:
+        body = f"{body[:_BODY_LENGTH]}\n\n… The rest is cut: `forge diff` shows the whole record."
+    return proposal._replace(title=one_line(title, _TITLE_LENGTH), body=body)

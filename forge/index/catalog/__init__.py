@@ -1,0 +1,1 @@
+"""The SQLite cache of nodes, Sessions and commits."""

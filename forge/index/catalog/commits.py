@@ -1,0 +1,222 @@
+"""The catalog of HEAD's commits, and a file's way through them."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from forge.index.catalog.database import Database
+from forge.model.errors import ForgeError
+from forge.model.folders import Folders
+from forge.store import log
+from forge.store.repo import Repo
+
+_COMMIT_COLUMNS = "hash, author, at, subject, moment, generation, is_merge, id, covers"
+_CHANGES = f"SELECT path, old_path, status, {_COMMIT_COLUMNS} FROM changes JOIN commits ON id = commit_id"
+
+
+class Commit(NamedTuple):
+    hash: str
+    author: str | None  # unknown at a shallow boundary, which stands for all that came before it
+    at: str
+    subject: str
+    moment: int  # the commit time, moved up where a clock put it before a parent's
+    generation: int
+    is_merge: bool
+    number: int  # in this catalog, parents first
+    covers: int  # it descends from every commit numbered up to this, which spares most walks
+
+    @property
+    def rank(self) -> tuple[int, int, str]:
+        return self.moment, self.generation, self.hash
+
+
+class Revision(NamedTuple):
+    commit: Commit
+    path: str
+    old_path: str | None
+    status: str  # Git's letter; R also where a turn says that a new file took the name
+
+
+class Lineage(NamedTuple):
+    revisions: list[Revision]  # newest first
+    names: list[str]
+    others: set[str]  # commits to other files that had one of these names at another time
+
+
+class _Place(NamedTuple):
+    number: int
+    moment: int
+    generation: int
+    covers: int
+
+
+def _corrected(change: Revision, known_moves: Mapping[tuple[str, str], str | None]) -> Revision:
+    key = (change.commit.hash, change.path)
+    return change._replace(old_path=known_moves[key], status="R") if key in known_moves else change
+
+
+class History:
+    def __init__(self, db: Database, repo: Repo, folders: Folders) -> None:
+        self._folders = folders
+        self._db = db
+        self._repo = repo
+        self.head, circumstances = log.history_key(repo)
+        circumstances += folders.sessions
+        self.boundary = repo.shallow_boundary()
+        if db.meta("history") != f"{self.head or ''} {circumstances}":
+            with db.updating():
+                self._update(circumstances)
+
+    @property
+    def is_complete(self) -> bool:
+        return not any(self.commit(name) for name in self.boundary)
+
+    def commit(self, name: str) -> Commit | None:
+        rows = self._db.rows(f"SELECT {_COMMIT_COLUMNS} FROM commits WHERE hash = ?", name)
+        return self._commit(rows[0]) if rows else None
+
+    def changes_to(self, path: str) -> list[Revision]:
+        return self._revisions("path = ?", path)
+
+    def moves_from(self, path: str) -> list[Revision]:
+        return self._revisions("old_path = ?", path)
+
+    def lineage(self, path: str, known_moves: Mapping[tuple[str, str], str | None]) -> Lineage:
+        """Follow `path` back through renames. `known_moves` overrules Git's guess for a commit and path."""
+        own: dict[str, Revision] = {}
+        seen: set[str] = set()
+        lives: list[tuple[str, Commit | None]] = [(path, None)]
+        for name, renamed_by in lives:
+            changes = [_corrected(change, known_moves) for change in self.changes_to(name)]
+            seen.update(change.commit.hash for change in changes)
+            for change in self._one_life(changes, self.moves_from(name), renamed_by):
+                own.setdefault(change.commit.hash, change)
+                if change.old_path and (change.old_path, change.commit) not in lives:
+                    lives.append((change.old_path, change.commit))
+        revisions = sorted(own.values(), key=lambda revision: revision.commit.rank, reverse=True)
+        return Lineage(revisions, list(dict.fromkeys(name for name, _ in lives)), seen - own.keys())
+
+    def ancestors_among(self, commit: Commit, candidates: Iterable[Commit]) -> set[str]:
+        """Those of `candidates` that `commit` descends from."""
+        possible = [c for c in candidates if c.generation < commit.generation and c.number < commit.number]
+        found = {other.hash for other in possible if other.number <= commit.covers}
+        older = {other.hash: other.generation for other in possible if other.hash not in found}
+        if not older:
+            return found
+        sql = """WITH RECURSIVE reached(id) AS (
+                SELECT id FROM commits WHERE hash = ?
+                UNION SELECT parent FROM parents JOIN reached ON child = id WHERE generation >= ?)
+            SELECT hash FROM commits WHERE hash IN (SELECT value FROM json_each(?)) AND id IN reached"""
+        return found.union(self._db.column(sql, commit.hash, min(older.values()), json.dumps(list(older))))
+
+    def descends(self, commit: Commit, earlier: Commit) -> bool:
+        return bool(self.ancestors_among(commit, [earlier]))
+
+    def vacated_paths(self) -> list[str]:
+        """Every path that a commit deleted or moved away."""
+        sql = "SELECT path FROM changes WHERE status = 'D' UNION SELECT old_path FROM changes WHERE old_path NOT NULL"
+        return self._db.column(sql)
+
+    def all_turns_brought(self) -> dict[str, set[str]]:
+        """Also worth calling before a query about every node: it runs Git once, and not once for each."""
+        return self.turns_brought(self._db.column("SELECT hash FROM commits WHERE turns IS NOT ''"))
+
+    def paths_changed_by(self, names: Collection[str]) -> list[str]:
+        sql = """SELECT DISTINCT path FROM changes JOIN commits ON id = commit_id
+            WHERE hash IN (SELECT value FROM json_each(?)) ORDER BY path"""
+        return self._db.column(sql, json.dumps(list(names)))
+
+    def has_merge_after(self, commit: Commit) -> bool:
+        return bool(self._db.rows("SELECT 1 FROM commits WHERE id > ? AND is_merge LIMIT 1", commit.number))
+
+    def turns_brought(self, names: Collection[str]) -> dict[str, set[str]]:
+        """The turns each commit added. Asked of Git the first time, since it means reading diffs."""
+        sql = "SELECT hash, turns FROM commits WHERE hash IN (SELECT value FROM json_each(?))"
+        stored = dict(self._db.rows(sql, json.dumps(list(names))))
+        brought = {name: set((stored.get(name) or "").split()) for name in names}
+        if unread := [name for name, turns in stored.items() if turns is None]:
+            brought |= log.turns_brought(self._repo, self._folders, unread)
+            with self._db.updating():
+                self._db.run("UPDATE commits SET turns = ? WHERE hash = ?", ((" ".join(brought[n]), n) for n in unread))
+        return brought
+
+    def _one_life(self, changes: list[Revision], departures: list[Revision], end: Commit | None) -> list[Revision]:
+        """The changes to one name that were made to the file which `end` renamed, or which has the name now."""
+        if end:
+            changes = [change for change in changes if change.commit != end and not self.descends(change.commit, end)]
+        left = [departure.commit for departure in departures]
+        arrivals = [
+            change.commit
+            for change in changes
+            if (change.status == "R" or (change.status == "A" and self.ancestors_among(change.commit, left)))
+            and (end is None or self.descends(end, change.commit))
+        ]
+        if not arrivals:
+            return changes
+        replaced = {name for arrival in arrivals for name in self.ancestors_among(arrival, arrivals)}
+        latest = [arrival for arrival in arrivals if arrival.hash not in replaced]
+        return [change for change in changes if change.commit in latest or self.ancestors_among(change.commit, latest)]
+
+    def _revisions(self, condition: str, path: str) -> list[Revision]:
+        rows = self._db.rows(f"{_CHANGES} WHERE {condition} ORDER BY moment DESC, generation DESC, hash DESC", path)
+        return [Revision(self._commit(row[3:]), row[0], row[1], row[2]) for row in rows]
+
+    def _commit(self, row: Any) -> Commit:
+        return Commit._make([row[0], None if row[0] in self.boundary else row[1], *row[2:]])
+
+    def _update(self, circumstances: str) -> None:
+        known, _, known_circumstances = (self._db.meta("history") or "").partition(" ")
+        if not (self.head and known and known_circumstances == circumstances and self._move(known, self.head)):
+            for table in ("commits", "parents", "changes"):
+                self._db.rows(f"DELETE FROM {table}")
+            if self.head:
+                self._add(log.commits(self._repo, self.head), rewound=True)
+        self._db.set_meta("history", f"{self.head or ''} {circumstances}")
+
+    def _move(self, known: str, head: str) -> bool:
+        """False if Git no longer has the commit that the catalog was built for.
+
+        Where clocks were wrong, Git lists commits in `A ^B` that B does reach, so the catalog checks both lists.
+        """
+        try:
+            gone = list(filter(None, map(self.commit, log.hashes(self._repo, known, f"^{head}"))))
+        except ForgeError:
+            return False
+        new = [commit for commit in log.commits(self._repo, head, known) if not self.commit(commit.hash)]
+        for kept in filter(None, map(self.commit, {head, *(parent for commit in new for parent in commit.parents)})):
+            reached = {kept.hash} | self.ancestors_among(kept, gone)
+            gone = [commit for commit in gone if commit.hash not in reached]
+        for table, column in (("changes", "commit_id"), ("parents", "child"), ("commits", "id")):
+            self._db.run(f"DELETE FROM {table} WHERE {column} = ?", ((commit.number,) for commit in gone))
+        self._add(new, rewound=bool(gone))
+        return True
+
+    def _add(self, commits: Iterable[log.Commit], rewound: bool) -> None:
+        number = self._db.column("SELECT coalesce(max(id), 0) FROM commits")[0]
+        tips = set(self._db.column("SELECT id FROM commits EXCEPT SELECT parent FROM parents") if rewound else [number])
+        tips.discard(0)
+        sessions = tuple(f"{folder}/" for folder in self._folders.sessions_in_history)
+        placed: dict[str, _Place] = {}
+        rows, links, changes = [], [], []
+        for commit in commits:
+            parents = {placed.get(parent) or self._place(parent) for parent in commit.parents}
+            number += 1
+            tips -= {parent.number for parent in parents}
+            placed[commit.hash] = place = _Place(
+                number,
+                moment=max([commit.committed, *(parent.moment for parent in parents)]),
+                generation=1 + max([0, *(parent.generation for parent in parents)]),
+                covers=max([0, *(parent.covers for parent in parents)]) if tips else number,
+            )
+            tips.add(number)
+            turns = None if any(change.path.startswith(sessions) for change in commit.changes) else ""
+            about = (commit.hash, commit.author, commit.at, commit.subject)
+            rows.append((number, *about, place.moment, place.generation, len(parents) > 1, place.covers, turns))
+            links += [(number, parent.number, parent.generation) for parent in parents]
+            changes += [(number, *change) for change in commit.changes]
+        self._db.run("INSERT OR IGNORE INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self._db.run("INSERT OR IGNORE INTO parents VALUES (?, ?, ?)", links)
+        self._db.run("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?)", changes)
+
+    def _place(self, name: str) -> _Place:
+        return _Place(*self._db.rows("SELECT id, moment, generation, covers FROM commits WHERE hash = ?", name)[0])

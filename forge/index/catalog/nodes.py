@@ -1,0 +1,157 @@
+"""The catalog of nodes and the links between them."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from forge.config import Settings
+from forge.index.catalog.database import Database
+from forge.index.catalog.link_names import names_meant
+from forge.index.catalog.refresh import Content, refresh
+from forge.model import limits
+from forge.model.listener import Listener
+from forge.model.node import GOVERNS, SUPERSEDED_BY, Link, Node, Problem, RejectedOption, Scope, scopes_of
+from forge.store.files import Files
+
+_NODE = "SELECT path, type, title, status, date, details FROM nodes"
+_EDGE = "SELECT source, relation, target, written, line, href FROM links"
+
+
+class Edge(NamedTuple):
+    """A link, with the node it leads to if there is one."""
+
+    source: str
+    relation: str
+    target: str | None
+    written: str
+    line: int
+    href: bool
+
+
+class NodeCatalog:
+    """Nodes come without their `links`: ask for edges."""
+
+    def __init__(self, db: Database, files: Files, settings: Settings, listener: Listener) -> None:
+        self._db = db
+        self._folders = settings.folders
+
+        def index(changes: Iterator[tuple[str, Content]]) -> None:
+            from forge.index.catalog.node_indexing import index_nodes
+
+            index_nodes(db, settings.folders, changes)
+
+        if db.meta("ontology") != settings.folders.ontology:  # it decides each node's type and names
+            with db.updating():
+                db.rows("UPDATE files SET stamp = 0, digest = '' WHERE area = 'nodes'")
+                db.set_meta("nodes stamps", "")
+                db.set_meta("ontology", settings.folders.ontology)
+        refresh(db, files, listener, "nodes", settings.node_folders, limits.NODE_BYTES, index)
+
+    def get(self, path: str) -> Node | None:
+        return next(map(_node, self._db.rows(f"{_NODE} WHERE path = ?", path)), None)
+
+    def all(self, type: str | None = None) -> list[Node]:
+        return [_node(row) for row in self._db.rows(f"{_NODE} WHERE ?1 IS NULL OR type = ?1 ORDER BY path", type)]
+
+    def decisions_holding(self, part: str) -> list[Node]:
+        """Those whose title, options or reason hold `part`, in any letter case."""
+        sql = f"{_NODE} WHERE type = 'Decision' AND instr(lower(title || details), ?) ORDER BY path"
+        return [_node(row) for row in self._db.rows(sql, part)]
+
+    def paths(self) -> list[str]:
+        return self._db.column("SELECT path FROM nodes ORDER BY path")
+
+    def outline(self) -> list[tuple[str, str, str | None]]:
+        """Each node's path, title and status: far quicker than `all`."""
+        return self._db.rows("SELECT path, title, status FROM nodes ORDER BY path")
+
+    def newest(self, type: str, count: int) -> list[Node]:
+        sql = f"{_NODE} WHERE type = ? ORDER BY date DESC, path DESC LIMIT ?"
+        return [_node(row) for row in self._db.rows(sql, type, count)]
+
+    def types(self) -> list[str]:
+        return self._db.column("SELECT DISTINCT type FROM nodes WHERE type IS NOT NULL ORDER BY type")
+
+    def named(self, name: str, source: str = "", href: bool = False) -> list[str]:
+        """The nodes that a path, file name, ADR number, title or alias could mean, in a link from `source`."""
+        return paths_named(self._db, names_meant(source, name, href, self._folders))
+
+    def edges(self) -> list[Edge]:
+        return self._edges("relation != ?", GOVERNS)
+
+    def edges_from(self, path: str) -> list[Edge]:
+        return self._edges("source = ?", path)
+
+    def edges_to(self, path: str) -> list[Edge]:
+        return self._edges("target = ?", path)
+
+    def scopes(self, source: str | None = None) -> list[Scope]:
+        """The `governs` entries of one node, or of all."""
+        edges = self._edges(f"relation = '{GOVERNS}'") if source is None else self.edges_from(source)
+        return [
+            scope
+            for path, own in groupby(edges, lambda edge: edge.source)
+            for scope in scopes_of(path, [Link(edge.relation, edge.written, edge.line) for edge in own])
+        ]
+
+    def superseded_by(self, path: str) -> list[str]:
+        return sorted({new for _, new in self._successions(path, "source", "target")})
+
+    def supersedes(self, path: str) -> list[str]:
+        return sorted({old for old, _ in self._successions(path, "target", "source")})
+
+    def is_in_force(self, node: Node) -> bool:
+        """Accepted, or stating no status as many real records do; and not replaced."""
+        return node.status in ("accepted", None) and not self.superseded_by(node.path)
+
+    def _successions(self, path: str, stated_by_old: str, stated_by_new: str) -> list[tuple[str, str]]:
+        """Old and new, whichever of them says so. A proposal replaces nothing until it is accepted."""
+        return self._db.rows(
+            f"""SELECT source, target FROM links WHERE {stated_by_old} = ?1 AND relation = ?2 AND source != target
+            UNION SELECT target, source FROM links JOIN nodes ON path = source
+            WHERE {stated_by_new} = ?1 AND relation = 'supersedes' AND source != target AND type = 'Decision'
+                AND coalesce(status, '') NOT IN ('proposed', 'rejected')""",
+            path,
+            SUPERSEDED_BY,
+        )
+
+    def _edges(self, condition: str, *values: object) -> list[Edge]:
+        return [Edge(*row) for row in self._db.rows(f"{_EDGE} WHERE {condition} ORDER BY source, position", *values)]
+
+
+def relations(edges: Iterable[Edge]) -> Iterator[tuple[str, str, str]]:
+    """Source, target and relation of the links that lead to another node. Supersession points from the new one."""
+    for edge in edges:
+        if edge.target and edge.relation == SUPERSEDED_BY:
+            yield edge.target, edge.source, "supersedes"
+        elif edge.target and edge.target != edge.source:
+            yield edge.source, edge.target, edge.relation
+
+
+def paths_named(db: Database, names: list[str]) -> list[str]:
+    """The nodes that go by the first of `names` that any node has."""
+    found = (db.column("SELECT path FROM names WHERE key = ? ORDER BY path", name) for name in names)
+    return next(filter(None, found), [])
+
+
+def node_row(node: Node) -> tuple[Any, ...]:
+    over = [(rejected.option, rejected.reason) for rejected in node.over]
+    problems = [(problem.code, problem.severity, problem.line, problem.message) for problem in node.problems]
+    details = [node.aliases, node.substance, problems, node.number, node.chose, node.because, over]
+    return node.path, node.type, node.title, node.status, node.date, json.dumps(details, ensure_ascii=False)
+
+
+def _node(row: Any) -> Node:
+    path, type, title, status, date, details = row
+    aliases, substance, problems, number, chose, because, over = json.loads(details)
+    return Node(
+        *(path, type, title, status, date),
+        aliases=tuple(aliases),
+        substance=substance,
+        problems=tuple(Problem(code, severity, path, line, text) for code, severity, line, text in problems),
+        number=number,
+        chose=chose,
+        because=because,
+        over=tuple(RejectedOption(*rejected) for rejected in over),
+    )

@@ -1,0 +1,68 @@
+"""Bring one area of the catalog in line with its files, reading only those that changed."""
+
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+
+from forge.index.catalog.database import Database
+from forge.model.errors import Unreadable
+from forge.model.listener import Listener
+from forge.store.files import UNSURE, Files
+from forge.text.fingerprints import digest
+from forge.text.names import random_code
+
+Content = bytes | Unreadable | None  # None when the file is gone
+Indexer = Callable[[Iterator[tuple[str, Content]]], None]
+
+
+def refresh(
+    db: Database,
+    files: Files,
+    listener: Listener,
+    area: str,
+    folders: Iterable[str],
+    limit: int,
+    index: Indexer,
+) -> None:
+    revision = db.meta(f"{area} revision")
+    stamps = files.stamps(folders)
+    if db.meta(f"{area} stamps") == _summary(stamps):
+        return
+
+    def changes() -> Iterator[tuple[str, Content]]:
+        known = dict(db.rows("SELECT path, stamp FROM files WHERE area = ?", area))
+        doubted = [path for path, stamp in stamps.items() if stamp == UNSURE or known.get(path) != stamp]
+        files.prefetch(doubted)
+        revised = False
+        for path in listener.track(f"Reading {area}", sorted([*doubted, *known.keys() - stamps.keys()])):
+            content = _read(files, path, limit) if path in stamps else None
+            before = db.column("SELECT digest FROM files WHERE area = ? AND path = ?", area, path)
+            after = [] if content is None else [digest(content) if isinstance(content, bytes) else content.message]
+            if not files.is_settled(path):
+                stamps[path] = UNSURE
+            if after:
+                db.rows("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", area, path, stamps[path], after[0])
+            else:
+                db.rows("DELETE FROM files WHERE area = ? AND path = ?", area, path)
+            if after != before:
+                revised = True
+                db.rows("INSERT OR REPLACE INTO unsearched (path) VALUES (?)", path)
+                yield path, content
+        if revised:
+            db.set_meta(f"{area} revision", random_code(12))
+
+    with db.updating():
+        if db.meta(f"{area} revision") != revision:  # another process has seen files newer than these stamps
+            stamps = files.stamps(folders)
+        index(changes())
+        db.set_meta(f"{area} stamps", "" if UNSURE in stamps.values() else _summary(stamps))
+
+
+def _summary(stamps: dict[str, int]) -> str:
+    return f"{hash(tuple(stamps.values()))} {zlib.crc32(' '.join(stamps).encode())}"
+
+
+def _read(files: Files, path: str, limit: int) -> Content:
+    try:
+        return files.read(path, limit)
+    except Unreadable as error:
+        return error

@@ -1,0 +1,79 @@
+"""Put changed Session files in the catalog."""
+
+import json
+import zlib
+from collections.abc import Iterator, Sequence
+
+from forge.formats.session.file import read_session
+from forge.formats.session.turn_records import write_record
+from forge.index.catalog.database import Database
+from forge.index.catalog.refresh import Content
+from forge.model.errors import Unreadable
+from forge.model.node import Problem
+from forge.model.session import Session, Turn, undone_turns
+from forge.text.file import TextFile
+
+
+def index_sessions(db: Database, changes: Iterator[tuple[str, Content]]) -> None:
+    for path, content in changes:
+        db.rows("DELETE FROM sessions WHERE path = ?", path)
+        for table in ("session_problems", "turns", "undos", "writes", "refs"):
+            db.rows(f"DELETE FROM {table} WHERE source = ?", path)
+        problems: Sequence[Problem] = ()
+        try:
+            if isinstance(content, Unreadable):
+                raise content
+            if content and (session := read_session(path, TextFile.decode(content))):
+                _insert(db, session)
+                problems = session.problems
+        except Unreadable as error:
+            problems = [error.problem(path)]
+        db.run(
+            "INSERT INTO session_problems VALUES (?, ?, ?, ?)",
+            ((path, p.code, p.line, p.message) for p in problems),
+        )
+    _update_undone(db)
+
+
+def _update_undone(db: Database) -> None:
+    """An undo may take back a turn in a file that has not changed, which the text index must then look at again."""
+    undone = undone_turns(dict(db.rows("SELECT turn, target FROM undos")))
+    if changed := undone.symmetric_difference(db.column("SELECT turn FROM undone")):
+        db.rows("DELETE FROM undone")
+        db.run("INSERT INTO undone VALUES (?)", ((turn,) for turn in undone))
+        db.run("INSERT OR REPLACE INTO unsearched (path) SELECT source FROM turns WHERE id = ?", zip(changed))
+
+
+def _insert(db: Database, session: Session) -> None:
+    path, turns = session.path, session.turns
+    updated = turns[-1].at if turns else session.created
+    db.rows(
+        "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)",
+        *(path, session.id, session.title, session.status, session.created, updated, session.ships_with),
+    )
+    rows = ((path, n, *_columns(turn)) for n, turn in enumerate(turns))
+    db.run("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    db.run("INSERT INTO undos VALUES (?, ?, ?)", ((path, *undo) for undo in session.undos.items()))
+    db.run(
+        "INSERT INTO writes VALUES (?, ?, ?, ?, ?, ?)",
+        (
+            (path, turn.id, w.path, w.moved_from, w.after, json.dumps(write_record(w), ensure_ascii=False))
+            for turn in turns
+            for w in turn.writes
+        ),
+    )
+    named = ((path, turn.id, *ref) for turn in turns if turn.data for ref in _refs(turn))
+    db.run("INSERT INTO refs VALUES (?, ?, ?, ?)", named)
+
+
+def _columns(turn: Turn) -> tuple[object, ...]:
+    data = json.dumps(turn.data) if turn.data else None
+    return turn.id, turn.at, turn.actor, turn.agent, turn.kind, turn.text, data, str(zlib.crc32(turn.text.encode()))
+
+
+def _refs(turn: Turn) -> Iterator[tuple[str, str]]:
+    if "decision" in turn.data:
+        yield "decision", turn.data["decision"]
+    yield from (("node", path) for path in turn.data.get("nodes", ()))
+    yield from (("basis", path) for path in turn.data.get("basis", ()))
+    yield from ((f"artifact {item['kind']}", item["ref"]) for item in turn.data.get("artifacts", ()))

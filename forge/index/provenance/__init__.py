@@ -1,0 +1,1 @@
+"""Which turn or commit wrote a file and each of its lines."""

@@ -1,0 +1,200 @@
+"""One file's recorded writes, set against its commits."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from forge.index.catalog.commits import Commit, History, Revision
+from forge.index.catalog.sessions import TurnEntry, Written
+from forge.index.project import Project
+from forge.model.ordering import instant, parents_first
+from forge.model.session import Key, Write
+from forge.text.fingerprints import fingerprint
+
+if TYPE_CHECKING:
+    from forge.index.provenance.write_replay import Replay
+
+
+class Provenance:
+    def __init__(self, project: Project, path: str) -> None:
+        self.project = project
+        self.path = path
+        self._history = project.history
+        self._sessions = project.sessions
+        self._session_commits: dict[str, dict[str, Commit]] = {}
+        moves: dict[tuple[str, str], str | None] = {}
+        while True:
+            self.revisions, self.names, others = self._history.lineage(path, moves)
+            self.brought = self._history.turns_brought([revision.commit.hash for revision in self.revisions])
+            if (recorded := self._recorded_moves()).keys() <= moves.keys():
+                break
+            moves = recorded | moves
+        self._commits = {turn: r.commit for r in self.revisions for turn in self.brought[r.commit.hash]}
+        self.writes: dict[Key, Written] = self._own_writes(others)
+        # A squash hides the names that the file had only within it, but the writes still have them.
+        self.names = list(dict.fromkeys([*self.names, *(name for _, name in self.writes)]))
+        followed = {(parent.turn, parent.path) for _, write in self.writes.values() for parent in write.prev}
+        self.heads = sorted(self.writes.keys() - followed)
+
+    @cached_property
+    def replay(self) -> "Replay":
+        from forge.index.provenance.write_replay import Replay
+
+        return Replay({key: written.write for key, written in self.writes.items()})
+
+    @cached_property
+    def in_order(self) -> list[Written]:
+        """Oldest first: by parents, then by commits, and only then by clocks."""
+
+        def tie_break(key: Key) -> tuple[tuple[int, int], float]:
+            commit = self._commits.get(key[0])
+            return commit.rank[:2] if commit else (2**63, 0), instant(self.writes[key].turn.at)
+
+        parents = {key: [(p.turn, p.path) for p in written.write.prev] for key, written in self.writes.items()}
+        return [self.writes[key] for key in parents_first(parents, tie_break)]
+
+    def writes_in(self, commit: str) -> list[Written]:
+        """The writes to this file that `commit` brought, oldest first."""
+        return self._writes_by_commit.get(commit, [])
+
+    def commit_of(self, turn: TurnEntry) -> Commit | None:
+        """None until the turn is committed. In a squash, writes that cancel out leave the file's own history."""
+        if turn.id not in self._commits and turn.session_path not in self._session_commits:
+            self._session_commits[turn.session_path] = commits_bringing(self._history, turn.session_path)
+        return self._commits.get(turn.id) or self._session_commits[turn.session_path].get(turn.id)
+
+    def is_folded(self, commit: Commit) -> bool:
+        """Whether `commit` is known to stand for several: it holds more than one turn, or is a shallow boundary."""
+        turns = self.brought.get(commit.hash) or self._history.turns_brought([commit.hash])[commit.hash]
+        return commit.hash in self._history.boundary or len(turns) > 1
+
+    def sides(self, revisions: Sequence[Revision]) -> list[tuple[bytes | None, bytes | None]]:
+        """The file before and after each revision."""
+        names = [(f"{r.commit.hash}^:{r.old_path or r.path}", f"{r.commit.hash}:{r.path}") for r in revisions]
+        blobs = self.project.repo.objects([name for pair in names for name in pair])
+        return list(zip(blobs[::2], blobs[1::2], strict=True))
+
+    @cached_property
+    def hand_revisions(self) -> list[Revision]:
+        return [revision for revision in self.revisions if not self.writes_in(revision.commit.hash)]
+
+    @cached_property
+    def _writes_by_commit(self) -> dict[str, list[Written]]:
+        commits = defaultdict(list)
+        for commit, turns in self.brought.items():
+            for turn in turns:
+                commits[turn].append(commit)
+        found = defaultdict(list)
+        for written in self.in_order:
+            for commit in commits[written.turn.id]:
+                found[commit].append(written)
+        return found
+
+    def _recorded_moves(self) -> dict[tuple[str, str], str | None]:
+        """Where turns say how a file came to its name, they know better than Git's likeness test."""
+        moves: dict[tuple[str, str], str | None] = {}
+        for revision in self.revisions:
+            turns = self.brought[revision.commit.hash]
+            if not turns:
+                continue
+            first, place = self._first_write(revision.path, turns), (revision.commit.hash, revision.path)
+            if first and (first.before or first.prev):
+                source = first.moved_from or first.path
+                if source not in (revision.path, revision.old_path) and (len(turns) == 1 or not revision.old_path):
+                    moves[place] = source
+            elif first and revision.old_path:
+                moves[place] = None
+            elif revision.status == "M" and any(w.turn.id in turns for w in self._sessions.moves_from(revision.path)):
+                moves[place] = None  # a squash in which one file left the name and another took it
+        return moves
+
+    def _first_write(self, path: str, turns: set[str]) -> Write | None:
+        """Of the writes by `turns` that led to the file at `path`, under any name, the one that began it."""
+        named = self._sessions.writes_to(path)
+        ends = {key: named[key] for turn in turns if (key := (turn, path)) in named}
+        if len(turns) == 1:
+            return next((written.write for written in ends.values()), None)
+        reached = self._sessions.with_ancestors(self._staying(ends, [path]))
+        chain = {key: written.write for key, written in reached.items() if key[0] in turns}
+        firsts = (write for _, write in sorted(chain.items()) if all(p.turn not in turns for p in write.prev))
+        return next(firsts, None)
+
+    def _own_writes(self, other_commits: set[str]) -> dict[Key, Written]:
+        foreign = {turn for turns in self._history.turns_brought(other_commits).values() for turn in turns}
+        foreign = foreign | self._commits.keys() if self._is_vacated else foreign - self._commits.keys()
+        writes = {
+            key: w for name in self.names for key, w in self._sessions.writes_to(name).items() if key[0] not in foreign
+        }
+        writes |= self._under_passing_names()
+        # In a squash, what a former name got after a turn moved the file away is another file's.
+        moves = {key: written for key, written in writes.items() if written.write.moved_from}
+        left = {(written.write.moved_from, self._commits.get(key[0])) for key, written in moves.items()}
+        for key in writes.keys() - self._sessions.with_ancestors(moves).keys():
+            if key[1] in self.names[1:] and (key[1], self._commits.get(key[0])) in left:
+                del writes[key]
+        return self._sessions.with_ancestors(self._staying(writes, self.names) or self._moved_unseen())
+
+    @cached_property
+    def _is_vacated(self) -> bool:
+        """Whether a commit moved the file away, so that its writes are not for the next file of this name."""
+        departures = [move.commit for move in self._history.moves_from(self.path)]
+        followed = {name for r in self.revisions for name in self._history.ancestors_among(r.commit, departures)}
+        return any(c.hash not in followed for c in departures) and self.project.repo.blob("HEAD", self.path) is None
+
+    def _under_passing_names(self) -> dict[Key, Written]:
+        """A squash shows one rename, where a turn moved the file and someone then moved it on by hand."""
+        found: dict[Key, Written] = {}
+        for revision in self.revisions:
+            turns = self.brought[revision.commit.hash]
+            names = [revision.old_path] if revision.old_path and turns else []
+            for name in names:
+                for turn, move in self._sessions.moves_from(name):
+                    is_passing = move.path not in (*names, *self.names) and not self.project.files.exists(move.path)
+                    if turn.id in turns and is_passing:
+                        names.append(move.path)
+                        found |= {key: w for key, w in self._sessions.writes_to(move.path).items() if key[0] in turns}
+        return found
+
+    def _staying(self, writes: dict[Key, Written], names: list[str]) -> dict[Key, Written]:
+        """A file that a turn moved away took its writes with it, unless it came back."""
+        moves = {w.key: w for name in names for w in self._sessions.moves_from(name)}
+        reached = self._sessions.with_ancestors(writes) if moves else {}
+        gone = self._sessions.with_ancestors({key: move for key, move in moves.items() if key not in reached})
+        return {key: written for key, written in writes.items() if key not in gone}
+
+    def _moved_unseen(self) -> dict[Key, Written]:
+        """A squash, a merge or a shallow clone hides a move made by hand; the text still gives it away."""
+        oldest = self.revisions[-1:]
+        began_in_a_merge = not oldest or oldest[0].status == "M"
+        if self._is_vacated or not self.project.is_node(self.path) or not (self._commits or began_in_a_merge):
+            return {}
+        texts = [side for sides in self.sides(oldest) for side in sides] or [self.project.repo.blob("HEAD", self.path)]
+        found = [w for text in texts if (result := fingerprint(text)) for w in self._sessions.writes_ending_in(result)]
+        orphans = [
+            w
+            for w in found
+            if (began_in_a_merge or w.turn.id in self._commits) and not self.project.files.exists(w.write.path)
+        ]
+        return {w.key: w for w in orphans} if len({w.write.path for w in orphans}) == 1 else {}
+
+
+def commits_bringing(history: History, session_path: str) -> dict[str, Commit]:
+    """The commit that first brought each turn of a Session."""
+    revisions = history.lineage(session_path, {}).revisions
+    brought = history.turns_brought([revision.commit.hash for revision in revisions])
+    return {turn: revision.commit for revision in revisions for turn in brought[revision.commit.hash]}
+
+
+def current_name(project: Project, path: str) -> str | None:
+    """Where the file that was at `path` is now, if it still exists."""
+    return next(filter(project.files.exists, later_names(project, path)), None)
+
+
+def later_names(project: Project, path: str) -> Iterator[str]:
+    """`path`, then each name that a file there has been moved on to."""
+    names = [path]
+    for name in names:
+        yield name
+        moved = [written.write.path for written in project.sessions.moves_from(name)]
+        names += sorted({*moved, *(move.path for move in project.history.moves_from(name))} - set(names))

@@ -1,0 +1,172 @@
+"""Replay a node's writes to learn which turn added each line. Needs no Git: the turns hold it all."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from forge.model.ordering import parents_first
+from forge.model.session import Key, Parent, Write
+from forge.text.alignment import Pairs, align_surely, repeated
+from forge.text.diffs import apply_diff, changed_lines, hunks, make_diff
+from forge.text.fingerprints import hash_lines
+from forge.text.redaction import MASK, redact
+from forge.text.redaction.format1 import mask_for_hashing
+
+Origin = tuple[Key, int]  # a line's identity: the write that added it, and where
+
+
+class State(NamedTuple):
+    lines: list[str]
+    origins: list[Origin | None]
+
+
+class Replay:
+    def __init__(self, writes: Mapping[Key, Write]) -> None:
+        self._writes = writes
+        self._parents = {
+            key: [(p.turn, p.path) for p in write.prev if (p.turn, p.path) in writes] for key, write in writes.items()
+        }
+        self.starts: dict[Key, list[str]] = {}  # the text each write began with, where it is known
+        self.results: dict[Key, State] = {}
+        for key in parents_first(self._parents, lambda key: 0):
+            self._replay(key, writes[key])
+
+    def origins(self, heads: Collection[Key], lines: Sequence[str]) -> list[Origin | None]:
+        """Where each of `lines` came from, in a text that grew out of `heads`."""
+        return self._combine({key: self._claims(key, lines, None) for key in heads}, len(lines))
+
+    def adrift(self, heads: Collection[Key], lines: Sequence[str]) -> set[int]:
+        """Repeated lines with changes on both sides. They match what `heads` left, but perhaps by chance."""
+        loose: set[int] = set()
+        anchored: set[int] = set()
+        for result in (self.results[key] for key in heads if key in self.results):
+            common = repeated(result.lines, lines) | {""}
+            pairs = enumerate(
+                sorted((_masked_differently(result.lines, lines) | align_surely(result.lines, lines)).items())
+            )
+            for _, group in groupby(pairs, lambda item: (item[1][0] - item[0], item[1][1] - item[0])):
+                run = [new for _, (new, _) in group]
+                is_loose = all(lines[index] in common for index in run) and len(run) < len(lines)
+                (loose if is_loose else anchored).update(run)
+        return loose - anchored
+
+    def parents(self, heads: Collection[Key], lines: Sequence[str], rewritten: Collection[int]) -> tuple[Parent, ...]:
+        """`heads` as the parents of a write that starts from `lines`, of which `rewritten` only look the same."""
+        found = []
+        for key in sorted(heads):
+            gap = ""
+            if result := self.results.get(key):
+                pairs = {new: old for new, old in align_surely(result.lines, lines).items() if new not in rewritten}
+                gap = make_diff(result.lines, lines, pairs)
+            found.append(Parent(*key, gap))
+        return tuple(found)
+
+    def put_back(self, parent: Parent) -> tuple[list[str], set[int]]:
+        """The text after `parent`'s gap, and the lines of it that the gap both removed and added."""
+        result, removed = self.results.get((parent.turn, parent.path)), changed_lines(parent.gap, "-")
+        lines, sources = (apply_diff(result.lines, parent.gap) if result and removed else None) or ([], [])
+        return lines, {index for index, old in enumerate(sources) if old is None and lines[index] in removed}
+
+    def ancestors(self, key: Key) -> set[Key]:
+        found = {key}
+        waiting = [key]
+        while waiting:
+            unseen = set(self._parents[waiting.pop()]) - found
+            found |= unseen
+            waiting += unseen
+        return found
+
+    def _replay(self, key: Key, write: Write) -> None:
+        start = None if write.diff is None else self._start(write)
+        if start is None:
+            return
+        self.starts[key] = start.lines
+        applied = apply_diff(start.lines, write.diff or "")
+        if applied and write.diff_hashes[1] in (None, hash_lines(applied[0])):
+            origins = [(key, n) if old is None else start.origins[old] for n, old in enumerate(applied[1])]
+            self.results[key] = State(applied[0], origins)
+
+    def _start(self, write: Write) -> State | None:
+        before = write.diff_hashes[0]
+        if before is None:
+            return State([], [])
+        lines = None if write.base is None else write.base.split("\n") if write.base else []
+        paired: dict[Key, Pairs | None] = {}
+        for parent in write.prev:
+            key = (parent.turn, parent.path)
+            result = self.results.get(key)
+            if result and not parent.gap and len(write.prev) == 1 and self._writes[key].diff_hashes[1] == before:
+                return result
+            applied = apply_diff(result.lines, parent.gap) if result else None
+            if applied and hash_lines(applied[0]) == before:
+                lines = applied[0]
+                paired[key] = {new: old for new, old in enumerate(applied[1]) if old is not None}
+            elif key in self._writes:
+                paired[key] = None
+        if lines is None or hash_lines(lines) != before:
+            return None
+        claims = {key: self._claims(key, lines, pairs) for key, pairs in paired.items()}
+        return State(lines, self._combine(claims, len(lines)))
+
+    def _claims(self, key: Key, lines: Sequence[str], pairs: Pairs | None) -> dict[int, Origin]:
+        result = self.results.get(key)
+        if result is None:
+            return self._claims_by_hunks(key, lines)
+        pairs = align_surely(result.lines, lines) if pairs is None else pairs
+        pairs = _masked_differently(result.lines, lines) | pairs
+        return {new: origin for new, old in pairs.items() if (origin := result.origins[old])}
+
+    def _claims_by_hunks(self, head: Key, lines: Sequence[str]) -> dict[int, Origin]:
+        """Without the text it began with, a write is credited only where a hunk of it matches exactly once."""
+        claims: dict[int, Origin] = {}
+        touched: set[str] = set()  # a line that a later write removed or added is not an earlier one's
+        line_of_descent = {key: self._parents[key] for key in self.ancestors(head)}
+        for key in reversed(parents_first(line_of_descent, lambda key: 0)):
+            write = self._writes[key]
+            for index in _added_lines(write.diff or "", lines):
+                if lines[index] not in touched:
+                    claims.setdefault(index, (key, -1 - index))
+            for diff in (write.diff or "", *(parent.gap for parent in write.prev)):
+                touched |= changed_lines(diff)
+        return claims
+
+    def _combine(self, claims: Mapping[Key, dict[int, Origin]], length: int) -> list[Origin | None]:
+        """After a merge: a line that either side removed stays removed, and one that both claim is nobody's."""
+        if len(claims) == 1:
+            (only,) = claims.values()
+            return [only.get(index) for index in range(length)]
+        sides = [(self.ancestors(key), set(self.results[key].origins)) for key in claims if key in self.results]
+        unplayed = [self.ancestors(key) - self.results.keys() for key in claims if key not in self.results]
+        removed = {line for keys in unplayed for key in keys for line in changed_lines(self._writes[key].diff or "")}
+
+        def is_alive(origin: Origin) -> bool:
+            key, place = origin
+            if place < 0:
+                return True
+            kept_by_all = all(origin in kept for known, kept in sides if key in known)
+            return kept_by_all and self.results[key].lines[place] not in removed
+
+        combined: list[Origin | None] = []
+        for index in range(length):
+            alive = {side[index] for side in claims.values() if index in side and is_alive(side[index])}
+            combined.append(min(alive) if len({key for key, _ in alive}) == 1 else None)
+        return combined
+
+
+def _masked_differently(old: Sequence[str], new: Sequence[str]) -> Pairs:
+    """Lines that differ only because two releases of Forge mask different things."""
+    if not any(MASK in line for line in (*old, *new)):
+        return {}
+    pairs = align_surely(*([redact(mask_for_hashing(line)) for line in lines] for lines in (old, new)))
+    return {index: source for index, source in pairs.items() if new[index] != old[source]}
+
+
+def _added_lines(diff: str, lines: Sequence[str]) -> Iterator[int]:
+    for hunk in hunks(diff):
+        kept = [line for line in hunk.lines if line[0] != "-"]
+        texts = [line[1:] for line in kept]
+        places = [
+            i for i, line in enumerate(lines) if texts and line == texts[0] and list(lines[i : i + len(texts)]) == texts
+        ]
+        if len(places) == 1:
+            yield from (places[0] + offset for offset, line in enumerate(kept) if line[0] == "+")

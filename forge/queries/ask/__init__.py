@@ -1,0 +1,1 @@
+"""`why`, `search`, `context`, `impact` and `export`."""

@@ -1,0 +1,144 @@
+"""What is in force for some code or task, as markdown that fits a prompt."""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from forge.formats.markdown.frontmatter import body_of
+from forge.index.project import Project
+from forge.model.node import DECISION, MENTIONS, Node
+from forge.queries.decisions import decisions_at, decisions_governing, nodes_governing, nodes_shaped_by
+from forge.queries.node_lookup import file_or_code_path
+from forge.queries.validation import at_least_one
+from forge.text.file import one_line
+from forge.text.fingerprints import digest
+
+_QUERY_HITS = 10
+_BODY_CHARACTERS = 1500
+_HEADINGS = ("Decisions in force", "Open risks", "Proposed, not yet accepted", "Related nodes")
+_FOOTNOTE = "({} more did not fit.)"
+
+
+@dataclass(frozen=True)
+class Context:
+    revision: str  # changes when anything read for this context does
+    text: str
+    nodes: list[str]
+    omitted: int
+
+
+def context(
+    project: Project, paths: Sequence[str], query: str | None, budget: int, leave_out: Collection[str] = ()
+) -> Context:
+    at_least_one("budget", budget)
+    if paths or query:
+        nodes = [node for name in paths for node in _for_path(project, name)]
+        nodes = _with_neighbours(project, [*nodes, *(_for_query(project, query) if query else [])])
+    else:
+        nodes = sorted(project.nodes.all(), key=lambda node: node.date or "", reverse=True)
+    nodes = [node for node in nodes if node.path not in leave_out]
+    grouped = [(group, node) for node in dict.fromkeys(nodes) if (group := _group(project, node)) is not None]
+    grouped.sort(key=lambda entry: entry[0])
+    read = "\n".join(f"{n.path} {n.title} {n.status} {n.substance}" for _, n in grouped)
+    entries = _fit(project, grouped, budget)
+    blocks: list[str] = []
+    for number, heading in enumerate(_HEADINGS):
+        own = [entries[node.path] for group, node in grouped if group == number and node.path in entries]
+        blocks += [f"## {heading}", *own] if own else []
+    omitted = len(grouped) - len(entries)
+    if omitted and tokens(_FOOTNOTE.format(omitted)) <= budget:
+        blocks.append(_FOOTNOTE.format(omitted))
+    return Context(digest(read.encode()), "\n\n".join(blocks), list(entries), omitted)
+
+
+def tokens(text: str) -> int:
+    """A cautious estimate that needs no model's vocabulary: 3 ASCII characters, or one of any other, to a token."""
+    ascii_length = len(text.encode("ascii", "ignore"))
+    return math.ceil(ascii_length / 3) + len(text) - ascii_length
+
+
+def _fit(project: Project, grouped: list[tuple[int, Node]], budget: int) -> dict[str, str]:
+    """Every decision and risk in brief before any in full, so that a tight budget drops detail, not rejections."""
+    left = budget - tokens(_FOOTNOTE.format(len(grouped))) - 1
+    entries: dict[str, str] = {}
+    opened: set[int] = set()
+    binding = [entry for entry in grouped if entry[0] < 2]
+    rest = grouped[len(binding) :]
+    for part, in_full in ((binding, False), (binding, True), (rest, False), (rest, True)):
+        for group, node in part:
+            if in_full != (node.path in entries) or left < 5:
+                continue
+            text = _in_full(project, node) if in_full else _in_brief(node)
+            cost = tokens(text) - tokens(entries.get(node.path, "")) + (not in_full)
+            cost += 0 if group in opened else tokens(f"## {_HEADINGS[group]}") + 1
+            if cost <= left:
+                left -= cost
+                entries[node.path] = text
+                opened.add(group)
+    return entries
+
+
+def _in_brief(node: Node) -> str:
+    facts = [f"Chose: {one_line(node.chose, 120)}"] if node.chose else []
+    facts += [f"Rejected: {'; '.join(one_line(rejected.option, 80) for rejected in node.over)}"] if node.over else []
+    return _entry(node, facts)
+
+
+def _in_full(project: Project, node: Node) -> str:
+    facts = [
+        f"{label}: {one_line(text, 600)}" for label, text in (("Chose", node.chose), ("Because", node.because)) if text
+    ]
+    facts += [f"Rejected: {one_line(': '.join(filter(None, (r.option, r.reason))), 400)}" for r in node.over]
+    if node.because:
+        return _entry(node, facts)
+    lines = body_of(project.readable_text(node.path)).split("\n")
+    body = "\n".join(line for line in lines if line.strip() and not line.startswith("# "))
+    quoted = (body if len(body) <= _BODY_CHARACTERS else f"{body[:_BODY_CHARACTERS]}…").splitlines()
+    return "\n".join([_entry(node, facts), *(f"> {line}" for line in quoted)])
+
+
+def _entry(node: Node, facts: list[str]) -> str:
+    return "\n".join([f"### {node.title} ({node.path})", *(f"- {fact}" for fact in facts)])
+
+
+def _group(project: Project, node: Node) -> int | None:
+    """The number of the heading a node goes under. Retired decisions and mitigated risks go under none."""
+    if node.type == DECISION:
+        return 0 if project.nodes.is_in_force(node) else 2 if node.status == "proposed" else None
+    if node.type == "Risk":
+        return None if any(edge.relation == "mitigates" for edge in project.nodes.edges_to(node.path)) else 1
+    return 3
+
+
+def _for_path(project: Project, name: str) -> list[Node]:
+    path = file_or_code_path(project, name)
+    return [*decisions_governing(project, path), *_nodes(project, [path, *nodes_governing(project, path)])]
+
+
+def _for_query(project: Project, query: str) -> list[Node]:
+    from forge.queries.ask.decision_ranking import nodes_about
+
+    return _nodes(project, nodes_about(project, query, _QUERY_HITS))
+
+
+def _with_neighbours(project: Project, nodes: list[Node]) -> list[Node]:
+    """Add what replaced a decision, the nodes it shaped, what those rest on, and the risks tied to any of them."""
+    catalog = project.nodes
+    found = list(dict.fromkeys(nodes))
+    for node in found:
+        found += [new for new in decisions_at(project, catalog.superseded_by(node.path)) if new not in found]
+    in_force = [node for node in found if node.type == DECISION and catalog.is_in_force(node)]
+    found += _nodes(project, (path for decision in in_force for path in nodes_shaped_by(project, decision.path)))
+    for node in list(dict.fromkeys(found)):
+        outgoing = catalog.edges_from(node.path)
+        found += _nodes(project, (e.target for e in outgoing if e.target and e.relation not in (MENTIONS, "affects")))
+        linked = [
+            *(edge.source for edge in catalog.edges_to(node.path)),
+            *(edge.target or "" for edge in outgoing),
+        ]
+        found += [other for other in _nodes(project, linked) if other.type == "Risk"]
+    return found
+
+
+def _nodes(project: Project, paths: Iterable[str]) -> list[Node]:
+    return [node for path in dict.fromkeys(paths) if (node := project.nodes.get(path))]

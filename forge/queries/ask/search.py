@@ -1,0 +1,86 @@
+"""Find nodes and turns that hold every word of a query."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import groupby
+
+from forge.formats.markdown.frontmatter import body_of
+from forge.index.project import Project
+from forge.model.errors import ForgeError
+from forge.model.hit import Hit as Hit
+from forge.model.node import DECISION_STATUSES, STATUSES
+from forge.queries.validation import at_least_one, node_type, one_of
+from forge.search.passages import best_passage, excerpt_around
+from forge.search.ranking import Ranking
+from forge.search.text_index import TURN, TextIndex, with_text_index
+from forge.text.file import one_line
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    hits: list[Hit]
+
+
+def search(project: Project, query: str, type: str | None, status: str | None, limit: int) -> SearchResult:
+    require_query(query)
+    at_least_one("limit", limit)
+    facets = {"type": node_type(project, type, TURN)} if type else {}
+    facets |= {"status": one_of("status", status, (*STATUSES, *DECISION_STATUSES))} if status else {}
+
+    def find(index: TextIndex) -> list[Hit]:
+        ranking = Ranking(index, query, project.settings.glossary, is_question=False)
+        if not ranking.readings:
+            return _symbol_hits(project, query.strip(), facets)[:limit]
+        documents = ranking.complete().intersection(*(index.having(*facet) for facet in facets.items()))
+        return hits(project, ranking, [key for key, _ in best(index, ranking.scores, documents, limit)])
+
+    return SearchResult(with_text_index(project, find))
+
+
+def require_query(query: str) -> None:
+    if not query.strip():
+        raise ForgeError("empty-text", "The query is empty.", "Say what to look for.")
+
+
+def best(index: TextIndex, scores: Mapping[int, float], documents: Iterable[int], limit: int) -> list[tuple[str, int]]:
+    """The top documents with their keys. Ties go by key, so that the order in which they were indexed never shows."""
+    found: list[tuple[str, int]] = []
+    for _, tied in groupby(sorted(documents, key=scores.__getitem__, reverse=True), scores.__getitem__):
+        if len(found) >= limit:
+            break
+        found += sorted((index.key(document), document) for document in tied)
+    return found[:limit]
+
+
+def hits(project: Project, ranking: Ranking, keys: Iterable[str]) -> list[Hit]:
+    found = []
+    for key in keys:
+        if node := project.nodes.get(key):
+            excerpt = best_passage(ranking, body_of(project.readable_text(key)), node.title).excerpt
+            found.append(Hit(key, "node", node.title, excerpt, node.type, node.status))
+        elif turn := project.sessions.turn(key):
+            excerpt = best_passage(ranking, turn.text).excerpt or one_line(turn.text, 200)
+            found.append(Hit(turn.session_path, TURN, turn.session_title, excerpt, session=turn.session, turn=key))
+    return found
+
+
+def _symbol_hits(project: Project, symbols: str, facets: Mapping[str, str]) -> list[Hit]:
+    """Punctuation and emoji are not indexed, so a query of nothing else reads the text itself."""
+    found = []
+    for node in project.nodes.all(facets.get("type")):
+        text = f"{node.title}\n{body_of(project.readable_text(node.path))}"
+        if symbols in text and facets.get("status") in (None, node.status):
+            found.append(Hit(node.path, "node", node.title, excerpt_around(text, {symbols}), node.type, node.status))
+    if facets in ({}, {"type": TURN}):
+        found += [
+            Hit(
+                t.session_path,
+                TURN,
+                t.session_title,
+                excerpt_around(t.text, {symbols}),
+                session=t.session,
+                turn=t.id,
+            )
+            for t in project.sessions.turns_holding(symbols)
+        ]
+    return found

@@ -1,0 +1,1 @@
+"""`check`, `diff`, and the conflicts between decisions."""

@@ -1,0 +1,1 @@
+"""The journal, its signals, digests and tasks."""

@@ -1,0 +1,157 @@
+"""What a Session cost and how it ended, in a form that other tools can rely on."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeGuard
+
+from forge.index.project import Project
+from forge.model.ordering import instant
+from forge.model.session import Session, Turn
+from forge.queries.session_lookup import find_session, statuses
+
+
+@dataclass(frozen=True)
+class Cost:
+    input_tokens: int
+    output_tokens: int
+
+
+@dataclass(frozen=True)
+class Digest:
+    session_uid: str
+    title: str
+    repo: str
+    flavor: str
+    outcome: str
+    cost: Cost
+    tool_histogram: dict[str, int]
+    infra_overhead_share: float
+    started_at: str | None
+    ended_at: str | None
+
+
+@dataclass(frozen=True)
+class Usage:
+    tokens: Counter[str] = field(default_factory=Counter)
+    tools: Counter[str] = field(default_factory=Counter)
+
+    @classmethod
+    def read(cls, data: Any) -> "Usage":
+        """From a turn's data, which a person may have edited."""
+        found = data if isinstance(data, Mapping) else {}
+        return cls(_counts(found.get("tokens")), _counts(found.get("tools")))
+
+    def data(self) -> dict[str, Any]:
+        tokens = {name: self.tokens[name] for name in ("input", "output")}
+        return {"tokens": tokens, "tools": dict(sorted(self.tools.items()))}
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(self.tokens + other.tokens, self.tools + other.tools)
+
+    def __sub__(self, other: "Usage") -> "Usage":
+        return Usage(self.tokens - other.tokens, self.tools - other.tools)
+
+    def __or__(self, other: "Usage") -> "Usage":
+        return Usage(self.tokens | other.tokens, self.tools | other.tools)
+
+
+def digest(project: Project, name: str | None) -> Digest:
+    session = find_session(project, name).session
+    return digest_of(session, repo_name(project), *statuses(project, [session]))
+
+
+def digest_of(session: Session, repo_name: str, status: str | None = None) -> Digest:
+    """Give `status` where the default branch has shipped the Session, which its turns cannot tell."""
+    turns = session.standing_turns
+    usage = usage_of(turn.data for turn in session.turns)  # an undo gives no tokens back
+    imported = [turn for turn in turns if turn.kind == "transcript"]
+    # A note added a week later does not make the agent's work any longer.
+    spans = [turn.data.get(key) for turn in imported for key in ("started_at", "ended_at")]
+    times = sorted(filter(_is_time, spans), key=instant) or sorted((turn.at for turn in session.turns), key=instant)
+    calls = usage.tools.total()
+    return Digest(
+        session.id,
+        session.title,
+        repo_name,
+        _flavor(turns),
+        _outcome(turns) or status or session.status,
+        Cost(usage.tokens["input"], usage.tokens["output"]),
+        dict(sorted(usage.tools.items(), key=lambda item: (-item[1], item[0]))),
+        round(sum(count for tool, count in usage.tools.items() if _is_mcp(tool)) / calls, 4) if calls else 0.0,
+        times[0] if times else None,
+        times[-1] if times else None,
+    )
+
+
+def usage_of(turn_data: Iterable[Mapping[str, Any]]) -> Usage:
+    """The sum over turns. A transcript's part counts once, at its fullest, however many clones imported it."""
+    parts: dict[str, Usage] = defaultdict(Usage)
+    usage = Usage()
+    for data in turn_data:
+        if "part" in data and "total" in data:
+            parts[str(data["part"])] |= Usage.read(data["total"])
+        elif "tokens" in data or "tools" in data:
+            usage += Usage.read(data)
+    return sum(parts.values(), usage)
+
+
+def repo_name(project: Project) -> str:
+    """The main worktree's folder, so that linked worktrees count as one repository."""
+    repo = project.repo
+    if repo.common_dir == repo.git_dir:
+        return repo.root.name
+    is_hidden = repo.common_dir.name.startswith(".")
+    return repo.common_dir.parent.name if is_hidden else repo.common_dir.name.removesuffix(".git")
+
+
+def correlation_variables(found: Digest) -> dict[str, str]:
+    return {
+        "FORGE_SESSION": found.session_uid,
+        "HELIX_SESSION_UID": found.session_uid,
+        "HELIX_REPO": found.repo,
+        "HELIX_FLAVOR": found.flavor,
+        "HELIX_TOKENS": str(found.cost.input_tokens + found.cost.output_tokens),
+        "HELIX_INFRA_OVERHEAD_SHARE": str(found.infra_overhead_share),
+    }
+
+
+def _flavor(turns: list[Turn]) -> str:
+    """The transcript's agent, else the one that wrote the code, else the one that took most steps."""
+    steps = [turn for turn in turns if turn.kind == "step"]
+    coding = [turn for turn in steps if turn.data.get("role") == "code"]
+    for group in ([turn for turn in turns if turn.kind == "transcript"], coding, steps):
+        if named := Counter(flavor for turn in group if (flavor := _word(turn, "flavor"))):
+            return named.most_common(1)[0][0]
+    return "relay" if any(turn.kind == "run" for turn in turns) else "native"
+
+
+def _outcome(turns: list[Turn]) -> str | None:
+    if running := [turn for turn in turns if turn.kind in ("run", "step", "approval", "run-state")]:
+        return _word(running[-1], "state") or "unfinished"
+    imported = [turn for turn in turns if turn.kind == "transcript"]
+    imported.sort(key=lambda turn: (not turn.data.get("subagent"), instant(turn.at)))
+    return _word(imported[-1], "outcome") if imported else None
+
+
+def _is_mcp(tool: str) -> bool:
+    """`mcp__server__tool`, or `server__tool` as older Codex releases name it."""
+    return "__" in tool.strip("_")
+
+
+def _word(turn: Turn, key: str) -> str | None:
+    value = turn.data.get(key)
+    return value if isinstance(value, str) and value else None
+
+
+def _is_time(value: Any) -> TypeGuard[str]:
+    try:
+        instant(value)
+    except (TypeError, ValueError, OverflowError):
+        return False
+    return True
+
+
+def _counts(value: Any) -> Counter[str]:
+    items = value.items() if isinstance(value, Mapping) else ()
+    return Counter({name: count for name, count in items if type(count) is int and count > 0})

@@ -1,0 +1,132 @@
+"""The journal of a whole repository: its entries, and the reviews of what they propose."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing
+from functools import cached_property
+
+from forge.formats.loose import count_in, text_in, texts_in
+from forge.index.catalog.sessions import TurnEntry
+from forge.index.project import Project
+from forge.model import journal
+from forge.model.errors import ForgeError
+from forge.model.journal import Entry, Review
+from forge.model.ordering import instant
+from forge.model.session import undone_turns
+from forge.store import branches
+from forge.text.names import fold
+from forge.text.redaction import redact
+
+
+class Journal:
+    """Standing turns only, each once, oldest first. An undo, a review or a `related` counts from any Session."""
+
+    def __init__(self, turns: Iterable[TurnEntry]) -> None:
+        ordered = _in_order({turn.id: turn for turn in turns}.values())
+        self.undone = undone_turns({t.id: str(t.data.get("undoes")) for t in ordered if t.kind == "undo"})
+        self.turns = [turn for turn in ordered if turn.id not in self.undone and turn.kind != "undo"]
+        self.reviews = [review for turn in self.turns if turn.kind == "review" and (review := _review(turn))]
+        self._reviews_of: dict[str, list[Review]] = {}
+        for review in self.reviews:
+            self._reviews_of.setdefault(review.id, []).append(review)
+
+    def entries(self, session: str | None = None) -> list[Entry]:
+        return [self._entry(turn) for turn in self.turns if turn.kind != "review" and session in (None, turn.session)]
+
+    def review_of(self, reviewed: str, sessions: Collection[str] = ()) -> Review | None:
+        """The latest review that had all these Sessions before it. What turns up in another is proposed afresh."""
+        covering = (review for review in self._reviews_of.get(reviewed, [])[::-1] if {*sessions} <= {*review.sessions})
+        return next(covering, None)
+
+    def status_of(self, reviewed: str, sessions: Collection[str] = ()) -> str:
+        review = self.review_of(reviewed, sessions)
+        return review.verdict if review else journal.PROPOSED
+
+    def is_open_contradiction(self, entry: Entry) -> bool:
+        return entry.category == "contradiction" and entry.id not in self._answered
+
+    @cached_property
+    def _answered(self) -> set[str]:
+        answers = (turn for turn in self.turns if _category(turn) in ("decision", "lesson"))
+        return {related for turn in answers for related in texts_in(turn.data, "related")}
+
+    def _entry(self, turn: TurnEntry) -> Entry:
+        data, category = turn.data, _category(turn)
+        evidence = texts_in(data, "evidence")
+        classes = {fold(name): name for item in evidence if (name := journal.class_of(item))}
+        return Entry(
+            id=turn.id,
+            session=turn.session,
+            at=turn.at,
+            actor=redact(turn.actor),
+            category=category,
+            area=_known(turn, "area", journal.AREAS) or journal.default_area(category),
+            severity=_known(turn, "severity", journal.SEVERITIES) or journal.default_severity(category),
+            summary=redact(turn.text.partition("\n")[0] if turn.kind == "decision" else turn.text),
+            classes=list(classes.values()),
+            evidence=evidence,
+            related=texts_in(data, "related"),
+            decision=text_in(data, "decision"),
+            workflow=text_in(data, "workflow"),
+            step=text_in(data, "step"),
+            attempt=count_in(data, "attempt"),
+            flavor=text_in(data, "flavor"),
+            status=self.status_of(turn.id) if category in journal.TO_SETTLE else None,
+        )
+
+
+def journal_turns(project: Project) -> list[TurnEntry]:
+    return [turn for kind in ("note", "decision", "review", "undo") for turn in project.sessions.turns_of_kind(kind)]
+
+
+def unmerged_branches(project: Project) -> Iterator[Project]:
+    """The workspace at the tip of each local or fetched branch with commits to Sessions that HEAD lacks."""
+    repo = project.repo
+    head = repo.head()
+    tips = branches.tips(repo, *([f"--no-merged={head}"] if head else []))
+    for commit, ref in {commit: ref for ref, commit in tips.items()}.items():
+        if head and not repo.line("rev-list", "-1", commit, f"^{head}", "--", project.folders.sessions):
+            continue
+        try:
+            seen = project.at(commit)
+        except ForgeError as error:
+            project.listener.notice(f"The branch {branches.short_name(ref)} is left out: {error.message}")
+            continue
+        with closing(seen):
+            yield seen
+
+
+def _in_order(turns: Iterable[TurnEntry]) -> list[TurnEntry]:
+    """By time across Sessions; within one, by its own order, whatever the clocks said."""
+    reached: dict[str, float] = {}
+    timed = []
+    for turn in sorted(turns, key=lambda turn: (turn.session, turn.position, turn.id)):
+        reached[turn.session] = max(instant(turn.at), reached.get(turn.session, 0))
+        timed.append((reached[turn.session], turn))
+    return [turn for _, turn in sorted(timed, key=lambda pair: pair[0])]
+
+
+def _category(turn: TurnEntry) -> str:
+    return "decision" if turn.kind == "decision" else _known(turn, "category", journal.CATEGORIES) or "observation"
+
+
+def _known(turn: TurnEntry, key: str, allowed: tuple[str, ...]) -> str | None:
+    return next((choice for choice in allowed if choice == turn.data.get(key)), None)
+
+
+def _review(turn: TurnEntry) -> Review | None:
+    reviewed, verdict = text_in(turn.data, "reviewed"), _known(turn, "verdict", (journal.ACCEPTED, journal.REJECTED))
+    if not reviewed or not verdict:
+        return None
+    heading, _, message = redact(turn.text).partition("\n\n")
+    return Review(
+        id=reviewed,
+        verdict=verdict,
+        summary=heading.partition(": ")[2],
+        message=message,
+        key=text_in(turn.data, "key"),
+        sessions=texts_in(turn.data, "sessions"),
+        session=turn.session,
+        turn=turn.id,
+        actor=redact(turn.actor),
+        at=turn.at,
+    )

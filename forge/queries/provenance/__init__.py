@@ -1,0 +1,1 @@
+"""`who-wrote`, `blame`, `history` and `replay`."""

@@ -1,0 +1,29 @@
+"""A word that must be one of a few."""
+
+from collections.abc import Sequence
+
+from forge.formats.markdown.frontmatter import field_name
+from forge.index.project import Project
+from forge.model.errors import ForgeError
+from forge.model.node import TYPES, known_type
+from forge.text.file import one_line
+
+
+def one_of(what: str, given: str, allowed: Sequence[str]) -> str:
+    """Letter case does not matter, nor `-` against `_`."""
+    for choice in allowed:
+        if field_name(choice) == field_name(given):
+            return choice
+    raise ForgeError(
+        "bad-value", f"“{one_line(given, 40)}” is not a known {what}.", f"Use one of: {', '.join(allowed)}."
+    )
+
+
+def node_type(project: Project, given: str, *others: str) -> str:
+    return known_type(given) or one_of("type", given, list(dict.fromkeys([*TYPES, *project.nodes.types(), *others])))
+
+
+def at_least_one(what: str, number: int) -> int:
+    if number < 1:
+        raise ForgeError("bad-value", f"The {what} is {number}.", "Give a number of at least 1.")
+    return number

@@ -1,0 +1,133 @@
+"""What every step is given: its run, a way to record, and a way to stop."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from forge.actions.client import Client
+from forge.actions.recording.turns import Recording
+from forge.model.errors import ForgeError
+from forge.model.journal import note_data
+from forge.model.session import Actor
+from forge.relay.run_state import Run
+from forge.relay.workflows.model import OUTCOMES, Step, Workflow
+from forge.relay.workflows.reader import read_workflow
+from forge.text.file import one_line
+from forge.text.redaction import redact
+
+T = TypeVar("T")
+
+RELAY = Actor("forge", agent=True)
+QUESTIONS = "questions"  # the PM's outcome while it waits for answers
+GO_ON = "`forge run` tries again from this step."
+_CAP = 200
+
+
+@dataclass(frozen=True)
+class StepEvent:
+    """An attempt has begun, or, with an outcome, has been recorded."""
+
+    step: str
+    attempt: int
+    summary: str
+    outcome: str | None = None
+    ok: bool = True
+    seconds: float = 0
+
+
+OnStep = Callable[[StepEvent], None]
+
+
+class Stop(Exception):
+    """The run cannot go on now. `more` joins the data of the turn that says so."""
+
+    def __init__(self, state: str, reason: str, next: str, *, field: str = "", detail: str = "", **more: Any) -> None:
+        super().__init__(reason)
+        why = {"reason": reason, "field": field, "detail": detail}
+        capped = {key: one_line(redact(text), _CAP) for key, text in why.items() if text}
+        self.data = {"state": state, **capped, "next": next} | {key: value for key, value in more.items() if value}
+        self.text = f"{' · '.join(capped.values())}\n\n{next}"
+
+
+@dataclass(frozen=True)
+class Drive:
+    """One process's hold on a run."""
+
+    client: Client  # names the run's Session
+    definition: tuple[str, str]  # the workflow's YAML, and where that stands
+    branch: str | None
+    yes: bool
+    opens_pr: bool
+    on_step: OnStep | None
+
+    @cached_property
+    def workflow(self) -> Workflow:
+        """Read on first use, so that a run whose copy is damaged can still be cancelled."""
+        return read_workflow(*self.definition)
+
+    def write(self, action: Callable[[Recording], T], typed: str = "") -> T:
+        self.require_branch()
+        return self.client.write("run", action, typed)
+
+    def require_branch(self) -> None:
+        if self.client.repo.branch() != self.branch:
+            message = f"This worktree left {self.branch} while the run was working."
+            raise ForgeError("wrong-branch", message, f"Go back with `git switch {self.branch}`, then `forge run`.")
+
+    def tell(self, event: StepEvent) -> None:
+        if self.on_step:
+            self.on_step(event)
+
+
+class Attempt:
+    """One try at one step. It counts as made once its `step` turn is committed."""
+
+    def __init__(self, drive: Drive, run: Run, step: Step) -> None:
+        self.drive, self.run, self.step = drive, run, step
+        self.client = drive.client
+        self.number = run.attempt(step.id)
+        self.keys = {"run": run.id, "step": step.id, "attempt": self.number}
+        self._started = time.monotonic()
+
+    def begin(self, doing: str) -> None:
+        self.drive.tell(StepEvent(self.step.id, self.number, doing))
+
+    def note(self, recording: Recording, text: str, kind: str, area: str, severity: str = "error", **more: Any) -> None:
+        """A journal entry, which retrospectives count by `kind`."""
+        data = note_data("error" if severity == "error" else "observation", area, severity, [f"class:{kind}"])
+        recording.add("note", text, data | self.keys | {"workflow": self.run.workflow} | more, actor=RELAY)
+
+    def finish(
+        self,
+        outcome: str,
+        text: str,
+        data: Mapping[str, Any] | None = None,
+        first: Callable[[Recording], object] | None = None,
+        *,
+        again: bool = False,
+    ) -> None:
+        """Commit the attempt, with the turns that `first` gathers. With `again`, the run stays at this step."""
+        step = self.step
+        ok = outcome in (OUTCOMES[step.kind][0], QUESTIONS)
+        facts: dict[str, Any] = {
+            "workflow": self.run.workflow,
+            "step_kind": step.kind,
+            "outcome": outcome,
+            "ok": ok,
+            "seconds": round(time.monotonic() - self._started, 3),
+            "next": step.id if again else step.on[outcome].to,
+            **({"halted": True} if again and not ok else {}),
+            **(data or {}),
+        }
+        summary = text.partition("\n")[0]
+
+        def record(recording: Recording) -> None:
+            if first:
+                first(recording)
+            recording.add("step", text, self.keys | facts, actor=RELAY)
+            recording.commit(f"{step.id}: {summary}")
+
+        self.drive.write(record)
+        self.drive.tell(StepEvent(step.id, self.number, redact(summary), outcome, ok, facts["seconds"]))

@@ -1,0 +1,1 @@
+"""Text search: terms, queries, the Whoosh index, ranking and passages."""

@@ -1,0 +1,1 @@
+"""The transaction that commits a turn, and its rollback."""

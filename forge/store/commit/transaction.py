@@ -1,0 +1,136 @@
+"""The one way Forge commits: exactly these files, whole or not at all. The caller holds the write lock."""
+
+import os
+import re
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+
+from forge.config import TEAM_FILE
+from forge.model.errors import ForgeError
+from forge.model.listener import Listener
+from forge.store import disk, git, supervised_git
+from forge.store.commit import journal, rollback
+from forge.store.commit.journal import Journal
+from forge.store.commit.path_checks import survey
+from forge.store.preflight import NO_GUESSED_IDENTITY
+from forge.store.repo import Repo
+
+COMMIT_SETTINGS = (NO_GUESSED_IDENTITY, "i18n.commitEncoding=UTF-8")
+
+
+def commit_files(
+    repo: Repo,
+    files: Mapping[str, bytes | None],
+    message: str,
+    listener: Listener,
+    *,
+    read: Mapping[str, bytes | None],
+    turn: tuple[str, str] | None = None,
+    executable: Collection[str] = (),
+    vetted: Collection[str] = (),
+    sign_off: bool = False,
+) -> str:
+    """Write `files` in order (None deletes) and commit them. `read` is what the caller saw in them.
+
+    A secret typed by hand into one of them is refused, unless the caller has `vetted` that file itself.
+    """
+    try:
+        head, old, untracked, paths = survey(repo, files, vetted, listener)
+        if changed := [path for path in files if path in read and read[path] != old[path]]:
+            raise ForgeError("changed-meanwhile", f"{changed[0]} changed while Forge was writing it.", "Try again.")
+        pending = Journal(os.getpid(), repo.branch(), head, message, old, dict(files), untracked, turn)
+        supervised_git.wait_for_index(repo)
+        supervised_git.forget(repo)
+        pending.save(repo)
+        try:
+            _write(repo, pending, executable)
+            _commit(repo, pending, paths, sign_off)
+        except BaseException:
+            if not pending.has_landed(repo):
+                _undo(repo, pending, listener)
+                raise
+    except OSError as error:
+        cause = f"{error.filename2 or error.filename or 'A file'} cannot be written: {error.strerror}."
+        raise ForgeError("cannot-write", cause, "Mend that, then try again.") from None
+    return _conclude(repo, pending, paths, listener)
+
+
+def commit_refused(what: str, said: str, sign_off: bool, code: str = "commit-failed") -> ForgeError:
+    hint = "Fix this and run the command again."
+    if re.search(r"\.lock\b", said):
+        hint = "Wait for the Git command that holds the lock. If none is running, delete that file. Then try again."
+    elif not sign_off and re.search(r"(?i)sign(?:ed)?[- ]?off|\bDCO\b", said):
+        hint = f"To sign off Forge's commits, set `sign_off = true` under [commits] in {TEAM_FILE}."
+    return ForgeError(code, f"Git or one of its hooks refused {what}: {said}", hint)
+
+
+def _undo(repo: Repo, pending: Journal, listener: Listener) -> None:
+    rollback.undo(repo, pending, listener, keep_overlapping_edits=False)
+    journal.clear(repo)
+
+
+def _write(repo: Repo, pending: Journal, executable: Collection[str]) -> None:
+    # Deletions first: where letter case is ignored, a file moved to another case is the same file.
+    for path, data in sorted(pending.new.items(), key=lambda item: item[1] is not None):
+        if data is None:
+            disk.remove(repo, path)
+        elif data != disk.read_if_present(repo.file(path)) or path in executable:
+            disk.write_atomically(repo.file(path), data, 0o755 if path in executable else None)
+
+
+def _commit(repo: Repo, pending: Journal, paths: list[str], sign_off: bool) -> None:
+    if pending.untracked and (refusal := _run(repo, ["add", "--intent-to-add"], pending.untracked)):
+        hint = "If a .gitignore rule or a sparse checkout covers Forge's files, exempt them; then try again."
+        raise ForgeError("commit-failed", f"Git refused to add the files: {refusal}", hint)
+    message_file = repo.state_dir / "message"
+    message_file.write_bytes(pending.message.encode())
+    command = ["commit", "--only", "--cleanup=whitespace", "--file", str(message_file), *["--signoff"] * sign_off]
+    refusal = _run(repo, command, paths)
+    if refusal and not pending.has_landed(repo) and (_hook_changed(repo, pending) or "index.lock" in refusal):
+        supervised_git.wait_for_index(repo)
+        refusal = _run(repo, command, paths)  # a formatting hook fixes the files, then fails
+    if refusal:
+        raise commit_refused("the commit", refusal, sign_off)
+
+
+def _run(repo: Repo, args: list[str], paths: Sequence[str]) -> str | None:
+    feed = os.fsencode("\0".join(git.literal(paths)))
+    from_feed = ("--pathspec-from-file=-", "--pathspec-file-nul")
+    return supervised_git.run(repo, *args, *from_feed, feed=feed, settings=COMMIT_SETTINGS)
+
+
+def _conclude(repo: Repo, pending: Journal, paths: list[str], listener: Listener) -> str:
+    try:
+        commit, *committed = git.fields(repo.read("diff-tree", "-r", "-z", "--root", "--always", "--name-only", "HEAD"))
+    except ForgeError:  # the commit stands, so an error here would make the user record it twice
+        return pending.tip(repo) or ""
+    commit = commit.strip()
+    if left_out := ", ".join(_left_out(repo, pending, set(paths) - set(committed))):
+        hint = "Have the hook leave Forge's files staged, then try again."
+        if rollback.drop_commit(repo, pending, commit):
+            _undo(repo, pending, listener)
+            raise ForgeError("commit-failed", f"A hook left {left_out} out of the commit, so it was taken back.", hint)
+        journal.clear(repo)
+        raise ForgeError("commit-failed", f"A hook left {left_out} out of the commit.", "Commit the rest with Git.")
+    # The commit stands whatever happens here; the journal stays so that the next write tidies up.
+    with suppress(ForgeError, OSError):
+        if _hook_changed(repo, pending):
+            rollback.match_index_to_head(repo, paths)
+        journal.clear(repo)
+    if slipped := sorted(set(committed) - set(paths)):
+        listener.notice(f"A commit hook added {', '.join(slipped)} to this commit. See `git status`.")
+    return commit
+
+
+def _left_out(repo: Repo, pending: Journal, uncommitted: set[str]) -> list[str]:
+    """Of the paths that the commit lacks, those that it should have: the others read as they did in HEAD."""
+    if not uncommitted:
+        return []
+    if pending.turn and not pending.has_landed(repo):
+        return [pending.turn[0]]
+    differing = git.fields(repo.read("diff", "--name-only", "-z", "--no-renames", "HEAD", "--"))
+    return sorted(uncommitted.intersection(differing))
+
+
+def _hook_changed(repo: Repo, pending: Journal) -> bool:
+    return any(disk.read_if_present(repo.file(path)) != data for path, data in pending.new.items())

@@ -1,0 +1,160 @@
+"""The work two sides have in common though a squash or a rebase gave it different commits.
+
+Git would merge them from their last shared commit, and see each line that one side has since changed as a conflict,
+or bring back what it has removed. Turn ids survive any rewriting, so they tell how far the other side has got.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+
+from forge.formats.session.timeline import END, turn_ids
+from forge.model.folders import Folders
+from forge.store import branches, git, log
+from forge.store.changes import differing
+from forge.store.repo import Repo
+
+_GRAFTS = "refs/forge/grafts/"
+
+
+def changed_sessions(repo: Repo, folders: Folders, old: str | None, new: str) -> set[str]:
+    return {path for path in differing(repo, old, new, folders.sessions) if path.endswith(".md")}
+
+
+def sessions_on_both(repo: Repo, folders: Folders, one: str, other: str) -> list[str]:
+    """The Session files that both sides changed since they parted."""
+    fork = branches.merge_base(repo, one, other)
+    return (
+        sorted(changed_sessions(repo, folders, fork, one) & changed_sessions(repo, folders, fork, other))
+        if fork
+        else []
+    )
+
+
+def common_work(repo: Repo, folders: Folders, ours: str, theirs: str) -> str | None:
+    """A commit on no branch that holds the work both sides have, if that is more than their merge base holds."""
+    paths = sessions_on_both(repo, folders, ours, theirs)
+    if not paths:
+        return None
+    return _taken_in(repo, folders, ours, theirs, paths) or _taken_in(repo, folders, theirs, ours, paths)
+
+
+@contextmanager
+def true_base(repo: Repo, folders: Folders, ours: str, theirs: str) -> Iterator[dict[str, str]]:
+    """Variables under which Git sees the common work as a parent of both sides. No other command sees it."""
+    base = common_work(repo, folders, ours, theirs)
+    if not base:
+        yield {}
+        return
+    variables = {"GIT_REPLACE_REF_BASE": _GRAFTS}
+    _drop_grafts(repo)
+    try:
+        for tip in (ours, theirs):
+            parents = git.decode(repo.read("rev-parse", f"{tip}^@")).split()
+            git.run(repo.root, "replace", "--graft", tip, *parents, base, variables=variables)
+        yield variables
+    finally:
+        _drop_grafts(repo)
+
+
+def dropped_turns_at(repo: Repo, folders: Folders, ref: str) -> str | None:
+    """The former tip of `ref` that HEAD holds, if a forced push has since removed or reworded a turn in it."""
+    former = repo.line("merge-base", "--fork-point", ref, "HEAD")
+    if former is None or (fork := branches.merge_base(repo, former, ref)) == former:
+        return None
+    paths = sorted(changed_sessions(repo, folders, fork, former))
+    said, kept = (
+        {line.rstrip() for line in _joined(repo, tip, paths).splitlines() if line.startswith((b">", END.encode()))}
+        for tip in (former, ref)
+    )
+    return former if said - kept else None
+
+
+def _taken_in(repo: Repo, folders: Folders, source: str, other: str, sessions: Sequence[str]) -> str | None:
+    """A commit whose files are as far as `other` is known to have taken in the work of `source`."""
+    commits = list(log.commits(repo, source, other))
+    brought = log.turns_brought(repo, folders, [commit.hash for commit in commits])
+    touched = {change.path for commit in commits for change in commit.changes if folders.in_sessions(change.path)}
+    known = _turns(repo, other, sorted({*touched, *sessions}))
+    left_out: set[str] = set()
+    for commit in commits:
+        if not brought[commit.hash] <= known or left_out.intersection(commit.parents):
+            left_out.add(commit.hash)
+    last = next((commit.hash for commit in reversed(commits) if commit.hash not in left_out), None)
+    fork = last and branches.merge_base(repo, last, other)
+    if not last or not fork:
+        return None
+    taken = list(log.commits(repo, last, other))
+    if {turn for commit in taken for turn in brought[commit.hash]} <= _turns(repo, fork, sessions):
+        return None
+    by_hand = [commit for commit in taken if not brought[commit.hash]]
+    return _commit(repo, last, fork, _unproven(repo, taken, by_hand, fork, other))
+
+
+def _unproven(
+    repo: Repo, taken: Sequence[log.Commit], by_hand: Collection[log.Commit], fork: str, other: str
+) -> dict[str, list[str]]:
+    """Files that hand commits changed, under the last commit whose version of them `other` did get.
+
+    No turn vouches for a hand commit: it may have come after the squash, or been left out of a cherry-pick.
+    """
+    doubted = {path for commit in by_hand for path in _paths(commit)}
+    doubted &= differing(repo, fork, taken[-1].hash)
+    ours, theirs = (_versions(repo, side, doubted) for side in (taken, list(log.commits(repo, other, fork))))
+    since_fork = set(log.hashes(repo, "--ancestry-path", f"{fork}..{taken[-1].hash}"))
+    hand_commits = {commit.hash for commit in by_hand}
+    sources = defaultdict(list)
+    for path in doubted:
+        source, vouched = fork, True
+        for commit, version in ours[path].items():
+            vouched = vouched and commit not in hand_commits
+            if version in theirs[path].values():
+                source, vouched = commit, True
+            elif vouched and commit in since_fork:
+                source = commit
+        sources[source].append(path)
+    return sources
+
+
+def _paths(commit: log.Commit) -> set[str]:
+    return {path for change in commit.changes for path in (change.path, change.old_path) if path}
+
+
+def _versions(repo: Repo, commits: Sequence[log.Commit], paths: set[str]) -> dict[str, dict[str, str]]:
+    """For each path, the blob that each commit which changed it left there; "" for none."""
+    pairs = [(commit.hash, path) for commit in commits for path in _paths(commit) & paths if "\n" not in path]
+    feed = os.fsencode("".join(f"{commit}:{path}\n" for commit, path in pairs))
+    answers = repo.read("cat-file", "--batch-check=%(objectname)", feed=feed).split(b"\n")
+    versions: dict[str, dict[str, str]] = defaultdict(dict)
+    for (commit, path), answer in zip(pairs, answers, strict=False):
+        versions[path][commit] = "" if answer.endswith(b" missing") else git.decode(answer)
+    return versions
+
+
+def _commit(repo: Repo, files_of: str, parent: str, overrides: dict[str, list[str]]) -> str:
+    index = repo.state_dir / f"base-index-{os.getpid()}"
+    variables = {"GIT_INDEX_FILE": str(index)}
+    try:
+        git.run(repo.root, "read-tree", files_of, variables=variables)
+        for source, paths in overrides.items():
+            feed = os.fsencode("\0".join(git.literal(paths)))
+            from_feed = ("--pathspec-from-file=-", "--pathspec-file-nul")
+            git.run(repo.root, "reset", "--quiet", source, *from_feed, feed=feed, variables=variables)
+        tree = git.decode(git.run(repo.root, "write-tree", variables=variables).stdout).strip()
+    finally:
+        index.unlink(missing_ok=True)
+    made = git.run(repo.root, "commit-tree", "--no-gpg-sign", "-p", parent, "-m", "Work in common", tree)
+    return git.decode(made.stdout).strip()
+
+
+def _joined(repo: Repo, commit: str, paths: Sequence[str]) -> bytes:
+    return b"\n".join(filter(None, repo.objects([f"{commit}:{path}" for path in paths])))
+
+
+def _turns(repo: Repo, commit: str, sessions: Sequence[str]) -> set[str]:
+    return turn_ids(_joined(repo, commit, sessions))
+
+
+def _drop_grafts(repo: Repo) -> None:
+    git.run(repo.root, "update-ref", "--stdin", feed=repo.read("for-each-ref", "--format=delete %(refname)", _GRAFTS))

@@ -1,0 +1,59 @@
+"""Mask keys, tokens and passwords. The number of lines never changes, and masking twice changes nothing."""
+
+import re
+from typing import Any
+
+from forge.text.redaction import labels, shapes
+from forge.text.redaction.format1 import MASK as MASK
+from forge.text.redaction.format1 import mask_keys_and_tokens
+
+# A line with none of these is skipped, so most text needs no pattern compiled.
+_CUES = {*labels.CUES, *shapes.CUES}
+_MARKDOWN_ESCAPE = r"\\(?=[!-/:-@\[\]-`{-~])"
+
+
+def redact(text: str) -> str:
+    text = mask_keys_and_tokens(text)
+    lowered = text.lower().replace("\\", "")
+    cues = [cue for cue in _CUES if cue in lowered]
+    if not cues:
+        return text
+    lines = re.split(r"(?<=[\r\n])", text)
+    return "".join(_redact_line(line) if _has_any(line, cues) else line for line in lines)
+
+
+def redact_values(value: Any) -> Any:
+    """Every string in JSON-like data, masked."""
+    if isinstance(value, str):
+        return redact(value)
+    if isinstance(value, dict):
+        return {key: redact_values(item) for key, item in value.items()}
+    return [redact_values(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def secret_lines(text: str) -> dict[int, str]:
+    """The lines that hold a secret, by their number from 1."""
+    masked = redact(text)
+    pairs = zip(text.split("\n"), masked.split("\n"), strict=True) if masked != text else ()
+    return {number: line for number, (line, shown) in enumerate(pairs, 1) if line != shown}
+
+
+def _has_any(line: str, cues: list[str]) -> bool:
+    lowered = line.lower().replace("\\", "")
+    return any(cue in lowered for cue in cues)
+
+
+def _redact_line(line: str) -> str:
+    """The rules see the line without the backslashes that markdown and JSON put before punctuation."""
+    plain = re.sub(_MARKDOWN_ESCAPE, "", line) if "\\" in line else line
+    spans = sorted([*shapes.secret_spans(plain), *labels.secret_spans(plain)], key=lambda span: (span[0], -span[1]))
+    if not spans:
+        return line
+    escapes = {found.start() for found in re.finditer(_MARKDOWN_ESCAPE, line)}
+    ends = [0, *(index + 1 for index in range(len(line)) if index not in escapes)]  # of each prefix of `plain`
+    pieces, position = [], 0
+    for start, end in spans:
+        if ends[start] >= position:
+            pieces += [line[position : ends[start]], MASK]
+        position = max(position, ends[end])
+    return "".join([*pieces, line[position:]])
