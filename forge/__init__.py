@@ -3,7 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from forge.model.limits import VERSION
+
+__version__ = VERSION
+
 
 # Loaded on first use, so that a command imports only what it needs.
 _EXPORTS = {

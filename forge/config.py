@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Mapping
+from ipaddress import ip_address
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
@@ -170,3 +171,10 @@ def _unknown_keys(root: Table) -> tuple[str, ...]:
         if known:
             unknown += [f"{name}.{key}" for key in root.table(name).names if field_name(key) not in known]
     return tuple(unknown)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

@@ -127,11 +127,12 @@ class Workspace:
         anyway: bool = False,
     ) -> forge.Decided:
         """A string in `over` is `OPTION: REASON`."""
-        from forge.actions.decisions.decide import Proposal, decide, rejected_option
+        from forge.actions.decisions.decide import decide, rejected_option
+        from forge.actions.decisions.guard import NewDecision
 
         rejected = [rejected_option(item) if isinstance(item, str) else item for item in _several(over)]
         lists = (_several(supersedes), _several(governs))
-        proposal = Proposal(
+        proposal = NewDecision(
             title, because, chose, rejected, *lists, status, _several(nodes), section, text, replace, anyway
         )
         typed = [

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from forge.actions.recording.turns import Recording
 from forge.model.errors import ForgeError
 from forge.model.session import Artifact, Change
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.fingerprints import fingerprint
 from forge.text.redaction import redact
 

@@ -31,7 +31,7 @@ class Client(NamedTuple):
         """Run `action` under the write lock. If it is refused, `typed` is kept in a file that the error names."""
         from forge.actions.recording.turns import Recording
         from forge.store.lock import write_lock
-        from forge.store.preflight import require_calm
+        from forge.store.preflight import require_no_operation_in_progress
         from forge.store.recovery import recover
         from forge.store.state import keep_draft
         from forge.text.redaction import redact
@@ -40,7 +40,7 @@ class Client(NamedTuple):
         try:
             with write_lock(self.repo, f"forge {purpose}", listener):
                 recover(self.repo, listener)
-                require_calm(self.repo)
+                require_no_operation_in_progress(self.repo)
                 return with_project(self.repo, listener, lambda project: action(Recording(project, self)))
         except (ForgeError, OSError) as raised:
             error = raised if isinstance(raised, ForgeError) else file_error(raised)

@@ -9,7 +9,7 @@ from forge.actions.recording.turns import Recording, commit_without_turn
 from forge.config import TEAM_FILE
 from forge.index.project import Project
 from forge.model.node import TYPES
-from forge.store import git
+from forge.store.files import unignored_files
 from forge.text.names import is_markdown
 
 _ADR_FOLDER = (
@@ -39,7 +39,7 @@ def init(recording: Recording) -> Initialized:
 
 def unimported_adr_folders(project: Project) -> list[str]:
     """Folders with one of the usual names, or the one that adr-tools' `.adr-dir` names."""
-    listed = git.fields(project.repo.read("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    listed = unignored_files(project.repo.root)
     named = posixpath.normpath(project.readable_text(".adr-dir").text.strip())
     folders = {posixpath.dirname(path) for path in listed if is_markdown(path) and not project.is_node(path)}
     found = {match[0] for folder in folders if (match := re.match(_ADR_FOLDER, folder))} | (folders & {named})

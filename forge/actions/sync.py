@@ -12,14 +12,14 @@ from forge.model.errors import ForgeError
 from forge.store import branches
 from forge.store.changes import changed_between, differing
 from forge.store.lock import write_lock
-from forge.store.preflight import require_calm
+from forge.store.preflight import require_no_operation_in_progress
 from forge.store.recovery import recover
 from forge.store.remote import merging, remotes, squashes
 from forge.store.remote.merge_verification import unpushed_bad_merges
 from forge.store.remote.merging import Merged
 from forge.store.remote.pending_merge import PendingMerge, stopped_merge
 from forge.store.remote.remotes import Fetched, RemoteBranch
-from forge.text.file import listed
+from forge.text.display import listed
 
 _PUSH_ATTEMPTS = 5
 
@@ -35,7 +35,7 @@ class Synced:
 
 
 def sync(client: Client) -> Synced:
-    return Exchange(client).run()
+    return BranchSync(client).run()
 
 
 def _settings(client: Client) -> Settings:
@@ -46,14 +46,14 @@ def _settings(client: Client) -> Settings:
         return Settings()
 
 
-class Exchange:
+class BranchSync:
     """The current branch and its remote. The counts add up over several runs."""
 
     def __init__(self, client: Client) -> None:
         self.repo = client.repo
         self.listener = client.listener.afresh()
         if not PendingMerge.load(self.repo):
-            require_calm(self.repo)
+            require_no_operation_in_progress(self.repo)
         self.branch, self.target, self.upstream = remotes.route(self.repo)
         self.pulled = self.pushed = 0
         self._settings = _settings(client)
@@ -82,7 +82,7 @@ class Exchange:
             merged = merging.finish(self.repo, pending, self._settings) if pending else Merged(0, [])
             if not merged.conflicts:
                 recover(self.repo, self.listener)
-                require_calm(self.repo)
+                require_no_operation_in_progress(self.repo)
         self.pulled += merged.commits
         return merged.conflicts
 
@@ -124,7 +124,7 @@ class Exchange:
         if self.repo.head():
             self._require_mergeable(source)
         with self._locked():
-            require_calm(self.repo)
+            require_no_operation_in_progress(self.repo)
             merged = merging.merge(self.repo, source.ref, self._settings)
         self.pulled += merged.commits
         return merged.conflicts
@@ -164,7 +164,7 @@ class Exchange:
             commits = merging.count_commits(self.repo, head, *known)
             remotes.push(self.repo, head, self.target)
             self.pushed += commits
-        if self.upstream is None and not self.repo.line("config", f"branch.{self.branch}.merge"):
+        if self.upstream is None and not self.repo.config(f"branch.{self.branch}.merge"):
             remotes.follow(self.repo, self.branch, self.target)
 
     def _require_complete_merges(self, head: str) -> None:

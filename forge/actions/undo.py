@@ -8,7 +8,7 @@ from forge.model.session import Change, Session, Turn, Write
 from forge.queries.provenance.replay import Versions
 from forge.queries.session_lookup import current_session, find_turn, named_session
 from forge.text.alignment import carry_bytes
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.fingerprints import fingerprint
 
 _OTHER_WAYS = {
@@ -36,7 +36,7 @@ def _target(recording: Recording, name: str | None) -> tuple[Session, Turn]:
     project = recording.project
     if name is None:
         session = recording.use_session()
-        candidates = [turn for turn in session.standing_turns if turn.kind not in ("undo", *_OTHER_WAYS)]
+        candidates = [turn for turn in session.effective_turns if turn.kind not in ("undo", *_OTHER_WAYS)]
         if not candidates:
             raise ForgeError(
                 "nothing-to-undo", f"“{session.title}” has no turn to take back.", "Name a turn by its id."

@@ -2,28 +2,37 @@
 
     agent = agent_for("pm", personal_settings())       # ForgeError if it is not set up
     prompt = prompt_for(project, "pm", Briefing(...))  # forge.relay.prompting
-    task = Task(prompt, folder, session_id, Limits(seconds=600))
+    task = AgentTask(prompt, folder, session_id, Limits(seconds=600))
     answer = ask(agent, task, read_stories, check)     # forge.relay.replies; `check` may raise BadReply
     answer = write_code(agent, task, run_gate)         # edits task.folder; the value is its summary
 
 Both calls block, so hold no lock across them. Both raise `AgentFailure`, which carries the usage so far.
 """
 
-from forge.agents.interface import Agent, AgentFailure, Answer, Exchange, FailureKind, Limits, Task, Usage
+from forge.agents.interface import (
+    Agent,
+    AgentAnswer,
+    AgentFailure,
+    AgentTask,
+    AgentUsage,
+    Exchange,
+    FailureKind,
+    Limits,
+)
 from forge.agents.retries import ask, write_code
 from forge.agents.settings import agent_for
 from forge.agents.tools import GateRunner
 
 __all__ = [
     "Agent",
+    "AgentAnswer",
     "AgentFailure",
-    "Answer",
+    "AgentTask",
+    "AgentUsage",
     "Exchange",
     "FailureKind",
     "GateRunner",
     "Limits",
-    "Task",
-    "Usage",
     "agent_for",
     "ask",
     "write_code",

@@ -6,13 +6,12 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from forge.agents.interface import Conversation, Meter, Reply, Task
+from forge.agents.interface import AgentReply, AgentTask, Conversation, Meter
 from forge.agents.keys import plain_output
+from forge.agents.prompt_text import quoted, well_formed
 from forge.agents.tools import Tools
 from forge.model.errors import ForgeError
 from forge.queries.ask.context import tokens
-from forge.relay.prompting import quoted
-from forge.relay.replies import well_formed
 from forge.store import git
 from forge.store.processes import Finished, run_command
 from forge.text.redaction import redact
@@ -32,21 +31,21 @@ class CommandAgent:
     def flavor(self) -> str:
         return Path(self.command[0]).name.removesuffix(".exe")
 
-    def converse(self, task: Task, meter: Meter, tools: Tools | None) -> Conversation:
+    def converse(self, task: AgentTask, meter: Meter, tools: Tools | None) -> Conversation:
         """A program brings its own tools and remembers nothing, so each run is told all that went before."""
         earlier: list[str] = []
 
-        def say(message: str) -> Reply:
+        def say(message: str) -> AgentReply:
             prompt = "\n\n".join([*earlier, message])
             meter.admit(tokens(prompt))
             text = well_formed(self._printed(prompt, task, meter))
             repeated = redact(text)[-_REPEATED_CHARACTERS:]
             earlier[:] = [earlier[0] if earlier else message, f"## Your last reply\n\n{quoted(repeated)}"]
-            return Reply(text)
+            return AgentReply(text)
 
         return say
 
-    def _printed(self, prompt: str, task: Task, meter: Meter) -> str:
+    def _printed(self, prompt: str, task: AgentTask, meter: Meter) -> str:
         try:
             finished = self._run(prompt, task, meter.seconds_left)
         except ForgeError as error:
@@ -60,7 +59,7 @@ class CommandAgent:
             raise meter.failure("exit-code", detail, f"Check that the {self.role} agent's command works on its own.")
         return text
 
-    def _run(self, prompt: str, task: Task, seconds: float) -> Finished:
+    def _run(self, prompt: str, task: AgentTask, seconds: float) -> Finished:
         asked = {name for argument in self.command[1:] for name in _PLACEHOLDER.findall(argument)}
         with tempfile.TemporaryDirectory(prefix="forge-prompt-", ignore_cleanup_errors=True) as private:
             file = Path(private, "prompt.md")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeVar
 
 from forge.model.errors import ForgeError
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.redaction import redact
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Limits:
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class AgentTask:
     prompt: str
     folder: Path  # where a command runs, and all that a model's tools can reach
     session: str  # the Session's id
@@ -38,7 +38,7 @@ class Task:
 
 
 @dataclass(frozen=True, slots=True)
-class Usage:
+class AgentUsage:
     input_tokens: int = 0
     output_tokens: int = 0
     tools: Mapping[str, int] = field(default_factory=dict)
@@ -61,16 +61,16 @@ class Exchange:
 
 
 @dataclass(frozen=True)
-class Answer(Generic[T]):
+class AgentAnswer(Generic[T]):
     value: T
-    usage: Usage
+    usage: AgentUsage
     exchange: Exchange
 
 
 class AgentFailure(ForgeError):
     """A call that gave nothing usable. `kind` is stable, and `detail` is one redacted line."""
 
-    def __init__(self, kind: FailureKind, detail: str, hint: str, usage: Usage) -> None:
+    def __init__(self, kind: FailureKind, detail: str, hint: str, usage: AgentUsage) -> None:
         self.kind = kind
         self.detail = one_line(redact(detail), 600)
         self.usage = usage
@@ -86,8 +86,8 @@ class Meter:
         self._started = time.monotonic()
 
     @property
-    def usage(self) -> Usage:
-        return Usage(self.input_tokens, self.output_tokens, dict(self.tools), round(self._seconds, 3))
+    def usage(self) -> AgentUsage:
+        return AgentUsage(self.input_tokens, self.output_tokens, dict(self.tools), round(self._seconds, 3))
 
     @property
     def seconds_left(self) -> float:
@@ -121,12 +121,12 @@ class Meter:
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class AgentReply:
     text: str
     flaw: str | None = None  # why it cannot be used whatever it says, in words for the agent
 
 
-Conversation = Callable[[str], Reply]
+Conversation = Callable[[str], AgentReply]
 
 
 class Agent(Protocol):
@@ -141,5 +141,9 @@ class Agent(Protocol):
     def model(self) -> str | None:
         """None for a command whose table names no model."""
 
-    def converse(self, task: Task, meter: Meter, tools: "Tools | None") -> Conversation:
+    def converse(self, task: AgentTask, meter: Meter, tools: "Tools | None") -> Conversation:
         """Each message said to the result follows the earlier ones and their replies."""
+
+
+class BadReply(Exception):
+    """A reply that cannot be used. Its text goes back to the agent."""

@@ -15,11 +15,11 @@ from pydantic_ai.messages import (
 from pydantic_ai.tools import ToolDefinition
 
 from forge.agents.endpoint import Endpoint
-from forge.agents.interface import Conversation, Meter, Reply, Task
+from forge.agents.interface import AgentReply, AgentTask, Conversation, Meter
 from forge.agents.model_client import request
+from forge.agents.prompt_text import well_formed
 from forge.agents.tools import Tools
 from forge.queries.ask.context import tokens
-from forge.relay.replies import well_formed
 
 _MOST_REQUESTS = 200
 _CUT_OFF = "The reply was cut off at `max_output_tokens`. It must be shorter; a long file needs several edits."
@@ -39,7 +39,7 @@ class ModelAgent:
     def model(self) -> str:
         return self.endpoint.model
 
-    def converse(self, task: Task, meter: Meter, tools: Tools | None) -> Conversation:
+    def converse(self, task: AgentTask, meter: Meter, tools: Tools | None) -> Conversation:
         return _Chat(self.endpoint, meter, tools).say
 
 
@@ -55,7 +55,7 @@ class _Chat:
         self._history: list[ModelMessage] = []
         self._history_tokens = 0
 
-    def say(self, message: str) -> Reply:
+    def say(self, message: str) -> AgentReply:
         parts: list[ModelRequestPart] = [UserPromptPart(message)]
         size = tokens(message)
         for _ in range(_MOST_REQUESTS):
@@ -65,7 +65,7 @@ class _Chat:
             if flaw or not response.tool_calls or self._tools is None:
                 # A call with no result, or a turn with no text, would make the next request invalid.
                 self._history.append(ModelResponse([TextPart(text.strip() or "(no reply)")]))
-                return Reply(text, flaw or (None if text.strip() or self._meter.tools else _DECLINED))
+                return AgentReply(text, flaw or (None if text.strip() or self._meter.tools else _DECLINED))
             self._history.append(response)
             results = [(call, self._use(self._tools, call)) for call in response.tool_calls]
             parts = [ToolReturnPart(call.tool_name, result, call.tool_call_id) for call, result in results]

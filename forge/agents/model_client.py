@@ -14,7 +14,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from forge.agents.endpoint import Endpoint
 from forge.agents.interface import AgentFailure, Meter
-from forge.formats.loopback import is_loopback
+from forge.config import is_loopback
 from forge.text.redaction import MASK
 
 # The SDKs repeat after 429, 5xx and a lost connection, backing off and honouring Retry-After.

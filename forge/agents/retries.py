@@ -5,9 +5,9 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import TypeVar
 
-from forge.agents.interface import Agent, Answer, Exchange, Meter, Task
+from forge.agents.interface import Agent, AgentAnswer, AgentTask, BadReply, Exchange, Meter
+from forge.agents.prompt_text import well_formed
 from forge.agents.tools import GateRunner, Tools
-from forge.relay.replies import BadReply, well_formed
 from forge.text.redaction import redact
 
 T = TypeVar("T")
@@ -15,7 +15,9 @@ _log = logging.getLogger(__name__)
 _CORRECTION = "That could not be used. {}\n\nMend that and reply again in full, in the form first asked for."
 
 
-def ask(agent: Agent, task: Task, read: Callable[[str], T], check: Callable[[T], object] | None = None) -> Answer[T]:
+def ask(
+    agent: Agent, task: AgentTask, read: Callable[[str], T], check: Callable[[T], object] | None = None
+) -> AgentAnswer[T]:
     """What `read` makes of the reply. When it or `check` raises `BadReply`, the agent is told why and asked again."""
 
     def accept(text: str) -> T:
@@ -27,12 +29,12 @@ def ask(agent: Agent, task: Task, read: Callable[[str], T], check: Callable[[T],
     return _answer(agent, task, accept, None)
 
 
-def write_code(agent: Agent, task: Task, run_gate: GateRunner | None = None) -> Answer[str]:
+def write_code(agent: Agent, task: AgentTask, run_gate: GateRunner | None = None) -> AgentAnswer[str]:
     """Let the agent edit `task.folder`, and return its closing words. Only a model calls `run_gate`."""
     return _answer(agent, task, str.strip, Tools(task.folder, run_gate))
 
 
-def _answer(agent: Agent, task: Task, accept: Callable[[str], T], tools: Tools | None) -> Answer[T]:
+def _answer(agent: Agent, task: AgentTask, accept: Callable[[str], T], tools: Tools | None) -> AgentAnswer[T]:
     meter = Meter(task.limits)
     say = agent.converse(task, meter, tools)
     requested_at = _now()
@@ -46,7 +48,7 @@ def _answer(agent: Agent, task: Task, accept: Callable[[str], T], tools: Tools |
         try:
             if reply.flaw:
                 raise BadReply(reply.flaw)
-            return Answer(accept(reply.text), meter.usage, exchange)
+            return AgentAnswer(accept(reply.text), meter.usage, exchange)
         except BadReply as error:
             if len(sent) >= task.limits.replies:
                 hint = f"It was asked {len(sent)} times. Try again, or give the {agent.role} role a stronger model."

@@ -9,10 +9,10 @@ from inspect import getdoc, signature
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from forge.agents.prompt_text import well_formed
 from forge.model.errors import ForgeError, Unreadable
-from forge.relay.replies import well_formed
-from forge.store import git
 from forge.store.disk import write_atomically
+from forge.store.files import unignored_files
 from forge.store.repo import Repo
 from forge.text.file import TextFile, split_lines
 from forge.text.globs import governs
@@ -154,10 +154,9 @@ class Tools:
         return f"Wrote {path}."
 
     def _paths(self, under: str) -> list[str]:
-        listed = git.read(self._folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
         glob = under.replace("\\", "/").removeprefix("./").rstrip("/")
-        wanted = (path for path in set(git.fields(listed)) if glob in ("", ".") or governs(glob, path))
-        return sorted(path for path in wanted if (self._folder / path).exists())
+        wanted = (path for path in unignored_files(self._folder) if glob in ("", ".") or governs(glob, path))
+        return [path for path in wanted if (self._folder / path).exists()]
 
     def _matches(self, folded: str, under: str) -> Iterator[str]:
         for path in self._paths(under):

@@ -11,7 +11,7 @@ import typer
 
 from forge.cli import screen
 from forge.model.errors import ForgeError
-from forge.store import git
+from forge.store import git, log
 from forge.store.repo import Repo
 
 _STORY = """作为财务，我想在每日成本超过 50 元时收到告警。
@@ -67,15 +67,13 @@ def demo(
     root = Path(folder or tempfile.mkdtemp(prefix="forge-demo-"))
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise ForgeError("not-empty", f"{root} is not an empty folder.", "Name a new one, or leave DIR out.")
-    repo = Repo.create(root)
     settings = {
         "user.name": "Developer",
         "user.email": "developer@example.com",
         "commit.gpgSign": "false",
         "core.hooksPath": ".git/hooks",
     }
-    for name, value in settings.items():
-        git.run(repo.root, "config", name, value)
+    repo = Repo.create(root, settings)
     for command in _BEFORE_THE_EDIT:
         _run(repo, command)
     _announce("$EDITOR ontology/Architecture/auth.md")
@@ -83,7 +81,7 @@ def demo(
     for command in _AFTER_THE_EDIT:
         _run(repo, command)
     _announce("git log --oneline")
-    screen.block(git.decode(repo.read("log", "--format=%h %s")), indent="")
+    screen.block("\n".join(map(" ".join, log.subjects(repo))), indent="")
     screen.line("\nThe repository is yours to explore: ", screen.cyan(str(repo.root)))
 
 

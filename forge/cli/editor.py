@@ -9,12 +9,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from forge.actions.client import Client
-from forge.actions.nodes.text import editing
 from forge.cli.invocation import file_argument
 from forge.formats.markdown.document import Document
 from forge.formats.markdown.sections import find_section
 from forge.index.project import Project
-from forge.model.errors import ForgeError
+from forge.model.errors import ForgeError, editing
 from forge.queries.node_lookup import node_to_write
 
 

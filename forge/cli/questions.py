@@ -8,7 +8,7 @@ import forge
 from forge.cli import screen
 from forge.cli.arguments import NodeType
 from forge.cli.invocation import NOTHING_FOUND, show, text_argument, workspace
-from forge.text.file import one_line
+from forge.text.display import one_line
 
 Limit = Annotated[int, typer.Option(metavar="N", help="Show at most this many.")]
 _QUOTE_LENGTH = 600

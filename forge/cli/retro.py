@@ -11,7 +11,7 @@ from forge.cli.invocation import client, listener, show, show_recorded, text_arg
 from forge.model.journal import AREAS, SEVERITIES
 
 if TYPE_CHECKING:
-    from forge.reports.retro.patterns import Catalog
+    from forge.reports.retro.patterns import PatternCatalog
 
 Out = Annotated[
     Path | None, typer.Option("--out", metavar="DIR", help="Write JSON and markdown here, readable by you alone.")
@@ -147,13 +147,13 @@ def patterns(
     show(client().read(read_catalog), _print_copied if copy else _print_catalog)
 
 
-def _print_copied(catalog: "Catalog") -> None:
+def _print_copied(catalog: "PatternCatalog") -> None:
     screen.line(
         "Committed ", screen.cyan(catalog.path or ""), ". Edit it: a pattern's first resolution is recommended."
     )
 
 
-def _print_catalog(catalog: "Catalog") -> None:
+def _print_catalog(catalog: "PatternCatalog") -> None:
     for pattern in catalog.patterns:
         screen.line(screen.bold(pattern.title), screen.dim(f"  {pattern.path or 'starter'}"))
         screen.fields([("keys", ", ".join(pattern.keys)), ("do", pattern.resolutions[0])])

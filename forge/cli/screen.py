@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TextIO
 
-from forge.text.file import one_line, split_lines, visible
+from forge.text.display import one_line, visible
+from forge.text.file import split_lines
 
 _QUIET_SECONDS = 0.5  # shorter work shows no progress bar
 

@@ -28,8 +28,8 @@ def serve(
       forge serve
       forge serve --host 0.0.0.0 --port 9000
     """
-    from forge.actions.tokens import new_token
-    from forge.formats.loopback import is_loopback
+    from forge.config import is_loopback
+    from forge.store.tokens import new_token
     from forge.web.app import create_app
     from forge.web.listening import address_of, listen, run_server
 

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from forge.actions import tokens
 from forge.cli import screen
 from forge.cli.invocation import client, show
+from forge.store import tokens
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The teammate, as their turns name them.")]
 
@@ -45,7 +45,7 @@ def revoke(name: Name) -> None:
     show(revoked, lambda teammate: screen.line("Revoked the token of ", screen.bold(teammate.name)))
 
 
-def _print_issued(issued: tokens.Issued) -> None:
+def _print_issued(issued: tokens.IssuedToken) -> None:
     screen.line("The token of ", screen.bold(issued.name), ", shown only now:")
     screen.line("  ", screen.cyan(issued.token))
     screen.line(screen.dim("next: "), "they paste it on the sign-in page, or send it as `Authorization: Bearer TOKEN`")

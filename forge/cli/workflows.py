@@ -61,6 +61,6 @@ def _print_added(result: catalog.WorkflowSummary) -> None:
     screen.line(f"Edit and commit it, then: forge run --workflow {result.name} REQUIREMENT")
 
 
-def _print_suggestion(result: suggesting.Suggestion) -> None:
+def _print_suggestion(result: suggesting.WorkflowSuggestion) -> None:
     screen.line(screen.bold(result.workflow), "  ", result.reason)
     screen.line("  ", screen.cyan(result.command))

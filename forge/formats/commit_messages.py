@@ -3,7 +3,8 @@
 import textwrap
 from collections.abc import Sequence
 
-from forge.text.file import one_line, split_lines
+from forge.text.display import one_line
+from forge.text.file import split_lines
 from forge.text.host_commands import inert
 
 _SUBJECT_LENGTH = 72

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from forge.text.file import join_lines, one_line
+from forge.text.display import one_line
+from forge.text.file import join_lines
 
 
 def flowchart(labels: Mapping[str, str], edges: Iterable[tuple[str, str, str]]) -> str:

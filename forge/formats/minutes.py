@@ -25,12 +25,12 @@ _NOT_SPEAKERS = frozenset(
 ) | {"action item", "action items", "next steps", "next step"}
 
 
-class Remark(NamedTuple):
+class Utterance(NamedTuple):
     speaker: str | None  # None for headings and other text that nobody is named for
     text: str
 
 
-def read_minutes(lines: Sequence[str]) -> list[Remark]:
+def read_minutes(lines: Sequence[str]) -> list[Utterance]:
     """A line that names no speaker continues the remark before it. No text is dropped."""
     remarks: list[tuple[str | None, list[str]]] = [(None, [])]
     in_fence = False
@@ -43,7 +43,7 @@ def read_minutes(lines: Sequence[str]) -> list[Remark]:
         else:
             remarks[-1][1].append(line)
         in_fence ^= line.lstrip().startswith(("```", "~~~"))
-    texts = (Remark(speaker, "\n".join(said).strip()) for speaker, said in remarks)
+    texts = (Utterance(speaker, "\n".join(said).strip()) for speaker, said in remarks)
     return [remark for remark in texts if remark.text]
 
 

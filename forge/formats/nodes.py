@@ -21,7 +21,8 @@ from forge.model.node import (
     Node,
     Problem,
 )
-from forge.text.file import TextFile, conflict_problems, one_line
+from forge.text.display import one_line
+from forge.text.file import TextFile, conflict_problems
 from forge.text.names import fold, stem
 
 _LINK_TARGET = re.compile(r"\]\([^()\]\n]{0,2000}\)|\[\[[^\[\]|\n]{0,500}\|")

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from forge.formats.markdown.document import Document
 from forge.formats.markdown.frontmatter import Header, field_name, read_header, set_field
 from forge.model.errors import Unreadable
-from forge.text.file import TextFile, conflict_problems, one_line, split_lines
+from forge.text.display import one_line
+from forge.text.file import TextFile, conflict_problems, split_lines
 from forge.text.names import fold
 
 

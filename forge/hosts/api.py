@@ -8,9 +8,9 @@ from typing import Any
 
 import httpx
 
-from forge import __version__
 from forge.model.errors import ForgeError
-from forge.text.file import one_line
+from forge.model.limits import VERSION
+from forge.text.display import one_line
 from forge.text.redaction import MASK, redact
 
 _TIMEOUT = httpx.Timeout(30, connect=10)
@@ -71,7 +71,7 @@ class Api:
             raise self.unexpected() from None
 
     def _send(self, method: str, url: httpx.URL, body: Mapping[str, str] | None) -> httpx.Response:
-        headers = {"User-Agent": f"forge/{__version__}", "Accept": "application/json", **self.headers}
+        headers = {"User-Agent": f"forge/{VERSION}", "Accept": "application/json", **self.headers}
         try:
             return httpx.request(method, url, json=body, headers=headers, timeout=_TIMEOUT)
         except httpx.RequestError as error:

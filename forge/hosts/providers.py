@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 
 from forge.hosts.api import Api
-from forge.hosts.remote_urls import Address
+from forge.hosts.remote_urls import RemoteUrl
 
 _GITEA_PAGES = 100
 
 
-class Proposal(NamedTuple):
+class PullRequest(NamedTuple):
     branch: str
     base: str
     title: str
@@ -19,7 +19,7 @@ class Proposal(NamedTuple):
 
 
 class Host(ABC):
-    def __init__(self, address: Address, api_url: str | None, token_env: str, token: str) -> None:
+    def __init__(self, address: RemoteUrl, api_url: str | None, token_env: str, token: str) -> None:
         self.address = address
         self.api = Api((api_url or self.usual_api_url()).rstrip("/"), token_env, token, self.headers(token))
 
@@ -34,7 +34,7 @@ class Host(ABC):
         """The URL of the branch's open pull request, or None. One from a fork's branch of that name is not it."""
 
     @abstractmethod
-    def create(self, proposal: Proposal) -> Any:
+    def create(self, proposal: PullRequest) -> Any:
         """The URL of a new pull request."""
 
 
@@ -49,7 +49,7 @@ class PullsHost(Host):
     def pulls(self) -> str:
         return f"/repos/{quote('/'.join(self.address.path.split('/')[-2:]))}/pulls"
 
-    def create(self, proposal: Proposal) -> Any:
+    def create(self, proposal: PullRequest) -> Any:
         branch, base, title, body = proposal
         return self.api.post(self.pulls, head=branch, base=base, title=title, body=body)["html_url"]
 
@@ -110,7 +110,7 @@ class GitLab(Host):
         own = (item for item in found if item.get("source_project_id") == item.get("target_project_id"))
         return next((item["web_url"] for item in own), None)
 
-    def create(self, proposal: Proposal) -> Any:
+    def create(self, proposal: PullRequest) -> Any:
         branch, base, title, body = proposal
         # GitLab obeys a line such as `/merge` in a description, unless it is indented.
         text = re.sub(r"(?m)^(?=/\w+(?:\s|$))", " ", body.replace("\r", ""))

@@ -4,10 +4,10 @@ import re
 from time import sleep
 
 from forge.hosts.api import TRY_AGAIN, Declined, Transient
-from forge.hosts.providers import Host, Proposal
+from forge.hosts.providers import Host, PullRequest
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.host_commands import inert
 from forge.text.redaction import redact
 
@@ -18,7 +18,7 @@ _TITLE_LENGTH = 250  # the hosts take 255 or 256
 _BODY_LENGTH = 60_000  # GitHub takes 65,536
 
 
-def propose(host: Host, proposal: Proposal, listener: Listener) -> str:
+def propose(host: Host, proposal: PullRequest, listener: Listener) -> str:
     """The pull request's URL. Each attempt looks first, since a request that seemed to fail may have got through."""
     proposal = _fit_to_send(proposal, listener)
     attempt, waited = 0, 0.0
@@ -36,7 +36,7 @@ def propose(host: Host, proposal: Proposal, listener: Listener) -> str:
             sleep(wait)
 
 
-def _find_or_create(host: Host, proposal: Proposal) -> str:
+def _find_or_create(host: Host, proposal: PullRequest) -> str:
     try:
         try:
             url = host.find(proposal.branch) or host.create(proposal)
@@ -50,7 +50,7 @@ def _find_or_create(host: Host, proposal: Proposal) -> str:
     return url
 
 
-def _fit_to_send(proposal: Proposal, listener: Listener) -> Proposal:
+def _fit_to_send(proposal: PullRequest, listener: Listener) -> PullRequest:
     title, body = redact(proposal.title), redact(proposal.body)
     if (title, body) != (proposal.title, proposal.body):
         listener.notice("A secret was redacted from the pull request's text. If it was live, revoke it.")

@@ -4,12 +4,12 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from forge.formats.loopback import is_loopback
+from forge.config import is_loopback
 
 _SCP_STYLE = r"(?:[^/]*@)?(\[[^\]/]+\]|[^:/\\@]{2,}):(?!//)(.+)"  # one letter before the colon is a drive
 
 
-class Address(NamedTuple):
+class RemoteUrl(NamedTuple):
     scheme: str
     host: str
     port: int | None
@@ -30,7 +30,7 @@ class Address(NamedTuple):
         return f"{scheme}://{self.authority if self.is_web else self.host}"
 
 
-def parse_address(url: str) -> Address | None:
+def parse_address(url: str) -> RemoteUrl | None:
     """None for a folder, and for whatever else names no host and repository."""
     if "://" not in url and (found := re.fullmatch(_SCP_STYLE, url)):
         url = f"ssh://{found[1]}/{found[2]}"
@@ -42,4 +42,4 @@ def parse_address(url: str) -> Address | None:
     path = unquote(parts.path).strip("/").removesuffix(".git")
     if not host or parts.scheme == "file" or "/" not in path or "@" in path or {".", ".."} & set(path.split("/")):
         return None
-    return Address(parts.scheme, f"[{host}]" if ":" in host else host, port, path)
+    return RemoteUrl(parts.scheme, f"[{host}]" if ":" in host else host, port, path)

@@ -8,7 +8,7 @@ import httpx
 
 from forge.config import Table, personal_settings
 from forge.hosts.providers import KINDS, Host
-from forge.hosts.remote_urls import Address, parse_address
+from forge.hosts.remote_urls import RemoteUrl, parse_address
 from forge.model.errors import ForgeError
 
 _PUBLIC = {"github.com": ("github", ("GITHUB_TOKEN", "GH_TOKEN")), "gitlab.com": ("gitlab", ("GITLAB_TOKEN",))}
@@ -36,7 +36,7 @@ def host_of(remote: str, urls: Sequence[str]) -> Host:
     raise ForgeError("no-host", f"Forge does not know what kind of host {name} is.", hint)
 
 
-def _configured(address: Address, table: Table) -> Host:
+def _configured(address: RemoteUrl, table: Table) -> Host:
     usual_kind, usual_variables = _PUBLIC.get(address.host, ("", ()))
     kind = KINDS.get((table.get("kind", str) or usual_kind).lower())
     if kind is None:

@@ -19,7 +19,7 @@ from forge.text.file import TextFile
 from forge.text.names import is_markdown
 
 if TYPE_CHECKING:
-    from forge.index.catalog.commits import History
+    from forge.index.catalog.commits import CommitCatalog
     from forge.index.catalog.nodes import NodeCatalog
     from forge.index.catalog.sessions import SessionCatalog
     from forge.index.provenance.file_writes import Provenance
@@ -61,11 +61,11 @@ class Project:
         return SessionCatalog(self.db, self.files, self.folders.sessions, self.listener)
 
     @cached_property
-    def history(self) -> "History":
+    def history(self) -> "CommitCatalog":
         """Always HEAD's, whichever files are seen."""
-        from forge.index.catalog.commits import History
+        from forge.index.catalog.commits import CommitCatalog
 
-        return History(self.db, self.repo, self.folders)
+        return CommitCatalog(self.db, self.repo, self.folders)
 
     def at(self, commit: str) -> "Project":
         """The workspace as `commit` holds it, over a private copy of the catalog."""

@@ -10,12 +10,12 @@ from forge.actions.client import Client
 from forge.model.errors import ForgeError
 from forge.model.json_form import to_json
 from forge.model.listener import Listener
-from forge.text.file import one_line
+from forge.text.display import one_line
 
 _NAME_LENGTH = 100
 
 
-class Agent:
+class Connection:
     def __init__(self, client: Client) -> None:
         # Its Sessions never become the worktree's current one: that is the person's.
         self.client = client._replace(agent=True, remembers=False, listener=Listener())

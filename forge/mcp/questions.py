@@ -8,7 +8,7 @@ from mcp.types import CallToolResult as Result
 from pydantic import Field
 
 import forge
-from forge.mcp.agent import Agent
+from forge.mcp.agent import Connection
 from forge.queries.provenance.blame import blame_node
 from forge.workspace import Workspace
 
@@ -16,7 +16,7 @@ Node = Annotated[str, Field(description="A node, such as `Architecture/auth.md` 
 File = Annotated[str, Field(description="A node, or any file's path in the repository.")]
 
 
-def question_tools(agent: Agent) -> list[Callable[..., Any]]:
+def question_tools(agent: Connection) -> list[Callable[..., Any]]:
     def ask(context: Context, query: Callable[[Workspace], object]) -> Result:
         return agent.call(context, lambda client: query(Workspace._of(client)))
 

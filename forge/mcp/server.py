@@ -15,12 +15,12 @@ from pydantic import ValidationError
 import forge
 from forge.actions.client import Client
 from forge.index.project import Project
-from forge.mcp.agent import Agent, refusal_result, refusal_text
+from forge.mcp.agent import Connection, refusal_result, refusal_text
 from forge.mcp.questions import question_tools
 from forge.mcp.writes import write_tools
 from forge.model.errors import ForgeError
 from forge.queries.node_lookup import find_node
-from forge.text.file import one_line
+from forge.text.display import one_line
 
 _NODES = "forge://nodes/"
 _MARKDOWN = "text/markdown"
@@ -37,7 +37,7 @@ _INSTRUCTIONS = """
 
 
 class _Server(MCPServer[None]):
-    def __init__(self, agent: Agent) -> None:
+    def __init__(self, agent: Connection) -> None:
         super().__init__("forge", instructions=cleandoc(_INSTRUCTIONS), version=forge.__version__, log_level="WARNING")
         self._agent = agent
 
@@ -90,7 +90,7 @@ class _Server(MCPServer[None]):
 
 def create_server(client: Client) -> MCPServer[None]:
     """Writes go to `client.session`, else to the worktree's current Session, until the agent starts its own."""
-    agent = Agent(client)
+    agent = Connection(client)
     server = _Server(agent)
     for tools, hints in ((question_tools(agent), _READS), (write_tools(agent), _WRITES)):
         for tool in tools:

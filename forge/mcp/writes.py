@@ -11,7 +11,7 @@ import forge
 from forge.actions.client import Client
 from forge.actions.learn.note import note as add_note
 from forge.formats.markdown.document import Document
-from forge.mcp.agent import Agent
+from forge.mcp.agent import Connection
 from forge.mcp.questions import Node
 from forge.model.errors import ForgeError
 from forge.model.journal import AREAS, CATEGORIES, SEVERITIES
@@ -27,7 +27,7 @@ InSession = Annotated[
 Section = Annotated[str | None, Field(description="The heading of the one section to write.")]
 
 
-def write_tools(agent: Agent) -> list[Callable[..., Any]]:
+def write_tools(agent: Connection) -> list[Callable[..., Any]]:
     def session_new(
         ctx: Context, title: Annotated[str, Field(description="What the work is about.")]
     ) -> Annotated[Result, forge.SessionState]:

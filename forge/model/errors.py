@@ -1,6 +1,8 @@
 """The one error Forge raises on purpose."""
 
 import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from forge.model.node import Problem
 
@@ -52,3 +54,12 @@ def missing_extra(message: str, extra: str) -> ForgeError:
 def file_error(error: OSError) -> ForgeError:
     hint = "Free some disk space and try again." if error.errno == errno.ENOSPC else "Fix this and try again."
     return ForgeError("file-error", f"{error.filename or 'A file'}: {error.strerror or error}.", hint)
+
+
+@contextmanager
+def editing(path: str) -> Iterator[None]:
+    """Name the file in any refusal to change it."""
+    try:
+        yield
+    except Unreadable as error:
+        raise error.about(path) from None

@@ -20,7 +20,7 @@ _SEVERITY_OF = {"error": "error", "contradiction": "warning"}
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class JournalEntry:
     id: str  # its turn's
     session: str
     at: str

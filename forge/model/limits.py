@@ -1,5 +1,6 @@
-"""The format version, and limits set well above real use."""
+"""The release and format versions, and limits set well above real use."""
 
+VERSION = "0.1.0"
 FORMAT = 1
 
 MIB = 1024 * 1024

@@ -88,7 +88,7 @@ class Session:
         return {turn.id: str(turn.data.get("undoes")) for turn in self.turns if turn.kind == "undo"}
 
     @property
-    def standing_turns(self) -> list[Turn]:
+    def effective_turns(self) -> list[Turn]:
         """The turns that are not undone."""
         undone = undone_turns({**self.all_undos, **self.undos})
         return [turn for turn in self.turns if turn.id not in undone]
@@ -118,7 +118,7 @@ class Session:
     def ontology(self) -> list[str]:
         """The nodes this Session wrote or linked and did not remove, under the last name it knew."""
         paths: dict[str, None] = {}
-        for turn in self.standing_turns:
+        for turn in self.effective_turns:
             paths.update(dict.fromkeys(turn.data.get("nodes", ())))
             for write in turn.writes:
                 if write.diff is not None and turn.kind != "undo":
@@ -130,7 +130,7 @@ class Session:
 
     @property
     def artifacts(self) -> list[Artifact]:
-        linked = (item for turn in self.standing_turns for item in turn.data.get("artifacts", ()))
+        linked = (item for turn in self.effective_turns for item in turn.data.get("artifacts", ()))
         return list(dict.fromkeys(Artifact(item["kind"], item["ref"]) for item in linked))
 
     @property

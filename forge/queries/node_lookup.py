@@ -8,7 +8,7 @@ from pathlib import Path
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.node import TYPES, known_type
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.names import fold, is_markdown, is_portable, slug, stem, without_suffix
 
 _ADR_NUMBER = r"(?i)adr[-_ ]?\d+"

@@ -74,7 +74,7 @@ def show_node(project: Project, name: str, at: str | None = None) -> NodeCard:
     return _card(past, path)
 
 
-def catalogued(project: Project, path: str) -> Node:
+def node_at(project: Project, path: str) -> Node:
     node = project.nodes.get(path)
     if node is None:
         message = f"{path} is not a decision record, so it is not a node."
@@ -90,7 +90,7 @@ def sessions_of(project: Project, path: str) -> dict[str, str]:
 
 
 def _card(project: Project, path: str) -> NodeCard:
-    node = catalogued(project, path)
+    node = node_at(project, path)
     file = project.text(path)
     outgoing = project.nodes.edges_from(path)
     related = [Relation(*found) for found in dict.fromkeys(relations([*outgoing, *project.nodes.edges_to(path)]))]

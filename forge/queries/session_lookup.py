@@ -9,7 +9,8 @@ from forge.index.project import Project
 from forge.model.errors import ForgeError, Unreadable
 from forge.model.session import Session
 from forge.store import state
-from forge.text.file import TextFile, one_line
+from forge.text.display import one_line
+from forge.text.file import TextFile
 from forge.text.names import fold, stem
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from forge.model.errors import ForgeError
 from forge.queries.session_lookup import current_session, named_session, statuses
 from forge.store import branches, log
 from forge.store.changes import uncommitted
-from forge.store.preflight import how_to_finish, operation_under_way
+from forge.store.preflight import how_to_finish, operation_in_progress
 from forge.store.remote.pending_merge import PendingMerge
 from forge.text.fingerprints import same_content
 
@@ -48,7 +48,7 @@ def status(project: Project, session_name: str | None) -> Status:
     turns = len(set().union(*brought.values()))
     if (merge := PendingMerge.load(repo)) and not merge.conflicts:
         step = "A sync is running, or was interrupted. Finish it with `forge sync`."
-    elif operation := operation_under_way(repo):
+    elif operation := operation_in_progress(repo):
         step = f"A {operation} is under way. {how_to_finish(repo, operation)}"
     elif state == "paused":
         step = "Go on with `forge session resume`."

@@ -6,7 +6,7 @@ from forge.formats.markdown.frontmatter import field_name
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.node import TYPES, known_type
-from forge.text.file import one_line
+from forge.text.display import one_line
 
 
 def one_of(what: str, given: str, allowed: Sequence[str]) -> str:

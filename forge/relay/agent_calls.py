@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from forge.actions.recording.turns import Recording
-from forge.agents import Agent, AgentFailure, Limits, Task, Usage, agent_for, ask
+from forge.agents import Agent, AgentFailure, AgentTask, AgentUsage, Limits, agent_for, ask
 from forge.config import personal_settings
 from forge.index.project import Project
 from forge.model.errors import ForgeError
@@ -49,14 +49,14 @@ def forget_receipt(repo: Repo) -> None:
         save_state(repo, "receipt", {})
 
 
-def task_for(attempt: Attempt, kind: PromptKind, agent: Agent, scratch: Scratch) -> Task:
+def task_for(attempt: Attempt, kind: PromptKind, agent: Agent, scratch: Scratch) -> AgentTask:
     step, usual = attempt.client.read(lambda project: _as_now_written(project, attempt)), Limits()
     prompt = attempt.client.read(lambda project: prompt_for(project, kind, briefing(project, attempt), agent.role))
     limits = replace(usual, seconds=step.timeout or usual.seconds, tokens=step.max_tokens or usual.tokens)
-    return Task(prompt, scratch.folder, attempt.run.session.id, limits)
+    return AgentTask(prompt, scratch.folder, attempt.run.session.id, limits)
 
 
-def usage_data(agent: Agent, usage: Usage) -> dict[str, Any]:
+def usage_data(agent: Agent, usage: AgentUsage) -> dict[str, Any]:
     return {
         "role": agent.role,
         "model": agent.model,

@@ -2,8 +2,9 @@
 
 import re
 
+from forge.text.display import one_line
 from forge.text.escaping import escape
-from forge.text.file import one_line, split_lines
+from forge.text.file import split_lines
 
 _CODE_SPAN = re.compile(r"((?<!`)`[^`]+`(?!`))")
 

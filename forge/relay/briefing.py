@@ -12,7 +12,7 @@ from forge.queries.ask.context import context
 from forge.relay import gates, pending_code
 from forge.relay.driver import Attempt
 from forge.relay.plan_nodes import plan_nodes
-from forge.relay.prompting import Briefing, NodeText, Remark
+from forge.relay.prompting import Briefing, NodeText, PromptMessage
 from forge.relay.run_state import Run
 from forge.search.terms import terms
 from forge.text.redaction import redact
@@ -53,18 +53,18 @@ def briefing(project: Project, attempt: Attempt) -> Briefing:
     )
 
 
-def _remarks(run: Run) -> Iterator[Remark]:
+def _remarks(run: Run) -> Iterator[PromptMessage]:
     """People's words from the whole Session, and what this run asked of them or told its agents."""
-    for turn in run.session.standing_turns:
+    for turn in run.session.effective_turns:
         is_own = turn.data.get("run") == run.id
         if turn.kind == "message":
-            yield Remark(turn.actor, turn.text)
+            yield PromptMessage(turn.actor, turn.text)
         elif is_own and turn.kind == "approval" and turn.data.get("worded"):
-            yield Remark(f"{turn.actor}, {_DOINGS.get(str(turn.data.get('verdict')), 'answering')}", turn.text)
+            yield PromptMessage(f"{turn.actor}, {_DOINGS.get(str(turn.data.get('verdict')), 'answering')}", turn.text)
         elif is_own and turn.kind == "step" and (questions := texts_in(turn.data, "questions")):
-            yield Remark("The PM, asking", "\n".join(questions))
+            yield PromptMessage("The PM, asking", "\n".join(questions))
         elif is_own and turn.kind == "note" and turn.data.get("for_agent"):
-            yield Remark("Forge, about an earlier attempt", turn.text)
+            yield PromptMessage("Forge, about an earlier attempt", turn.text)
 
 
 def _unwritten(run: Run, role: str) -> list[NodeText]:

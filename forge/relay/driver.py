@@ -14,7 +14,7 @@ from forge.model.session import Actor
 from forge.relay.run_state import Run
 from forge.relay.workflows.model import OUTCOMES, Step, Workflow
 from forge.relay.workflows.reader import read_workflow
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.redaction import redact
 
 T = TypeVar("T")
@@ -52,7 +52,7 @@ class Stop(Exception):
 
 
 @dataclass(frozen=True)
-class Drive:
+class Driver:
     """One process's hold on a run."""
 
     client: Client  # names the run's Session
@@ -84,7 +84,7 @@ class Drive:
 class Attempt:
     """One try at one step. It counts as made once its `step` turn is committed."""
 
-    def __init__(self, drive: Drive, run: Run, step: Step) -> None:
+    def __init__(self, drive: Driver, run: Run, step: Step) -> None:
         self.drive, self.run, self.step = drive, run, step
         self.client = drive.client
         self.number = run.attempt(step.id)

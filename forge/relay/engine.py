@@ -1,14 +1,14 @@
 """The loop that drives a run: fold its turns, take the step they lead to, and stop with a reason."""
 
 from forge.actions.recording.turns import Recording
+from forge.agents.interface import BadReply
 from forge.model.errors import ForgeError
 from forge.queries.session_lookup import named_session
 from forge.relay import pending_code
 from forge.relay.agent_calls import forget_receipt
-from forge.relay.driver import GO_ON, RELAY, Attempt, Drive, Stop
+from forge.relay.driver import GO_ON, RELAY, Attempt, Driver, Stop
 from forge.relay.plan_nodes import settle_proposals
 from forge.relay.pull_requests import missing_host
-from forge.relay.replies import BadReply
 from forge.relay.run_state import Run, latest_run
 from forge.relay.steps.approval import await_approval
 from forge.relay.steps.code import implement
@@ -35,7 +35,7 @@ _UNRECORDABLE = ("wrong-branch", "git-busy", "locked", "session-paused", "sessio
 _SET_UP = ("no-agent", "missing-key", "missing-extra", "bad-config", "bad-template", "bad-workflow")
 
 
-def load_run(drive: Drive) -> Run:
+def load_run(drive: Driver) -> Run:
     drive.require_branch()
     run = drive.client.read(lambda project: latest_run(named_session(project, drive.client.session or "").session))
     if run is None:
@@ -43,7 +43,7 @@ def load_run(drive: Drive) -> Run:
     return run
 
 
-def drive_on(drive: Drive, *, has_written: bool) -> Run:
+def drive_on(drive: Driver, *, has_written: bool) -> Run:
     """Take steps until the run waits or ends. A refusal that comes before anything is written stays a refusal."""
     while True:
         run = load_run(drive)
@@ -61,7 +61,7 @@ def drive_on(drive: Drive, *, has_written: bool) -> Run:
             return record_stop(drive, Stop("failed", reason, hint, detail=error.message, resumable=True))
 
 
-def record_stop(drive: Drive, stop: Stop) -> Run:
+def record_stop(drive: Driver, stop: Stop) -> Run:
     """Say why the run stands still, unless its last turn says just that."""
     run = load_run(drive)
     last = run.last("step")
@@ -80,7 +80,7 @@ def record_stop(drive: Drive, stop: Stop) -> Run:
     return load_run(drive)
 
 
-def _advance(drive: Drive, run: Run) -> None:
+def _advance(drive: Driver, run: Run) -> None:
     step = drive.workflow.steps.get(run.position)
     if run.work and (run.position == "completed" or (step and step.kind == "publish")):
         pending_code.land(drive, run)
@@ -99,7 +99,7 @@ def _advance(drive: Drive, run: Run) -> None:
     forget_receipt(drive.client.repo)
 
 
-def _check_limits(drive: Drive, run: Run, step: Step) -> None:
+def _check_limits(drive: Driver, run: Run, step: Step) -> None:
     moves = [(str(turn.data.get("step")), str(turn.data.get("outcome"))) for turn in run.moves]
     if not moves:
         return
@@ -118,7 +118,7 @@ def _check_limits(drive: Drive, run: Run, step: Step) -> None:
     raise Stop("failed", reason, _start_again(run), field=field, detail=run.moves[-1].text)
 
 
-def _end(drive: Drive, run: Run) -> Stop:
+def _end(drive: Driver, run: Run) -> Stop:
     last = run.moves[-1] if run.moves else run.start
     if run.position != "completed":
         reason = f"The step {last.data.get('step')} gave “{last.data.get('outcome')}”"
@@ -127,7 +127,7 @@ def _end(drive: Drive, run: Run) -> Stop:
     return Stop("completed", "Every step is done", _how_to_merge(drive, run))
 
 
-def _how_to_merge(drive: Drive, run: Run) -> str:
+def _how_to_merge(drive: Driver, run: Run) -> str:
     repo = drive.client.repo
     if run.pull_request and run.has_pushed:
         return "Review the pull request and merge it. The Session then counts as shipped."

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from forge.agents.keys import key_variables, plain_output
+from forge.agents.prompt_text import without_middle
 from forge.config import TEAM_FILE, personal_file, personal_settings
 from forge.formats.markdown.frontmatter import field_name
 from forge.index.project import Project
-from forge.relay.driver import Drive, Stop
-from forge.relay.prompting import without_middle
+from forge.relay.driver import Driver, Stop
 from forge.relay.workflows.model import Step
 from forge.store import git
 from forge.store.processes import run_command
@@ -57,7 +57,7 @@ def allow(project: Project, steps: Iterable[Step], shown: Sequence[Command] | No
         project.listener.notice(f"Approved for you in this clone: the gate `{redact(line)}`.")
 
 
-def ready_gates(drive: Drive, steps: Sequence[Step]) -> list[tuple[Step, Command]]:
+def ready_gates(drive: Driver, steps: Sequence[Step]) -> list[tuple[Step, Command]]:
     """Each step with its command. The run waits unless all are set and approved."""
 
     def commands(project: Project) -> list[tuple[Step, Command]]:
@@ -103,11 +103,7 @@ def run_gate(repo: Repo, step: Step, command: Command, folder: Path) -> Verdict:
 def _is_only_here(repo: Repo, name: str) -> bool:
     """Whether `name` is a file in the user's worktree that a fresh checkout lacks."""
     path = posixpath.normpath(name)
-    return (
-        not os.path.isabs(name)
-        and os.path.isfile(repo.root / name)
-        and not repo.line("rev-parse", "--verify", "--quiet", f"HEAD:{path}")
-    )
+    return not os.path.isabs(name) and os.path.isfile(repo.root / name) and not repo.stored([f"HEAD:{path}"])[0]
 
 
 def _approved(project: Project) -> list[str]:

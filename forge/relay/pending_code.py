@@ -13,11 +13,11 @@ from forge.config import OVERRIDES
 from forge.index.project import Project
 from forge.model.session import Actor, Change
 from forge.relay import protected_files
-from forge.relay.driver import Drive, Stop
+from forge.relay.driver import Driver, Stop
 from forge.relay.gates import Command
 from forge.relay.run_state import Run
 from forge.relay.workflows.model import Step
-from forge.store import changes, git, worktrees
+from forge.store import changes, worktrees
 from forge.store.disk import read_if_present
 from forge.store.repo import Repo
 from forge.store.worktrees import Scratch
@@ -29,7 +29,7 @@ from forge.text.redaction import redact
 _LARGEST_CARRIED_PATCH = 512 * 1024
 
 
-class Snapshot(NamedTuple):
+class CodeSnapshot(NamedTuple):
     commit: str
     files: list[str]
     refused: list[str]  # changed, though not the agent's to change
@@ -44,7 +44,7 @@ def patch_of(repo: Repo, run: Run) -> bytes | None:
     return carried.encode() if kept is None and isinstance(carried, str) else kept
 
 
-def work_data(repo: Repo, snapshot: Snapshot) -> dict[str, Any]:
+def work_data(repo: Repo, snapshot: CodeSnapshot) -> dict[str, Any]:
     """The turn carries the patch where it can, since a sync takes only the run's own branch to another clone."""
     patch = worktrees.patch_of(repo, snapshot.commit) or b""
     text = patch.decode(errors="replace")
@@ -66,10 +66,10 @@ def lost(run: Run) -> Stop:
     return Stop("failed", "The code cannot be put on this branch", hint, detail=detail, resumable=True)
 
 
-def snapshot(project: Project, scratch: Scratch, gates: Sequence[tuple[Step, Command]], message: str) -> Snapshot:
+def snapshot(project: Project, scratch: Scratch, gates: Sequence[tuple[Step, Command]], message: str) -> CodeSnapshot:
     """Commit what an agent changed, without droppings, secrets, or files that are not its to change."""
     repo = project.repo
-    tracked = set(git.fields(repo.read("ls-tree", "-r", "-z", "--name-only", scratch.base)))
+    tracked = changes.differing(repo, None, scratch.base)
     globs = [glob for step, command in gates for glob in (*step.protect, *protected_files.gate_globs(command, tracked))]
     guards_scripts = any(protected_files.runs_package_scripts(command) for _, command in gates)
 
@@ -88,10 +88,10 @@ def snapshot(project: Project, scratch: Scratch, gates: Sequence[tuple[Step, Com
     refused = [path for path in changed if is_refused(path) or swapped.intersection([path, *_parents(path)])]
     files = [path for path in changed if path not in refused]
     masked = [path for path in files if _mask_secrets(repo, scratch, path)]
-    return Snapshot(scratch.commit(files, message), files, refused, masked)
+    return CodeSnapshot(scratch.commit(files, message), files, refused, masked)
 
 
-def land(drive: Drive, run: Run) -> None:
+def land(drive: Driver, run: Run) -> None:
     """Commit the code on the run's branch, as the code agent's turn."""
     repo, work = drive.client.repo, run.work
     assert work

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from forge.agents.prompt_text import quoted
 from forge.config import OVERRIDES
 from forge.index.project import Project
 from forge.reports.rendering import render_from
-from forge.text.escaping import fence_for
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.redaction import redact
 
 PromptKind = Literal["pm", "architect", "code", "reviewer"]
@@ -18,7 +18,7 @@ _MOST_FILES = 400
 
 
 @dataclass(frozen=True, slots=True)
-class Remark:
+class PromptMessage:
     speaker: str  # with what they were doing, if that helps: "PM agent, asking", "Developer, rejecting the plan"
     text: str
 
@@ -34,7 +34,7 @@ class Briefing:
     """All that a prompt may draw on. Each template takes what its role needs, and cuts it to size."""
 
     requirement: str
-    conversation: Sequence[Remark] = ()  # questions, answers and rejections, oldest first
+    conversation: Sequence[PromptMessage] = ()  # questions, answers and rejections, oldest first
     stories: Sequence[NodeText] = ()  # this run's
     decisions: Sequence[NodeText] = ()  # this run's
     design: Sequence[NodeText] = ()  # this run's other nodes: architecture, stack and risks
@@ -61,20 +61,6 @@ def prompt_for(project: Project, kind: PromptKind, briefing: Briefing, role: str
     }
     name = f"{role if has_own else kind}.md.j2"
     return redact(render_from(project, "prompts", "forge.relay", name, values, escaping=False))
-
-
-def quoted(text: str, limit: int = 60_000) -> str:
-    """`text` in a fence that nothing in it can close. Beyond `limit` characters, its middle is left out."""
-    text = without_middle(redact(text).strip("\n"), limit)  # in this order: half a key is not recognised
-    fence = fence_for(text)
-    return f"{fence}text\n{text}\n{fence}"
-
-
-def without_middle(text: str, limit: int) -> str:
-    if len(text) <= limit:
-        return text
-    head = limit // 3
-    return f"{text[:head]}\n[{len(text) - limit} characters left out]\n{text[head - limit :]}"
 
 
 def _shallowest(paths: Sequence[str]) -> list[str]:

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from forge.actions.artifacts import link_url
 from forge.actions.client import Client
-from forge.actions.sync import Exchange, Synced, sync
+from forge.actions.sync import BranchSync, Synced, sync
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.ordering import instant
 from forge.model.session import Session
 from forge.queries.checks.diff import diff
 from forge.queries.session_lookup import current_session, named_session, open_session
-from forge.store import branches
+from forge.store import branches, log
 from forge.store.remote import remotes
 from forge.store.remote.remotes import RemoteBranch
 from forge.store.remote.squashes import changed_sessions
@@ -25,7 +25,7 @@ def sync_with_pull_request(client: Client) -> Synced:
     """`forge sync --pr`: the title is the Session's, and the body is what `forge diff` prints."""
 
     def wording(session: Session | None, base: RemoteBranch) -> tuple[str, str]:
-        title = session.title if session else client.repo.line("log", "-1", "--no-merges", "--format=%s")
+        title = session.title if session else log.subjects(client.repo, "-1", "--no-merges")[0][1]
         return title or "Changes", client.read(lambda project: diff(project, str(base))).markdown
 
     return _publish(client, wording)
@@ -57,12 +57,12 @@ def push_and_propose(client: Client, title: str, body: str) -> str | None:
 
 
 def _publish(client: Client, wording: Wording) -> Synced:
-    from forge.hosts.providers import Proposal
+    from forge.hosts.providers import PullRequest
     from forge.hosts.pull_requests import propose
     from forge.hosts.settings import host_of
 
     # Whatever can be refused is refused before anything is merged or pushed.
-    exchange = Exchange(client)
+    exchange = BranchSync(client)
     target = exchange.target
     host = host_of(target.remote, remotes.urls(client.repo, target.remote))
     if name := client.session:
@@ -76,7 +76,7 @@ def _publish(client: Client, wording: Wording) -> Synced:
         client.listener.notice(f"{exchange.branch} has nothing that {base} lacks, so no pull request is opened.")
         linked = [artifact.ref for artifact in session.artifacts if artifact.kind == "pr"] if session else []
         return replace(synced, pull_request=linked[-1] if linked else None)
-    url = propose(host, Proposal(target.name, base.name, *wording(session, base)), client.listener.afresh())
+    url = propose(host, PullRequest(target.name, base.name, *wording(session, base)), client.listener.afresh())
     if session and url not in (artifact.ref for artifact in session.artifacts):
         try:
             client._replace(session=session.id).write("sync --pr", lambda recording: link_url(recording, url))
@@ -87,7 +87,7 @@ def _publish(client: Client, wording: Wording) -> Synced:
     return replace(synced, pull_request=url)
 
 
-def _base(exchange: Exchange) -> RemoteBranch:
+def _base(exchange: BranchSync) -> RemoteBranch:
     remote, name = exchange.target
     default = exchange.fetch().default
     if default is None:

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from forge.agents.interface import BadReply
+from forge.agents.prompt_text import well_formed
 from forge.model.node import RejectedOption, known_type
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.names import fold, is_markdown, is_portable
 
 _PRIORITIES = {"high": "high", "medium": "medium", "low": "low", "高": "high", "中": "medium", "低": "low"}
@@ -16,10 +18,6 @@ _DESIGN_TYPES = ("Architecture", "TechStack", "DesignSpec", "Risk")
 _MOST_ITEMS = 100
 _MOST_BROKEN_OBJECTS = 2000
 _OBJECT_START = re.compile(r"""\{\s*["']""")
-
-
-class BadReply(Exception):
-    """A reply that cannot be used. Its text goes back to the agent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,14 +65,9 @@ class Plan:
 
 
 @dataclass(frozen=True, slots=True)
-class Review:
+class ReviewReply:
     verdict: str  # pass or fail
     findings: tuple[str, ...]
-
-
-def well_formed(text: str) -> str:
-    """Without the NULs and lone surrogates that JSON allows, and files and command lines do not."""
-    return text.replace("\0", "").encode("utf-8", "replace").decode()
 
 
 def read_stories(reply: str) -> Stories:
@@ -115,7 +108,7 @@ def read_plan(reply: str) -> Plan:
     return plan
 
 
-def read_review(reply: str) -> Review:
+def read_review(reply: str) -> ReviewReply:
     root = _last_object(reply, "verdict")
     verdict = root.choice("verdict", _VERDICTS)
     # A verdict quoted from the work under review must never stand in for the reviewer's own.
@@ -126,7 +119,7 @@ def read_review(reply: str) -> Review:
         root.problems.append("there are both verdicts; give exactly one JSON object")
     findings = tuple(filter(None, map(_finding, root.items("findings"))))
     root.finish()
-    return Review(verdict, findings)
+    return ReviewReply(verdict, findings)
 
 
 def _decision(item: "_Fields") -> PlannedDecision:

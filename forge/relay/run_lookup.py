@@ -9,7 +9,7 @@ from forge.queries.session_lookup import current_session, named_session, open_se
 from forge.queries.status import RunStatus, Status, status
 from forge.relay.run_state import UNFINISHED, Run, latest_run
 from forge.store.lock import is_driving
-from forge.store.preflight import operation_under_way
+from forge.store.preflight import operation_in_progress
 
 
 def find_run(project: Project, session_name: str | None) -> Run | None:
@@ -38,7 +38,7 @@ def status_with_run(project: Project, session_name: str | None) -> Status:
     elif result.waits_for == "answers" and run.is_answered:
         step = "The questions are answered. Go on with `forge run`."
     shown = RunStatus(result.session, run.id, run.workflow, state, result.step, result.reason, result.detail)
-    is_blocked = operation_under_way(project.repo) or plain.session_status == "paused"
+    is_blocked = operation_in_progress(project.repo) or plain.session_status == "paused"
     return replace(plain, run=shown, next=plain.next if is_blocked else step)
 
 

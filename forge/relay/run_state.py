@@ -157,7 +157,7 @@ class Run:
 
 
 def latest_run(session: Session) -> Run | None:
-    turns = session.standing_turns
+    turns = session.effective_turns
     starts = [number for number, turn in enumerate(turns) if _starts_a_run(turn)]
     return Run(session, turns[starts[-1]], tuple(turns[starts[-1] + 1 :])) if starts else None
 

@@ -15,7 +15,7 @@ from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.queries.session_lookup import current_session, statuses
 from forge.relay import gates
-from forge.relay.driver import Attempt, Drive, OnStep, Stop
+from forge.relay.driver import Attempt, Driver, OnStep, Stop
 from forge.relay.engine import drive_on, record_stop
 from forge.relay.run_lookup import find_run
 from forge.relay.run_state import Run, RunResult
@@ -24,7 +24,7 @@ from forge.relay.workflows.catalog import DEFAULT, load_workflow
 from forge.relay.workflows.model import Workflow
 from forge.store import branches, log, worktrees
 from forge.store.lock import run_lock
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.names import new_id, slug
 
 _TITLE_LENGTH = 80
@@ -48,7 +48,7 @@ def start_run(
     with run_lock(client.repo):
         session = client.write("run", lambda r: _begin(r, requirement, name, definition, open_pr), requirement)
         client = client._replace(session=session)
-        drive = Drive(client, (definition.source, name), client.repo.branch(), yes, open_pr, on_step)
+        drive = Driver(client, (definition.source, name), client.repo.branch(), yes, open_pr, on_step)
         return _conclude(drive, drive_on(drive, has_written=True))
 
 
@@ -162,14 +162,17 @@ def _require_at_machine(client: Client) -> None:
 
 
 @contextmanager
-def _holding(client: Client, on_step: OnStep | None) -> Iterator[tuple[Drive, Run]]:
+def _holding(client: Client, on_step: OnStep | None) -> Iterator[tuple[Driver, Run]]:
     repo = client.repo
     with run_lock(repo):
         # As a write, so that a turn which a kill left half made is settled before the run is read.
         run = client.write("run", lambda recording: _run_here(recording.project, client))
         worktrees.remove_abandoned(repo, run.id)
         workflow = (text_in(run.start.data, "definition") or "", f"The run's workflow in {run.session.path}")
-        yield Drive(client._replace(session=run.session.id), workflow, repo.branch(), False, run.opens_pr, on_step), run
+        yield (
+            Driver(client._replace(session=run.session.id), workflow, repo.branch(), False, run.opens_pr, on_step),
+            run,
+        )
 
 
 def _run_here(project: Project, client: Client) -> Run:
@@ -190,7 +193,7 @@ def _run_here(project: Project, client: Client) -> Run:
     return run
 
 
-def _awaited(drive: Drive, run: Run, wanted: tuple[str, ...]) -> Attempt:
+def _awaited(drive: Driver, run: Run, wanted: tuple[str, ...]) -> Attempt:
     result = run.result()
     step = drive.workflow.steps.get(run.position)
     if step and result.state == "waiting" and result.waits_for in wanted:
@@ -200,7 +203,7 @@ def _awaited(drive: Drive, run: Run, wanted: tuple[str, ...]) -> Attempt:
     raise ForgeError("nothing-to-approve", message, result.next or "See `forge status`.")
 
 
-def _conclude(drive: Drive, run: Run) -> RunResult:
+def _conclude(drive: Driver, run: Run) -> RunResult:
     """The turns that follow the run's push are pushed too, also when a kill came between."""
     client, result = drive.client, run.result()
     is_here = drive.branch != branches.default_branch(client.repo)

@@ -2,14 +2,13 @@
 
 from forge.actions.artifacts import Documents, write_documents
 from forge.actions.nodes.move import moved_to
-from forge.actions.nodes.text import editing
 from forge.actions.recording.turns import Recording
 from forge.formats import adr
 from forge.formats.markdown.document import Document
 from forge.formats.markdown.frontmatter import read_header, set_field
 from forge.index.project import Project
 from forge.index.provenance.file_writes import current_name
-from forge.model.errors import ForgeError
+from forge.model.errors import ForgeError, editing
 from forge.model.node import Node
 from forge.model.session import Session, Turn
 from forge.reports.rendering import Markdown, render

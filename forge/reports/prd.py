@@ -24,7 +24,7 @@ def write_prd(recording: Recording, force: bool = False) -> Documents:
 
 def render_prd(project: Project, session: Session, path: str) -> str:
     nodes = [node_facts(project, session, node, turn, path) for node, turn in session_nodes(project, session)]
-    turns = session.standing_turns
+    turns = session.effective_turns
     said = [source_of(session, turn, path) for turn in turns if turn.kind in ("message", "run")]
     goal = next((source for source in said if any(t.id == source.id and t.kind == "run" for t in turns)), None)
     goal = goal or next((source for source in said if not source.text.startswith("# ")), None)  # not minutes' heading

@@ -10,8 +10,9 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from forge.config import OVERRIDES
 from forge.index.project import Project
 from forge.model.errors import ForgeError
+from forge.text.display import one_line, visible
 from forge.text.escaping import escape, escape_line, href
-from forge.text.file import one_line, split_lines, visible
+from forge.text.file import split_lines
 
 
 class Markdown(str):

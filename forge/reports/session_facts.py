@@ -16,7 +16,7 @@ from forge.text.names import relative
 
 
 @dataclass(frozen=True)
-class Source:
+class Citation:
     """A turn, to cite."""
 
     id: str
@@ -39,23 +39,23 @@ class NodeFacts:
     over: tuple[RejectedOption, ...]
     body: Markdown  # without the title, its headings below level 3
     link: Markdown
-    source: Source  # the turn that decided it, or last wrote it
+    source: Citation  # the turn that decided it, or last wrote it
 
 
-def source_of(session: Session, turn: Turn, document: str) -> Source:
+def source_of(session: Session, turn: Turn, document: str) -> Citation:
     """`document` is the path of the file that cites it."""
     return _source(session.path, turn, document)
 
 
-def _source(session_path: str, turn: Turn | TurnEntry, document: str) -> Source:
+def _source(session_path: str, turn: Turn | TurnEntry, document: str) -> Citation:
     link = Markdown(f"{href(relative(session_path, document))}#{turn.id}")
-    return Source(turn.id, turn.actor, turn.at[:10], turn.text, link)
+    return Citation(turn.id, turn.actor, turn.at[:10], turn.text, link)
 
 
 def session_nodes(project: Project, session: Session) -> list[tuple[Node, Turn]]:
     """The nodes that a Session wrote or linked and that still exist, each with the turn to cite."""
     turns: dict[str, Turn] = {}
-    for turn in session.standing_turns:
+    for turn in session.effective_turns:
         retired = turn.data.get("supersedes", ())
         written = [w.path for w in turn.writes if w.diff is not None and turn.kind not in ("undo", "move")]
         for path in [*(path for path in written if path not in retired), *turn.data.get("nodes", ())]:
@@ -82,7 +82,7 @@ def node_facts(project: Project, session: Session, node: Node, turn: Turn, docum
     )
 
 
-def _rewritten_elsewhere(project: Project, session: Session, node: Node, document: str) -> Source | None:
+def _rewritten_elsewhere(project: Project, session: Session, node: Node, document: str) -> Citation | None:
     """A document shows a node's present text, so it cites another Session if that wrote it last."""
     turns = [written.turn for written in project.provenance(node.path).in_order if written.turn.kind != "move"]
     if node.type == DECISION or not turns or turns[-1].session == session.id:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from forge.search.ranking import Ranking
 from forge.search.terms import terms
+from forge.text.display import one_line
 from forge.text.escaping import unescape
-from forge.text.file import one_line
 from forge.text.names import fold
 
 _EXCERPT = 280

@@ -1,8 +1,9 @@
 """A query as its words and characters, and the ways in which each may appear in a document."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from pathlib import Path
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -102,3 +103,10 @@ def _name_terms(text: str) -> list[str]:
     if any(map(is_unspaced, found)):
         return found
     return terms(" ".join(word for word in re.findall(r"\w+", text)[1:] if word != word.lower()))
+
+
+def lexicon_groups(cues: Iterable[str]) -> list[list[str]]:
+    """The groups in which any of `cues` occurs: a quick sieve, since stemming all of them would be slow."""
+    lines = Path(__file__).with_name("lexicon.txt").read_text("utf-8").splitlines()
+    found = {number for cue in cues for number, line in enumerate(lines) if cue in line}
+    return [lines[number].split(" | ") for number in sorted(found) if not lines[number].startswith("#")]

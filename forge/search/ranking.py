@@ -4,8 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from forge.search import lexicon
-from forge.search.query import Query, Reading, Span, slips
+from forge.search.query import Query, Reading, Span, lexicon_groups, slips
 from forge.search.terms import is_unspaced
 from forge.search.text_index import FIELDS, TextIndex
 
@@ -26,7 +25,7 @@ class Ranking:
         self._query = query = Query(text, is_question=is_question)
         others = [*query.synonyms(glossary, 1.0), *query.joined_words()]
         if is_question:
-            others += [*self._corrections(), *query.synonyms(lexicon.groups_holding(query.cues()), _SYNONYM)]
+            others += [*self._corrections(), *query.synonyms(lexicon_groups(query.cues()), _SYNONYM)]
         else:
             others += self._completions()
         self._found = {reading: self._documents(reading) for reading in [*query.readings, *others]}

@@ -8,7 +8,7 @@ from datetime import datetime, time
 from forge.model.errors import ForgeError
 from forge.store import git, supervised_git
 from forge.store.repo import Repo
-from forge.text.file import one_line
+from forge.text.display import one_line
 
 
 def tips(repo: Repo, *filters: str) -> dict[str, str]:
@@ -30,7 +30,7 @@ def default_branch(repo: Repo) -> str | None:
     if stated:
         return short_name(stated[0])
     names = {short_name(ref) for ref in tips(repo)}
-    usual = (repo.line("config", "init.defaultBranch"), "main", "master", "trunk", "develop")
+    usual = (repo.config("init.defaultBranch"), "main", "master", "trunk", "develop")
     return next((name for name in usual if name in names), None)
 
 

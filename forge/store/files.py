@@ -4,13 +4,14 @@ import os
 import time
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Protocol
 
 from forge.model import limits
 from forge.model.errors import ForgeError, Unreadable
 from forge.store import git
 from forge.store.commit import journal
-from forge.store.commit.journal import Journal
+from forge.store.commit.journal import WriteJournal
 from forge.store.repo import Repo
 from forge.text.alignment import carry_bytes
 from forge.text.fingerprints import fingerprint
@@ -135,7 +136,7 @@ class WorkingFiles:
         except OSError:
             return {}
         if written != self._journal_time:
-            pending = Journal.load(self._repo)
+            pending = WriteJournal.load(self._repo)
             self._journal_time, self._journal = written, {}
             if pending and not pending.has_landed(self._repo):
                 self._journal = {path: (pending.old[path], new) for path, new in pending.new.items()}
@@ -187,6 +188,11 @@ class CommitFiles:
 def is_listed(path: str, prefixes: tuple[str, ...]) -> bool:
     """Markdown below one of the folders, and not hidden there as editors' backups and trash are."""
     return is_markdown(path) and any(path.startswith(p) and "/." not in path[len(p) - 1 :] for p in prefixes)
+
+
+def unignored_files(root: Path) -> list[str]:
+    """The tracked files of the worktree at `root`, and the untracked ones that Git does not ignore."""
+    return sorted(set(git.fields(git.read(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))))
 
 
 def too_large(limit: int) -> Unreadable:

@@ -9,7 +9,7 @@ from forge.model.errors import ForgeError
 from forge.model.listener import Listener
 from forge.store.disk import read_if_present
 from forge.store.repo import Repo
-from forge.text.file import one_line
+from forge.text.display import one_line
 
 IN_COMMIT = "FORGE_IN_COMMIT"  # set for the hooks of Forge's own commits
 _DEFAULT_WAIT = 60.0

@@ -16,20 +16,20 @@ _FORMAT = "--format=%x01%H %P%x00%aN%x00%aI%x00%ct%x00%s"
 _OWN_MAILMAP = ("mailmap.file=", "mailmap.blob=")  # only `.mailmap`, so that every clone gives the same names
 
 
-class Change(NamedTuple):
+class PathChange(NamedTuple):
     path: str
     old_path: str | None  # for a rename
     status: str  # Git's letter: A, D, M, R or T
 
 
-class Commit(NamedTuple):
+class LogCommit(NamedTuple):
     hash: str
     parents: list[str]
     author: str
     at: str
     committed: int
     subject: str
-    changes: list[Change]  # none for a merge
+    changes: list[PathChange]  # none for a merge
 
 
 def history_key(repo: Repo) -> tuple[str | None, str]:
@@ -42,7 +42,7 @@ def history_key(repo: Repo) -> tuple[str | None, str]:
     return hashes[-1], repr((hashes[:-1], sorted(repo.shallow_boundary()), [read_if_present(file) for file in files]))
 
 
-def commits(repo: Repo, head: str, known: str | None = None) -> Iterator[Commit]:
+def commits(repo: Repo, head: str, known: str | None = None) -> Iterator[LogCommit]:
     """The commits in `head` and not in `known`, parents first."""
     span = [head, f"^{known}"] if known else [head]
     options = ("--raw", "-z", "-M", "--no-abbrev", "--topo-order", "--reverse")
@@ -54,17 +54,25 @@ def commits(repo: Repo, head: str, known: str | None = None) -> Iterator[Commit]
             if commit:
                 yield commit
             name, *parents = item[1:].split()
-            commit = Commit(name, parents, next(items), next(items), int(next(items) or 0), next(items), [])
+            commit = LogCommit(name, parents, next(items), next(items), int(next(items) or 0), next(items), [])
         elif item and commit:
             status, path = item.rpartition(" ")[2], next(items)
-            commit.changes.append(Change(next(items), path, "R") if status[0] == "R" else Change(path, None, status))
+            commit.changes.append(
+                PathChange(next(items), path, "R") if status[0] == "R" else PathChange(path, None, status)
+            )
     if commit:
         yield commit
 
 
-def hashes(repo: Repo, *span: str) -> list[str]:
+def hashes(repo: Repo, *span: str, path: str = "") -> list[str]:
     """Commits newest first, as `git log` orders them, but never a parent before its child."""
-    return git.decode(repo.read("rev-list", "--date-order", *span, "--")).split()
+    return git.decode(repo.read("rev-list", "--date-order", *span, "--", *git.literal(filter(None, [path])))).split()
+
+
+def subjects(repo: Repo, *options: str) -> list[tuple[str, str]]:
+    """Each commit's short id and subject, newest first."""
+    listed = git.decode(repo.read("log", "--format=%h %s", *options)).splitlines()
+    return [line.partition(" ")[::2] for line in listed]
 
 
 def turns_brought(repo: Repo, folders: Folders, names: Sequence[str]) -> dict[str, set[str]]:

@@ -25,7 +25,7 @@ class Identity(NamedTuple):
     now: str
 
 
-def operation_under_way(repo: Repo) -> str | None:
+def operation_in_progress(repo: Repo) -> str | None:
     return next((name for marker, name in _UNDER_WAY.items() if (repo.git_dir / marker).exists()), None)
 
 
@@ -34,14 +34,14 @@ def how_to_finish(repo: Repo, operation: str) -> str:
     return f"Mend any conflicts and finish it with {finish}, or drop it with `git {operation} --abort`."
 
 
-def require_calm(repo: Repo) -> None:
-    if name := operation_under_way(repo):
+def require_no_operation_in_progress(repo: Repo) -> None:
+    if name := operation_in_progress(repo):
         raise ForgeError("git-busy", f"A {name} is under way in this worktree.", how_to_finish(repo, name))
 
 
 def identity(repo: Repo) -> Identity:
     found = repo.read("var", "GIT_AUTHOR_IDENT", settings=[NO_GUESSED_IDENTITY], ok=(0, 128))
-    if not found and repo.line("config", "user.name") and repo.line("config", "user.email"):
+    if not found and repo.config("user.name") and repo.config("user.email"):
         found = repo.read("var", "GIT_AUTHOR_IDENT")  # the cause is another, which Git's error names
     if not found:
         raise ForgeError(

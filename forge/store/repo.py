@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from forge.model.errors import ForgeError
 from forge.store import git
-from forge.text.file import one_line
+from forge.text.display import one_line
 
 
 class Stored(NamedTuple):
@@ -37,10 +37,12 @@ class Repo:
         self._variables: dict[str, str] = {}
 
     @classmethod
-    def create(cls, folder: Path) -> "Repo":
+    def create(cls, folder: Path, settings: Mapping[str, str] | None = None) -> "Repo":
         folder.mkdir(parents=True, exist_ok=True)
         named = git.read(folder, "config", "init.defaultBranch", ok=(0, 1))
         git.run(folder, "init", "--quiet", settings=() if named else ("init.defaultBranch=main",))
+        for name, value in (settings or {}).items():
+            git.run(folder, "config", name, value)
         return cls(folder)
 
     def read(self, *args: str, feed: bytes = b"", settings: Sequence[str] = (), ok: Collection[int] = (0,)) -> bytes:
@@ -49,6 +51,9 @@ class Repo:
     def line(self, *args: str) -> str | None:
         """A command's one-line answer, or None if it has none. A fatal error is never taken for "none"."""
         return git.decode(self.read(*args, ok=(0, 1))).strip() or None
+
+    def config(self, key: str) -> str | None:
+        return self.line("config", key)
 
     def commit_of(self, revision: str) -> str | None:
         if revision.startswith("-") or "\0" in revision:

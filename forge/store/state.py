@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from forge.store.disk import read_if_present, write_atomically
 from forge.store.repo import Repo
-from forge.text.file import visible
+from forge.text.display import visible
 from forge.text.names import random_code
 
 _ANY_BRANCH = ""

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from forge.text.file import one_line
+from forge.text.display import one_line
 
 _INLINE = r"[\\`*\[\]<|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=\s)#(?=#*\s*$)"
 _BLOCK_START = r"(?m)^([ \t]*)([#>+=-]|:(?=-))|^([ \t]*\d+)([.)])(?=\s|$)"

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -20,7 +20,6 @@ _BOMS = (
 # Markdown's line ends. `str.splitlines` also breaks at form feeds and U+2028.
 _LINE = r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+"
 _LINE_END = r"\r\n|\r|\n"
-_CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _CONFLICT = r"(?m)^<{7}(?:[ \r][^\n]*)?\n(?=(?:(?!<{7})[^\n]*\n)*?>{7}(?:[ \r]|$))"
 
 
@@ -90,23 +89,6 @@ def split_lines(text: str) -> list[str]:
 
 def join_lines(lines: Sequence[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
-
-
-def visible(text: str) -> str:
-    """Control characters spelled out, so that they cannot steer a terminal or an editor."""
-    if text.replace("\n", "").isprintable():
-        return text
-    return re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], text)
-
-
-def one_line(text: str, limit: int | None = None) -> str:
-    line = visible(" ".join(text.split()))
-    return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
-
-
-def listed(names: Collection[str], most: int = 5) -> str:
-    """The first few in sorted order, and how many more there are."""
-    return ", ".join(sorted(names)[:most]) + f" and {len(names) - most} more" * (len(names) > most)
 
 
 def conflict_problems(path: str, text: str) -> list[Problem]:

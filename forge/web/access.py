@@ -12,10 +12,10 @@ from urllib.parse import parse_qsl, quote, urlencode
 from fastapi import Depends, Request, Response
 
 from forge.actions.client import Client
-from forge.actions.tokens import holder_of, proof_of
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
 from forge.store.repo import Repo
+from forge.store.tokens import holder_of, proof_of
 from forge.web.runs import BackgroundRuns
 
 SIGN_IN_PATH = "/sign-in"

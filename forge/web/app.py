@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 import forge
 from forge.model.errors import ForgeError
 from forge.store.repo import Repo
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.web import api, pages
 from forge.web.access import Access
 from forge.web.errors import Refusal, as_refusal, detail_of, json_response, status_of

@@ -8,9 +8,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from forge.actions.tokens import proof_of
 from forge.model import limits
 from forge.model.errors import ForgeError
+from forge.store.tokens import proof_of
 from forge.web import access
 from forge.web.host_names import Hosts
 

@@ -8,7 +8,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from forge.model.errors import ForgeError
-from forge.text.file import one_line
+from forge.text.display import one_line
 
 _GRACE_SECONDS = 10
 

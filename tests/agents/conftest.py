@@ -1,6 +1,6 @@
 import pytest
 
-from forge.agents import Limits, Task, agent_for
+from forge.agents import AgentTask, Limits, agent_for
 from forge.config import Table
 from tests.relay.model_server import model_server  # noqa: F401
 
@@ -13,4 +13,4 @@ def configured():
 
 @pytest.fixture
 def task(repo):
-    return lambda prompt="Review it.", **limits: Task(prompt, repo.root, "sess_1", Limits(**limits))
+    return lambda prompt="Review it.", **limits: AgentTask(prompt, repo.root, "sess_1", Limits(**limits))

@@ -4,7 +4,8 @@ import logging
 import pytest
 
 from forge.agents import AgentFailure, ask, write_code
-from forge.relay.replies import BadReply, Review, read_review
+from forge.agents.interface import BadReply
+from forge.relay.replies import ReviewReply, read_review
 from tests.relay.model_server import Hang, Raw, Say, Status, Use
 
 PASS = Say({"verdict": "pass", "findings": ["没有问题"]})
@@ -31,7 +32,7 @@ def failure_of(agent, task):
 def test_a_reply_comes_with_its_usage_and_exchange(agent, api, model_server, task):
     model_server.script(PASS)
     answer = ask(agent, task(), read_review)
-    assert answer.value == Review("pass", ("没有问题",))
+    assert answer.value == ReviewReply("pass", ("没有问题",))
     assert (agent.flavor, agent.model) == (api, "scripted")
     assert answer.usage.turn_data() == {"tokens": {"input": 100, "output": 20}}
     assert (answer.exchange.request, answer.exchange.reply) == (

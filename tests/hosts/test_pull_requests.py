@@ -4,7 +4,7 @@ import pytest
 
 from forge import ForgeError
 from forge.hosts import pull_requests
-from forge.hosts.providers import Proposal
+from forge.hosts.providers import PullRequest
 from forge.hosts.settings import host_of
 from forge.model.listener import Listener
 from tests.hosts.scripted_host import PATHS, TOKEN, scripted_host
@@ -25,7 +25,7 @@ def waits(monkeypatch):
 
 
 def propose(title="成本告警", body="Body"):
-    proposal = Proposal("forge/成本+1", "main", title, body)
+    proposal = PullRequest("forge/成本+1", "main", title, body)
     return pull_requests.propose(host_of("origin", ["git@git.test:acme/app.git"]), proposal, Listener())
 
 

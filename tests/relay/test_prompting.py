@@ -1,16 +1,18 @@
 import pytest
 from markdown_it import MarkdownIt
 
+from forge.agents.interface import BadReply
+from forge.agents.prompt_text import quoted
 from forge.index.project import with_project
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
-from forge.relay.prompting import Briefing, NodeText, Remark, prompt_for, quoted
-from forge.relay.replies import BadReply, read_plan, read_review, read_stories
+from forge.relay.prompting import Briefing, NodeText, PromptMessage, prompt_for
+from forge.relay.replies import read_plan, read_review, read_stories
 from forge.store.repo import Repo
 
 FULL = Briefing(
     "the-requirement",
-    conversation=[Remark("PM", "the-answer")],
+    conversation=[PromptMessage("PM", "the-answer")],
     stories=[NodeText("ontology/UserStory/a.md", "the-story")],
     decisions=[NodeText("ontology/Decision/b.md", "the-decision")],
     design=[NodeText("ontology/Architecture/c.md", "the-design")],

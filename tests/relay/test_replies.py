@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from forge.agents.interface import BadReply
 from forge.model.node import RejectedOption
-from forge.relay.replies import BadReply, PlannedNode, Story, read_plan, read_review, read_stories
+from forge.relay.replies import PlannedNode, Story, read_plan, read_review, read_stories
 
 STORY = {"title": "每日告警", "story": "Tell me {when}", "acceptance": ["51 alerts"], "priority": "High"}
 STORIES = json.dumps({"stories": [STORY]}, ensure_ascii=False)

@@ -1,4 +1,4 @@
-from forge.actions.tokens import proof_of
+from forge.store.tokens import proof_of
 from tests.serving import refusal, visit
 
 

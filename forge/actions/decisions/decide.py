@@ -1,43 +1,26 @@
 """Make a decision: its Decision node, the nodes it rewrites, and the decisions it retires, in one turn."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from forge.actions.decisions.guard import guard, note_contradiction, settled_contradictions
-from forge.actions.nodes.text import current_text, editing, retirement, with_text
+from forge.actions.decisions.guard import NewDecision, guard, note_contradiction, settled_contradictions
+from forge.actions.nodes.text import current_text, retirement, with_text
 from forge.actions.recording.turns import Recorded, Recording
 from forge.formats import adr
 from forge.formats.markdown.document import Document
 from forge.formats.markdown.sections import DECISIONS_HEADINGS, add_list_item
 from forge.index.project import Project
-from forge.model.errors import ForgeError
+from forge.model.errors import ForgeError, editing
 from forge.model.node import DECISION, DECISION_STATUSES, Node, RejectedOption
 from forge.model.session import Change, Turn
 from forge.queries.decisions import nodes_shaped_by
 from forge.queries.node_lookup import find_node, node_to_write
-from forge.queries.nodes import catalogued
+from forge.queries.nodes import node_at
 from forge.queries.validation import one_of
+from forge.text.display import one_line
 from forge.text.escaping import link
-from forge.text.file import one_line
 from forge.text.names import new_id, random_code, relative, slug
-
-
-@dataclass(frozen=True)
-class Proposal:
-    title: str
-    because: str
-    chose: str | None = None
-    over: Sequence[RejectedOption] = ()
-    supersedes: Sequence[str] = ()
-    governs: Sequence[str] = ()
-    status: str | None = None
-    nodes: Sequence[str] = ()
-    section: str | None = None
-    text: str | None = None
-    replace: bool = False
-    anyway: bool = False
-    implements: Sequence[str] = ()  # the paths of stories
 
 
 @dataclass(frozen=True)
@@ -53,7 +36,7 @@ def rejected_option(written: str) -> RejectedOption:
     return RejectedOption(option.strip(), "".join(reason).strip() or None)
 
 
-def decide(recording: Recording, proposal: Proposal) -> Decided:
+def decide(recording: Recording, proposal: NewDecision) -> Decided:
     project = recording.project
     recording.use_session(or_start=proposal.title)
     turn = add_decision(recording, proposal)
@@ -69,7 +52,7 @@ def decide(recording: Recording, proposal: Proposal) -> Decided:
     return Decided(**vars(recorded), decision=turn.data["decision"], superseded=superseded, to_review=list(shaped))
 
 
-def add_decision(recording: Recording, proposal: Proposal, more: Mapping[str, object] | None = None) -> Turn:
+def add_decision(recording: Recording, proposal: NewDecision, more: Mapping[str, object] | None = None) -> Turn:
     """Gather the decision's turn, if the guard lets it through. `more` joins the turn's data."""
     project = recording.project
     proposal = _checked(recording, proposal)
@@ -90,7 +73,7 @@ def add_decision(recording: Recording, proposal: Proposal, more: Mapping[str, ob
     return recording.add("decision", _turn_text(proposal), {**(more or {}), **data}, changes, turn_id=turn_id)
 
 
-def _checked(recording: Recording, given: Proposal) -> Proposal:
+def _checked(recording: Recording, given: NewDecision) -> NewDecision:
     """With secrets masked, names resolved to paths, and the status settled."""
     project = recording.project
     default_status = "proposed" if recording.actor.agent else "accepted"
@@ -137,7 +120,7 @@ def _clean_option(recording: Recording, rejected: RejectedOption) -> RejectedOpt
 
 
 def _decision(project: Project, path: str) -> Node:
-    node = catalogued(project, path)
+    node = node_at(project, path)
     if node.type != DECISION:
         raise ForgeError(
             "not-a-decision", f"{path} is not a Decision.", "Only a Decision can be superseded; use --node."
@@ -148,7 +131,7 @@ def _decision(project: Project, path: str) -> Node:
     return node
 
 
-def _record(recording: Recording, proposal: Proposal, replaced: list[Node], turn_id: str) -> Change:
+def _record(recording: Recording, proposal: NewDecision, replaced: list[Node], turn_id: str) -> Change:
     project, session = recording.project, recording.session
     folder = project.settings.adopted_folder or f"{project.folders.ontology}/{DECISION}"
     source = link(session.title, relative(session.path, f"{folder}/record.md"), turn_id)
@@ -181,7 +164,7 @@ def _record(recording: Recording, proposal: Proposal, replaced: list[Node], turn
     return Change(path, text.encode())
 
 
-def _node_change(recording: Recording, proposal: Proposal, path: str, decision: str) -> Change:
+def _node_change(recording: Recording, proposal: NewDecision, path: str, decision: str) -> Change:
     file = current_text(recording, path)
     if proposal.text is not None:
         return Change(path, with_text(recording, path, file, proposal.section, proposal.text).encode())
@@ -194,7 +177,7 @@ def _node_change(recording: Recording, proposal: Proposal, path: str, decision: 
         )
 
 
-def _turn_text(proposal: Proposal) -> str:
+def _turn_text(proposal: NewDecision) -> str:
     parts = [
         proposal.title,
         f"Chose: {proposal.chose}" if proposal.chose else "",

@@ -1,19 +1,35 @@
 """Stop a decision that contradicts one in force, and keep track of the contradictions let through."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from forge.actions.recording.turns import Recording
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.journal import note_data
+from forge.model.node import RejectedOption
 from forge.queries.checks.conflicts import Conflict, conflicts_with, near_conflicts
 from forge.queries.decisions import deciding_turn
 
-if TYPE_CHECKING:
-    from forge.actions.decisions.decide import Proposal
+
+@dataclass(frozen=True)
+class NewDecision:
+    title: str
+    because: str
+    chose: str | None = None
+    over: Sequence[RejectedOption] = ()
+    supersedes: Sequence[str] = ()
+    governs: Sequence[str] = ()
+    status: str | None = None
+    nodes: Sequence[str] = ()
+    section: str | None = None
+    text: str | None = None
+    replace: bool = False
+    anyway: bool = False
+    implements: Sequence[str] = ()  # the paths of stories
 
 
-def guard(project: Project, proposal: "Proposal") -> list[Conflict]:
+def guard(project: Project, proposal: NewDecision) -> list[Conflict]:
     """The conflicts let through by `anyway`. One in an unrelated place gets only a notice."""
     if proposal.status not in ("accepted", "proposed"):
         return []
@@ -36,7 +52,7 @@ def guard(project: Project, proposal: "Proposal") -> list[Conflict]:
     return binding
 
 
-def note_contradiction(recording: Recording, proposal: "Proposal", conflict: Conflict) -> None:
+def note_contradiction(recording: Recording, proposal: NewDecision, conflict: Conflict) -> None:
     earlier = deciding_turn(recording.project, conflict.decision.path)
     evidence = [f"decision:{conflict.decision.path}"]
     data = note_data("contradiction", "other", "warning", evidence, [earlier.id] if earlier else [])

@@ -14,7 +14,8 @@ from forge.model import limits
 from forge.model.errors import ForgeError, Unreadable
 from forge.model.node import DECISION
 from forge.store.files import too_large
-from forge.text.file import TextFile, one_line
+from forge.text.display import one_line
+from forge.text.file import TextFile
 from forge.text.fingerprints import same_content
 from forge.text.names import is_markdown, is_portable, slug
 from forge.text.redaction import secret_lines

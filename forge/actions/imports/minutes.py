@@ -25,7 +25,7 @@ def import_minutes(recording: Recording, text: str) -> ImportedMinutes:
     if not remarks:
         raise ForgeError("empty-text", "The minutes are empty.", "Give lines such as `Name: text` or `姓名：内容`.")
     mark = text_fingerprint(text)
-    if any(turn.data.get("minutes") == mark for turn in session.standing_turns):
+    if any(turn.data.get("minutes") == mark for turn in session.effective_turns):
         raise ForgeError(
             "already-imported",
             f"These minutes are already in “{session.title}”.",

@@ -7,7 +7,7 @@ from pathlib import Path
 from forge.actions.imports.adr import Skipped
 from forge.model.errors import ForgeError
 from forge.store.repo import Repo
-from forge.text.file import one_line
+from forge.text.display import one_line
 
 
 def files_named(repo: Repo, names: Sequence[str], suffixes: tuple[str, ...]) -> list[Path]:

@@ -12,11 +12,11 @@ from forge.actions.client import Client
 from forge.actions.imports.adr import Skipped
 from forge.actions.imports.paths import files_named, nothing_to_import, shown_path
 from forge.actions.recording.turns import Recording
-from forge.formats.transcripts import Entry, Source, Transcript, identify, read_transcript
+from forge.formats.transcripts import Transcript, TranscriptEntry, TranscriptFile, identify, read_transcript
 from forge.formats.transcripts.privacy import label
 from forge.index.project import Project
 from forge.model.session import Actor
-from forge.queries.learn.digest import Usage, usage_of
+from forge.queries.learn.digest import TokenUsage, usage_of
 from forge.text.names import derived_id
 
 _AGENTS = {"claude": "Claude Code", "codex": "Codex"}
@@ -60,8 +60,8 @@ def import_transcripts(client: Client, names: Sequence[str], full: bool = False)
     return ImportedTranscripts(sessions, skipped, sum(session.skipped_lines for session in sessions))
 
 
-def _conversations(client: Client, names: Sequence[str]) -> tuple[list[list[Source]], list[Skipped]]:
-    found: dict[tuple[str, str], list[Source]] = defaultdict(list)
+def _conversations(client: Client, names: Sequence[str]) -> tuple[list[list[TranscriptFile]], list[Skipped]]:
+    found: dict[tuple[str, str], list[TranscriptFile]] = defaultdict(list)
     skipped = []
     for file in files_named(client.repo, names, (".jsonl", ".ndjson", *(f".jsonl{end}" for end in _COMPRESSED))):
         reason = "is compressed; unpack it first."
@@ -95,7 +95,7 @@ def _record(conversation: str, transcript: Transcript, recording: Recording) -> 
     return ImportedTranscript(session.id, session.path, session.title, flavor, *counts, commit)
 
 
-def _digests(project: Project, session_id: str, transcript: Transcript) -> Iterator[Entry]:
+def _digests(project: Project, session_id: str, transcript: Transcript) -> Iterator[TranscriptEntry]:
     """A turn for each part that has gone further than the record knows."""
     recorded: dict[tuple[str, bool], list[Mapping[str, Any]]] = defaultdict(list)
     for turn in project.sessions.turns_of_kind("transcript"):
@@ -103,12 +103,12 @@ def _digests(project: Project, session_id: str, transcript: Transcript) -> Itera
     for key, part in transcript.parts.items():
         name = derived_id("part", transcript.flavor, key)
         # A resumed conversation opens with rows of an earlier one, which another Session may have counted.
-        total = Usage(part.tokens, part.tools) - usage_of(recorded[name, False])
+        total = TokenUsage(part.tokens, part.tools) - usage_of(recorded[name, False])
         known = usage_of(recorded[name, True])
         added = total - known
         ended = _time(part.ended)
         is_behind = total != known or any(str(data.get("ended_at")) > str(ended) for data in recorded[name, True])
-        if added == Usage() and (is_behind or recorded[name, False]):
+        if added == TokenUsage() and (is_behind or recorded[name, False]):
             continue
         data = {"flavor": transcript.flavor, "outcome": part.outcome, "started_at": _time(part.started)}
         state = (
@@ -121,7 +121,7 @@ def _digests(project: Project, session_id: str, transcript: Transcript) -> Itera
             f"{total.tokens['output']:,} out, {total.tools.total():,} tool call{'s' * (total.tools.total() != 1)}"
         )
         turn_id = derived_id("turn", session_id, json.dumps(state))
-        yield Entry(turn_id, part.ended, "transcript", text.capitalize(), True, state | added.data())
+        yield TranscriptEntry(turn_id, part.ended, "transcript", text.capitalize(), True, state | added.data())
 
 
 def _time(at: datetime | None) -> str | None:

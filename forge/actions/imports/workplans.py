@@ -16,7 +16,7 @@ from forge.model import limits
 from forge.model.errors import ForgeError, Unreadable
 from forge.model.ordering import instant
 from forge.model.session import Change
-from forge.queries.learn.tasks import home_of, latest_imports, standing_turns
+from forge.queries.learn.tasks import effective_turns, home_of, latest_imports
 from forge.store.files import too_large
 from forge.store.repo import Repo
 from forge.text.file import TextFile
@@ -175,7 +175,7 @@ def _is_on_record(project: Project, source: _Source, last: "TurnEntry") -> bool:
 
 def _edits_since(project: Project, last: "TurnEntry") -> Iterator[dict[str, Any]]:
     """What `task set` changed in the copy, and the outside file did not have at the last import."""
-    turns = [turn for turn in standing_turns(project, "task") if turn.data.get("import") == last.id]
+    turns = [turn for turn in effective_turns(project, "task") if turn.data.get("import") == last.id]
     for turn in [last, *sorted(turns, key=lambda turn: instant(turn.at))]:
         edits = turn.data.get("edits")
         yield from (edit for edit in edits if isinstance(edit, dict)) if isinstance(edits, list) else ()

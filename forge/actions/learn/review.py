@@ -5,11 +5,11 @@ from typing import NamedTuple
 from forge.actions.recording.turns import Recorded, Recording
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.model.journal import ACCEPTED, REJECTED, TO_SETTLE, Entry
+from forge.model.journal import ACCEPTED, REJECTED, TO_SETTLE, JournalEntry
 from forge.queries.learn.journal import Journal, journal_turns, unmerged_branches
 from forge.queries.learn.signals import key_name, ranked_signals
 from forge.queries.session_lookup import current_session
-from forge.text.file import one_line
+from forge.text.display import one_line
 
 _WHERE_LISTED = "`forge retro session` and `forge retro window` list what can be reviewed, with the ids."
 
@@ -53,7 +53,7 @@ def _find(project: Project, name: str) -> _Proposal:
     return found[0]
 
 
-def _not_reviewable(name: str, entries: list[Entry]) -> ForgeError:
+def _not_reviewable(name: str, entries: list[JournalEntry]) -> ForgeError:
     if len(entries) != 1:
         message = f"There is no improvement, hypothesis, experiment or skill-candidate “{one_line(name, 80)}”."
         return ForgeError("no-such-proposal", message, _WHERE_LISTED)

@@ -11,7 +11,8 @@ from forge.model.errors import ForgeError
 from forge.model.session import Change
 from forge.queries.learn.tasks import Task, find_task
 from forge.queries.session_lookup import named_session
-from forge.text.file import TextFile, one_line
+from forge.text.display import one_line
+from forge.text.file import TextFile
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import posixpath
 
-from forge.actions.nodes.text import editing
 from forge.actions.recording.turns import Recorded, Recording
 from forge.formats.markdown.document import Document
 from forge.formats.markdown.frontmatter import read_header, replace_in_field
@@ -10,7 +9,7 @@ from forge.formats.markdown.links import WrittenLink, retarget_links
 from forge.index.catalog.link_names import linked_path, names_meant
 from forge.index.catalog.nodes import Edge
 from forge.index.project import Project
-from forge.model.errors import ForgeError
+from forge.model.errors import ForgeError, editing
 from forge.model.folders import Folders
 from forge.model.node import MENTIONS, SUPERSEDED_BY, known_type
 from forge.model.session import Change

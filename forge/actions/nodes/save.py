@@ -11,7 +11,7 @@ from forge.model.session import Change
 from forge.queries.checks.staleness import OWN, Staleness
 from forge.queries.node_lookup import file_or_code_path, find_node
 from forge.queries.status import unsaved_nodes
-from forge.text.file import listed, visible
+from forge.text.display import listed, visible
 from forge.text.fingerprints import comparable_bytes
 from forge.text.names import case_clashes, fold, is_portable
 

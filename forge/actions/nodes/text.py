@@ -1,26 +1,15 @@
 """The new text of a node, given what a user asked to change in it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from forge.actions.recording.turns import Recording
 from forge.formats import adr
 from forge.formats.markdown.document import Document
 from forge.formats.markdown.sections import replace_body, replace_section
-from forge.model.errors import ForgeError, Unreadable
+from forge.model.errors import ForgeError, editing
 from forge.model.session import Change
+from forge.text.display import visible
 from forge.text.escaping import escape_line
-from forge.text.file import TextFile, visible
+from forge.text.file import TextFile
 from forge.text.names import relative, stem
-
-
-@contextmanager
-def editing(path: str) -> Iterator[None]:
-    """Name the file in any refusal to change it."""
-    try:
-        yield
-    except Unreadable as error:
-        raise error.about(path) from None
 
 
 def current_text(recording: Recording, path: str) -> TextFile:

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from forge.actions.nodes.text import current_text, editing, retirement, with_text
+from forge.actions.nodes.text import current_text, retirement, with_text
 from forge.actions.recording.turns import Recorded, Recording
 from forge.formats import adr
 from forge.formats.markdown.document import Document
 from forge.formats.markdown.frontmatter import add_to_field, field_name, set_field
 from forge.formats.nodes import read_node
-from forge.model.errors import ForgeError
+from forge.model.errors import ForgeError, editing
 from forge.model.node import DECISION, DECISION_STATUSES, GOVERNS, RELATIONS, STATUSES
 from forge.model.session import Change
 from forge.queries.decisions import decisions_at

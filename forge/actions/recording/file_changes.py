@@ -16,7 +16,7 @@ from forge.text.file import TextFile, conflict_problems
 from forge.text.fingerprints import comparable_bytes, fingerprint, hash_lines, same_content
 
 
-class Staging:
+class FileChanges:
     def __init__(self, project: Project) -> None:
         self._project = project
         self.allow_secrets = False

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 from forge.formats.markdown.document import Document
 from forge.formats.nodes import read_node
-from forge.index.catalog.link_names import names_meant, names_of
-from forge.index.catalog.nodes import paths_named
+from forge.index.catalog.link_names import names_meant, names_of, paths_named
 from forge.index.project import Project
 from forge.model.errors import Unreadable
 from forge.model.node import DECISION, GOVERNS, Link, Node, scopes_of

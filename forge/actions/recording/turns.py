@@ -18,12 +18,13 @@ from forge.queries.session_lookup import SessionFile, no_session, session_to_app
 from forge.store import branches, state
 from forge.store.commit.transaction import commit_files
 from forge.store.preflight import identity
-from forge.text.file import TextFile, one_line
+from forge.text.display import one_line
+from forge.text.file import TextFile
 from forge.text.names import derived_id, new_id, slug
 from forge.text.redaction import MASK, redact, redact_values
 
 if TYPE_CHECKING:
-    from forge.actions.recording.file_changes import Staging
+    from forge.actions.recording.file_changes import FileChanges
 
 _TITLE_LENGTH = 1000
 
@@ -48,10 +49,10 @@ class Recording:
         self.new_branch: str | None = None  # created and switched to by `commit`
 
     @cached_property
-    def files(self) -> "Staging":
-        from forge.actions.recording.file_changes import Staging
+    def files(self) -> "FileChanges":
+        from forge.actions.recording.file_changes import FileChanges
 
-        return Staging(self.project)
+        return FileChanges(self.project)
 
     @property
     def session(self) -> Session:

@@ -22,7 +22,7 @@ __all__ = [
 _MODULES = {
     "decision_statement": "reading.choice",
     "read_date": "parts.dates",
-    "Draft": "writing.draft",
+    "Draft": "writing.writer",
     "next_number": "parts.numbering",
     "read_decision": "reading.reader",
     "skip_reason": "reading.skipping",
@@ -37,9 +37,8 @@ if TYPE_CHECKING:
     from forge.formats.adr.reading.choice import decision_statement
     from forge.formats.adr.reading.reader import read_decision
     from forge.formats.adr.reading.skipping import skip_reason
-    from forge.formats.adr.writing.draft import Draft
     from forge.formats.adr.writing.status_change import set_status
-    from forge.formats.adr.writing.writer import render_decision, render_in_folder
+    from forge.formats.adr.writing.writer import Draft, render_decision, render_in_folder
 else:
 
     def __getattr__(name: str) -> object:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from forge.formats.markdown.document import Document, Section
 from forge.formats.markdown.frontmatter import add_fields
 from forge.model.errors import Unreadable
+from forge.text.display import one_line
 from forge.text.escaping import escape_line
-from forge.text.file import TextFile, one_line, split_lines
+from forge.text.file import TextFile, split_lines
 from forge.text.names import fold
 
 DECISIONS_HEADINGS = ("Decisions", "决策", "相关决策")

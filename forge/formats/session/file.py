@@ -8,8 +8,9 @@ from forge.formats.session.timeline import END, read_timeline, turn_lines, unmix
 from forge.model import limits
 from forge.model.errors import Unreadable, newer_format
 from forge.model.session import Session, Turn
+from forge.text.display import one_line
 from forge.text.escaping import escape_line
-from forge.text.file import TextFile, conflict_problems, one_line, split_lines
+from forge.text.file import TextFile, conflict_problems, split_lines
 from forge.text.names import stem
 
 

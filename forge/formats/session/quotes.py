@@ -4,8 +4,9 @@ import re
 import zlib
 from collections.abc import Sequence
 
+from forge.text.display import visible
 from forge.text.escaping import escape, fence_for, unescape
-from forge.text.file import split_lines, visible
+from forge.text.file import split_lines
 
 _LAID_OUT = r"(?m)^(?:[ \t]|[-+*#>=|`~]|\d+[.)]\s)|  |\t|\n\n\n"
 _NEW_BLOCK = r"(?:[-+*]|#{1,6})\s|<!--|```|~~~|[-*_]{3,}$|[<|=>]{7}"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from forge.formats.session.quotes import checksums, quote, unquote
-from forge.formats.session.turn_blocks import ANCHOR, Block, find_blocks
+from forge.formats.session.turn_blocks import ANCHOR, TurnBlock, find_blocks
 from forge.formats.session.turn_blocks import END as END
 from forge.formats.session.turn_records import read_turn, turn_record
 from forge.model.folders import DEFAULT_FOLDERS
@@ -81,7 +81,7 @@ def _unshown(text: str, shown: str) -> dict[str, str | list[str]]:
     return {"ends": [before, after]} if found and (before + after).isspace() else {"text": text}
 
 
-def _read(block: Block) -> Turn | None:
+def _read(block: TurnBlock) -> Turn | None:
     record, text = block.record or {}, unquote(block.quoted)
     try:
         # These stand in for what a quote cannot show, until someone edits the quote.

@@ -12,7 +12,7 @@ ANCHOR = '<a id="'
 _TURN_ID = r"turn_\w+"
 
 
-class Block:
+class TurnBlock:
     """One turn's lines, from 0. `record` is None until its closing comment is found, and empty if that is damaged."""
 
     __slots__ = ("first", "has_heading", "id", "last", "quoted", "record")
@@ -29,7 +29,7 @@ class Block:
         return str(self.record.get("sums", "")) if self.record else ""
 
 
-def find_blocks(lines: Sequence[str]) -> tuple[list[Block], list[list[Block]]]:
+def find_blocks(lines: Sequence[str]) -> tuple[list[TurnBlock], list[list[TurnBlock]]]:
     """Every block by its first line, and the groups of them whose lines a union merge has mixed."""
     blocks = sorted(_scan(lines), key=lambda block: block.first)
     groups = list(_overlapping(blocks))
@@ -38,7 +38,7 @@ def find_blocks(lines: Sequence[str]) -> tuple[list[Block], list[list[Block]]]:
     return blocks, groups
 
 
-def _share_out(group: Sequence[Block]) -> None:
+def _share_out(group: Sequence[TurnBlock]) -> None:
     intact = {block: own_lines(block.quoted, block.sums) for block in group}
     for block, own in intact.items():
         if own is None:
@@ -50,10 +50,10 @@ def _share_out(group: Sequence[Block]) -> None:
         block.quoted = own
 
 
-def _scan(lines: Sequence[str]) -> list[Block]:
+def _scan(lines: Sequence[str]) -> list[TurnBlock]:
     find_anchor = re.compile(rf'{ANCHOR}({_TURN_ID})">\s*</a>').search
-    blocks: list[Block] = []
-    opened: dict[str, tuple[Block, int]] = {}  # with where its quote starts in `quoted`
+    blocks: list[TurnBlock] = []
+    opened: dict[str, tuple[TurnBlock, int]] = {}  # with where its quote starts in `quoted`
     quoted: list[str] = []
     places: list[int] = []
     taken = 0  # how much of `quoted` stands above the last turn's end
@@ -65,7 +65,7 @@ def _scan(lines: Sequence[str]) -> list[Block]:
             quoted.append(line)
             places.append(number)
         elif mark == "#" and (anchor := find_anchor(line)):
-            blocks.append(block := Block(anchor[1], number))
+            blocks.append(block := TurnBlock(anchor[1], number))
             opened[block.id] = (block, len(quoted))
         elif mark == "<" and line.startswith(END):
             turn_id, _, encoded = line[len(END) :].partition(" ")
@@ -74,7 +74,7 @@ def _scan(lines: Sequence[str]) -> list[Block]:
                 block, start = opened.pop(turn_id)
             elif re.fullmatch(_TURN_ID, turn_id) and (count := last_lines(quoted[taken:], str(record.get("sums")))):
                 start = len(quoted) - count
-                blocks.append(block := Block(turn_id, places[start], has_heading=False))
+                blocks.append(block := TurnBlock(turn_id, places[start], has_heading=False))
             else:
                 continue
             block.last, block.record, block.quoted = number, record, quoted[start:]
@@ -85,8 +85,8 @@ def _scan(lines: Sequence[str]) -> list[Block]:
     return blocks
 
 
-def _overlapping(blocks: Sequence[Block]) -> Iterator[list[Block]]:
-    group: list[Block] = []
+def _overlapping(blocks: Sequence[TurnBlock]) -> Iterator[list[TurnBlock]]:
+    group: list[TurnBlock] = []
     reach = -1
     for block in blocks:
         if block.first > reach:
@@ -100,5 +100,5 @@ def _overlapping(blocks: Sequence[Block]) -> Iterator[list[Block]]:
         yield group
 
 
-def _overlap(one: Block, other: Block) -> bool:
+def _overlap(one: TurnBlock, other: TurnBlock) -> bool:
     return one.first <= other.last and other.first <= one.last

@@ -1,6 +1,6 @@
 """Coding agents' JSONL transcripts, read as a stream and boiled down to what Forge records."""
 
-from forge.formats.transcripts.files import Source, identify, read_transcript
-from forge.formats.transcripts.transcript import Entry, Part, Transcript
+from forge.formats.transcripts.files import TranscriptFile, identify, read_transcript
+from forge.formats.transcripts.transcript import Part, Transcript, TranscriptEntry
 
-__all__ = ["Entry", "Part", "Source", "Transcript", "identify", "read_transcript"]
+__all__ = ["Part", "Transcript", "TranscriptEntry", "TranscriptFile", "identify", "read_transcript"]

@@ -16,24 +16,26 @@ Reader = ClaudeReader | CodexReader | NeutralReader
 _READERS: tuple[type[Reader], ...] = (ClaudeReader, CodexReader, NeutralReader)
 
 
-class Source(NamedTuple):
+class TranscriptFile(NamedTuple):
     path: Path
     reader: type[Reader]
     flavor: str
     conversation: str  # the agent's own id for it
 
 
-def identify(path: Path) -> Source | None:
+def identify(path: Path) -> TranscriptFile | None:
     """By the first row that some layout knows: unlike the file's name or its end, that row never changes."""
     for row in filter(None, read_rows(path)):
         for reader in _READERS:
             if found := reader.recognise(row):
                 flavor, conversation = found
-                return Source(path, reader, flavor, conversation or derived_id("log", json.dumps(row, sort_keys=True)))
+                return TranscriptFile(
+                    path, reader, flavor, conversation or derived_id("log", json.dumps(row, sort_keys=True))
+                )
     return None
 
 
-def read_transcript(sources: Sequence[Source], full: bool) -> Transcript:
+def read_transcript(sources: Sequence[TranscriptFile], full: bool) -> Transcript:
     """`sources` are one conversation's files: its own, its sub-agents', and any copies."""
     transcript = Transcript(sources[0].flavor, full)
     for source in sources:

@@ -2,7 +2,8 @@
 
 import re
 
-from forge.text.file import one_line, split_lines, visible
+from forge.text.display import one_line, visible
+from forge.text.file import split_lines
 from forge.text.redaction import redact
 
 _NAME = r"""[^\s/\\"'`<>|:;,()\[\]]+"""

@@ -19,7 +19,7 @@ SHORT_MESSAGE_LENGTH = 500  # once half the room is used
 _BOOKKEEPING_BYTES = 300  # what a turn takes in the file beside its text
 
 
-class Entry(NamedTuple):
+class TranscriptEntry(NamedTuple):
     """A turn to be: a message, or a note of a failure."""
 
     id: str
@@ -46,7 +46,7 @@ class Transcript:
     def __init__(self, flavor: str, full: bool) -> None:
         self.flavor = flavor
         self.parts: dict[str, Part] = {}
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, TranscriptEntry] = {}
         self.skipped_lines = 0
         self.left_out = 0
         self.has_secrets = False
@@ -119,5 +119,5 @@ class Transcript:
 
     def _keep(self, kind: str, key: str, text: str, by_agent: bool, data: dict[str, Any]) -> bool:
         turn_id = derived_id("turn", self.flavor, self._thread, kind, key)
-        entry = Entry(turn_id, self._at, kind, text, by_agent, data)
+        entry = TranscriptEntry(turn_id, self._at, kind, text, by_agent, data)
         return self.entries.setdefault(turn_id, entry) is entry

@@ -30,7 +30,7 @@ class Commit(NamedTuple):
         return self.moment, self.generation, self.hash
 
 
-class Revision(NamedTuple):
+class FileRevision(NamedTuple):
     commit: Commit
     path: str
     old_path: str | None
@@ -38,24 +38,24 @@ class Revision(NamedTuple):
 
 
 class Lineage(NamedTuple):
-    revisions: list[Revision]  # newest first
+    revisions: list[FileRevision]  # newest first
     names: list[str]
     others: set[str]  # commits to other files that had one of these names at another time
 
 
-class _Place(NamedTuple):
+class _Position(NamedTuple):
     number: int
     moment: int
     generation: int
     covers: int
 
 
-def _corrected(change: Revision, known_moves: Mapping[tuple[str, str], str | None]) -> Revision:
+def _corrected(change: FileRevision, known_moves: Mapping[tuple[str, str], str | None]) -> FileRevision:
     key = (change.commit.hash, change.path)
     return change._replace(old_path=known_moves[key], status="R") if key in known_moves else change
 
 
-class History:
+class CommitCatalog:
     def __init__(self, db: Database, repo: Repo, folders: Folders) -> None:
         self._folders = folders
         self._db = db
@@ -75,15 +75,15 @@ class History:
         rows = self._db.rows(f"SELECT {_COMMIT_COLUMNS} FROM commits WHERE hash = ?", name)
         return self._commit(rows[0]) if rows else None
 
-    def changes_to(self, path: str) -> list[Revision]:
+    def changes_to(self, path: str) -> list[FileRevision]:
         return self._revisions("path = ?", path)
 
-    def moves_from(self, path: str) -> list[Revision]:
+    def moves_from(self, path: str) -> list[FileRevision]:
         return self._revisions("old_path = ?", path)
 
     def lineage(self, path: str, known_moves: Mapping[tuple[str, str], str | None]) -> Lineage:
         """Follow `path` back through renames. `known_moves` overrules Git's guess for a commit and path."""
-        own: dict[str, Revision] = {}
+        own: dict[str, FileRevision] = {}
         seen: set[str] = set()
         lives: list[tuple[str, Commit | None]] = [(path, None)]
         for name, renamed_by in lives:
@@ -140,7 +140,9 @@ class History:
                 self._db.run("UPDATE commits SET turns = ? WHERE hash = ?", ((" ".join(brought[n]), n) for n in unread))
         return brought
 
-    def _one_life(self, changes: list[Revision], departures: list[Revision], end: Commit | None) -> list[Revision]:
+    def _one_life(
+        self, changes: list[FileRevision], departures: list[FileRevision], end: Commit | None
+    ) -> list[FileRevision]:
         """The changes to one name that were made to the file which `end` renamed, or which has the name now."""
         if end:
             changes = [change for change in changes if change.commit != end and not self.descends(change.commit, end)]
@@ -157,9 +159,9 @@ class History:
         latest = [arrival for arrival in arrivals if arrival.hash not in replaced]
         return [change for change in changes if change.commit in latest or self.ancestors_among(change.commit, latest)]
 
-    def _revisions(self, condition: str, path: str) -> list[Revision]:
+    def _revisions(self, condition: str, path: str) -> list[FileRevision]:
         rows = self._db.rows(f"{_CHANGES} WHERE {condition} ORDER BY moment DESC, generation DESC, hash DESC", path)
-        return [Revision(self._commit(row[3:]), row[0], row[1], row[2]) for row in rows]
+        return [FileRevision(self._commit(row[3:]), row[0], row[1], row[2]) for row in rows]
 
     def _commit(self, row: Any) -> Commit:
         return Commit._make([row[0], None if row[0] in self.boundary else row[1], *row[2:]])
@@ -191,18 +193,18 @@ class History:
         self._add(new, rewound=bool(gone))
         return True
 
-    def _add(self, commits: Iterable[log.Commit], rewound: bool) -> None:
+    def _add(self, commits: Iterable[log.LogCommit], rewound: bool) -> None:
         number = self._db.column("SELECT coalesce(max(id), 0) FROM commits")[0]
         tips = set(self._db.column("SELECT id FROM commits EXCEPT SELECT parent FROM parents") if rewound else [number])
         tips.discard(0)
         sessions = tuple(f"{folder}/" for folder in self._folders.sessions_in_history)
-        placed: dict[str, _Place] = {}
+        placed: dict[str, _Position] = {}
         rows, links, changes = [], [], []
         for commit in commits:
             parents = {placed.get(parent) or self._place(parent) for parent in commit.parents}
             number += 1
             tips -= {parent.number for parent in parents}
-            placed[commit.hash] = place = _Place(
+            placed[commit.hash] = place = _Position(
                 number,
                 moment=max([commit.committed, *(parent.moment for parent in parents)]),
                 generation=1 + max([0, *(parent.generation for parent in parents)]),
@@ -218,5 +220,5 @@ class History:
         self._db.run("INSERT OR IGNORE INTO parents VALUES (?, ?, ?)", links)
         self._db.run("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?)", changes)
 
-    def _place(self, name: str) -> _Place:
-        return _Place(*self._db.rows("SELECT id, moment, generation, covers FROM commits WHERE hash = ?", name)[0])
+    def _place(self, name: str) -> _Position:
+        return _Position(*self._db.rows("SELECT id, moment, generation, covers FROM commits WHERE hash = ?", name)[0])

@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from forge.index.catalog.database import Database
 from forge.model.folders import Folders
 from forge.model.node import Node
 from forge.text.names import fold, stem, without_suffix
@@ -37,3 +38,9 @@ def linked_path(source: str, href: str) -> str:
 
 def _path_name(path: str) -> str:
     return f"path:{fold(without_suffix(path))}"
+
+
+def paths_named(db: Database, names: list[str]) -> list[str]:
+    """The nodes that go by the first of `names` that any node has."""
+    found = (db.column("SELECT path FROM names WHERE key = ? ORDER BY path", name) for name in names)
+    return next(filter(None, found), [])

@@ -1,11 +1,12 @@
 """Put changed nodes in the catalog, and resolve again the links that their names can affect."""
 
+import json
 import posixpath
 from collections.abc import Iterator
+from typing import Any
 
 from forge.index.catalog.database import Database
-from forge.index.catalog.link_names import linked_path, names_meant, names_of
-from forge.index.catalog.nodes import node_row, paths_named
+from forge.index.catalog.link_names import linked_path, names_meant, names_of, paths_named
 from forge.index.catalog.refresh import Content
 from forge.model.errors import Unreadable
 from forge.model.folders import Folders
@@ -78,3 +79,10 @@ def _target(db: Database, source: str, written: str, href: bool, folders: Folder
         spelled = [path for path in found if without_suffix(path) in exact]
         found = spelled or [path for path in found if posixpath.dirname(path) == posixpath.dirname(source)]
     return found[0] if len(found) == 1 else None
+
+
+def node_row(node: Node) -> tuple[Any, ...]:
+    over = [(rejected.option, rejected.reason) for rejected in node.over]
+    problems = [(problem.code, problem.severity, problem.line, problem.message) for problem in node.problems]
+    details = [node.aliases, node.substance, problems, node.number, node.chose, node.because, over]
+    return node.path, node.type, node.title, node.status, node.date, json.dumps(details, ensure_ascii=False)

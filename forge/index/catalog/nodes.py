@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from forge.config import Settings
 from forge.index.catalog.database import Database
-from forge.index.catalog.link_names import names_meant
+from forge.index.catalog.link_names import names_meant, paths_named
 from forge.index.catalog.refresh import Content, refresh
 from forge.model import limits
 from forge.model.listener import Listener
@@ -127,19 +127,6 @@ def relations(edges: Iterable[Edge]) -> Iterator[tuple[str, str, str]]:
             yield edge.target, edge.source, "supersedes"
         elif edge.target and edge.target != edge.source:
             yield edge.source, edge.target, edge.relation
-
-
-def paths_named(db: Database, names: list[str]) -> list[str]:
-    """The nodes that go by the first of `names` that any node has."""
-    found = (db.column("SELECT path FROM names WHERE key = ? ORDER BY path", name) for name in names)
-    return next(filter(None, found), [])
-
-
-def node_row(node: Node) -> tuple[Any, ...]:
-    over = [(rejected.option, rejected.reason) for rejected in node.over]
-    problems = [(problem.code, problem.severity, problem.line, problem.message) for problem in node.problems]
-    details = [node.aliases, node.substance, problems, node.number, node.chose, node.because, over]
-    return node.path, node.type, node.title, node.status, node.date, json.dumps(details, ensure_ascii=False)
 
 
 def _node(row: Any) -> Node:

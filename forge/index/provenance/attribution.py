@@ -7,7 +7,7 @@ from typing import NamedTuple
 from forge.index.catalog.commits import Commit
 from forge.index.catalog.sessions import TurnEntry
 from forge.index.provenance.file_writes import Provenance
-from forge.index.provenance.git_evidence import LineHistory, padded
+from forge.index.provenance.git_evidence import GitEvidence, padded
 from forge.model.session import Parent
 from forge.text.file import TextFile
 from forge.text.fingerprints import comparable, fingerprint, hash_lines
@@ -43,7 +43,7 @@ def _follows_directly(provenance: Provenance, lines: list[str]) -> bool:
     result, own = provenance.replay.results.get(head), provenance.commit_of(provenance.writes[head].turn)
     if others or result is None or result.lines != lines or own is None:
         return False
-    if provenance.is_folded(own) and LineHistory(provenance, lines).was_carried_over(own):
+    if provenance.is_folded(own) and GitEvidence(provenance, lines).was_carried_over(own):
         return False
     earlier = {own.hash} | history.ancestors_among(own, (revision.commit for revision in provenance.revisions))
     return all(revision.commit.hash in earlier for revision in provenance.revisions)
@@ -54,7 +54,7 @@ class _Attribution:
         self._provenance = provenance
         self._history = provenance.project.history
         self._lines = lines
-        self._git = LineHistory(provenance, lines)
+        self._git = GitEvidence(provenance, lines)
         self._text = comparable("\n".join(lines))
         origins = provenance.replay.origins(provenance.heads, self._text) if provenance.heads else []
         self._claimed = {index: provenance.writes[origin[0]].turn for index, origin in enumerate(origins) if origin}

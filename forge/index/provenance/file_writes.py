@@ -3,21 +3,37 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
-from forge.index.catalog.commits import Commit, History, Revision
-from forge.index.catalog.sessions import TurnEntry, Written
-from forge.index.project import Project
+from forge.index.catalog.commits import Commit, CommitCatalog, FileRevision
+from forge.index.catalog.sessions import SessionCatalog, TurnEntry, Written
 from forge.model.ordering import instant, parents_first
 from forge.model.session import Key, Write
+from forge.store.files import Files
+from forge.store.repo import Repo
 from forge.text.fingerprints import fingerprint
 
 if TYPE_CHECKING:
-    from forge.index.provenance.write_replay import Replay
+    from forge.index.provenance.write_replay import WriteReplay
+
+
+class Catalogs(Protocol):
+    """The parts of a `Project` that provenance is computed from."""
+
+    repo: Repo
+    files: Files
+
+    @property
+    def history(self) -> CommitCatalog: ...
+
+    @property
+    def sessions(self) -> SessionCatalog: ...
+
+    def is_node(self, path: str) -> bool: ...
 
 
 class Provenance:
-    def __init__(self, project: Project, path: str) -> None:
+    def __init__(self, project: Catalogs, path: str) -> None:
         self.project = project
         self.path = path
         self._history = project.history
@@ -38,10 +54,10 @@ class Provenance:
         self.heads = sorted(self.writes.keys() - followed)
 
     @cached_property
-    def replay(self) -> "Replay":
-        from forge.index.provenance.write_replay import Replay
+    def replay(self) -> "WriteReplay":
+        from forge.index.provenance.write_replay import WriteReplay
 
-        return Replay({key: written.write for key, written in self.writes.items()})
+        return WriteReplay({key: written.write for key, written in self.writes.items()})
 
     @cached_property
     def in_order(self) -> list[Written]:
@@ -69,14 +85,14 @@ class Provenance:
         turns = self.brought.get(commit.hash) or self._history.turns_brought([commit.hash])[commit.hash]
         return commit.hash in self._history.boundary or len(turns) > 1
 
-    def sides(self, revisions: Sequence[Revision]) -> list[tuple[bytes | None, bytes | None]]:
+    def sides(self, revisions: Sequence[FileRevision]) -> list[tuple[bytes | None, bytes | None]]:
         """The file before and after each revision."""
         names = [(f"{r.commit.hash}^:{r.old_path or r.path}", f"{r.commit.hash}:{r.path}") for r in revisions]
         blobs = self.project.repo.objects([name for pair in names for name in pair])
         return list(zip(blobs[::2], blobs[1::2], strict=True))
 
     @cached_property
-    def hand_revisions(self) -> list[Revision]:
+    def hand_revisions(self) -> list[FileRevision]:
         return [revision for revision in self.revisions if not self.writes_in(revision.commit.hash)]
 
     @cached_property
@@ -179,19 +195,19 @@ class Provenance:
         return {w.key: w for w in orphans} if len({w.write.path for w in orphans}) == 1 else {}
 
 
-def commits_bringing(history: History, session_path: str) -> dict[str, Commit]:
+def commits_bringing(history: CommitCatalog, session_path: str) -> dict[str, Commit]:
     """The commit that first brought each turn of a Session."""
     revisions = history.lineage(session_path, {}).revisions
     brought = history.turns_brought([revision.commit.hash for revision in revisions])
     return {turn: revision.commit for revision in revisions for turn in brought[revision.commit.hash]}
 
 
-def current_name(project: Project, path: str) -> str | None:
+def current_name(project: Catalogs, path: str) -> str | None:
     """Where the file that was at `path` is now, if it still exists."""
     return next(filter(project.files.exists, later_names(project, path)), None)
 
 
-def later_names(project: Project, path: str) -> Iterator[str]:
+def later_names(project: Catalogs, path: str) -> Iterator[str]:
     """`path`, then each name that a file there has been moved on to."""
     names = [path]
     for name in names:

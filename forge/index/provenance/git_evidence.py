@@ -25,7 +25,7 @@ class _Effect(NamedTuple):
     kept: set[int]
 
 
-class LineHistory:
+class GitEvidence:
     def __init__(self, provenance: Provenance, lines: Sequence[str]) -> None:
         self._provenance = provenance
         self._history = provenance.project.history

@@ -20,7 +20,7 @@ class State(NamedTuple):
     origins: list[Origin | None]
 
 
-class Replay:
+class WriteReplay:
     def __init__(self, writes: Mapping[Key, Write]) -> None:
         self._writes = writes
         self._parents = {

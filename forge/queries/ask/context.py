@@ -10,7 +10,7 @@ from forge.model.node import DECISION, MENTIONS, Node
 from forge.queries.decisions import decisions_at, decisions_governing, nodes_governing, nodes_shaped_by
 from forge.queries.node_lookup import file_or_code_path
 from forge.queries.validation import at_least_one
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.fingerprints import digest
 
 _QUERY_HITS = 10

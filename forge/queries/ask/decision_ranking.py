@@ -29,7 +29,7 @@ _FAR_AHEAD = 1.4
 _ANSWERING_WITHOUT_A_NAME = 0.7
 
 
-class Reply(NamedTuple):
+class RankedDecisions(NamedTuple):
     confident: bool
     decisions: list[tuple[Node, str]]  # best first, each with an excerpt
     see_also: list[Hit]
@@ -41,10 +41,10 @@ class _Evidence(NamedTuple):
     document: int
 
 
-def ask(project: Project, question: str, limit: int) -> Reply:
+def ask(project: Project, question: str, limit: int) -> RankedDecisions:
     require_query(question)
 
-    def reply(index: TextIndex) -> Reply:
+    def reply(index: TextIndex) -> RankedDecisions:
         ranking = Ranking(index, question, project.settings.glossary, is_question=True)
         decisions = ranking.scores.keys() & index.having("type", DECISION)
         direct = best(index, ranking.scores, decisions, max(limit, _CANDIDATES))
@@ -63,7 +63,7 @@ def ask(project: Project, question: str, limit: int) -> Reply:
         is_far_ahead = len(ranked) < 2 or scores[ranked[0]] >= _FAR_AHEAD * scores[ranked[1]]
         confident = bool(ranked) and _answers(ranking, ranked[0], evidence[ranked[0]], is_far_ahead)
         see_also = [] if confident else hits(project, ranking, on_subject[:3])
-        return Reply(confident, [(node, _excerpt(max(evidence[node]).passage)) for node in ranked], see_also)
+        return RankedDecisions(confident, [(node, _excerpt(max(evidence[node]).passage)) for node in ranked], see_also)
 
     return with_text_index(project, reply)
 

@@ -9,7 +9,7 @@ from forge.index.graph import add_record, ontology_graph
 from forge.index.project import Project
 from forge.queries.validation import one_of
 from forge.store.branches import commit_at
-from forge.text.file import visible
+from forge.text.display import visible
 
 FORMS = ("json", "graphml", "mermaid")
 

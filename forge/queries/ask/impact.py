@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from forge.index.project import Project
 from forge.model.node import DECISION, MENTIONS
 from forge.queries.node_lookup import find_node
-from forge.queries.nodes import catalogued
+from forge.queries.nodes import node_at
 
 _PASSES_ON = {"implements": "implements it", "depends_on": "depends on it", "mitigates": "mitigates it"}
 _FILES_PER_GLOB = 200  # past this, the glob stands for its files
@@ -32,7 +32,7 @@ class Impact:
 
 def impact(project: Project, name: str) -> Impact:
     """The catalog's edges are walked directly: loading NetworkX would take longer than all of this."""
-    start = catalogued(project, find_node(project, name))
+    start = node_at(project, find_node(project, name))
     reached = {start.path: Affected(start.path, "node", [], start.title, "")}
 
     def follow(source: str, steps: Iterator[Step]) -> list[str]:
@@ -55,7 +55,7 @@ def impact(project: Project, name: str) -> Impact:
 
 
 def _node_step(project: Project, path: str, reason: str) -> Step:
-    return path, "node", catalogued(project, path).title, reason
+    return path, "node", node_at(project, path).title, reason
 
 
 def _dependants(project: Project, path: str) -> Iterator[Step]:

@@ -13,7 +13,7 @@ from forge.queries.validation import at_least_one, node_type, one_of
 from forge.search.passages import best_passage, excerpt_around
 from forge.search.ranking import Ranking
 from forge.search.text_index import TURN, TextIndex, with_text_index
-from forge.text.file import one_line
+from forge.text.display import one_line
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from forge.model.node import Node, RejectedOption
 from forge.queries.decisions import deciding_turn, decisions_at, decisions_governing
 from forge.queries.node_lookup import file_or_code_path, is_path
 from forge.queries.validation import at_least_one
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.globs import fixed_folder, governs
 
 _DISCUSSION_TURNS = 3

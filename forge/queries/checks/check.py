@@ -18,7 +18,7 @@ from forge.queries.checks.dropped_turns import dropped_turns
 from forge.queries.checks.staleness import RESTING_RELATIONS, Staleness
 from forge.store import branches
 from forge.store.changes import changed_between, differing, staged_tree, uncommitted
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.names import case_clashes, fold, is_markdown, stem, without_suffix
 
 _MOST_BRANCHES = 50

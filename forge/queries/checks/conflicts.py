@@ -8,7 +8,7 @@ from forge.index.project import Project
 from forge.model.node import DECISION, Node, RejectedOption
 from forge.queries.checks.option_matching import stance
 from forge.queries.decisions import decisions_at, decisions_on, globs_of, nodes_shaped_by
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.globs import overlap
 
 

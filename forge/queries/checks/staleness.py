@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from forge.formats.nodes import substance_of
-from forge.index.catalog.commits import Revision
+from forge.index.catalog.commits import FileRevision
 from forge.index.project import Project
 from forge.model.errors import Unreadable
 from forge.model.node import DECISION, Node, Problem, Scope
@@ -159,7 +159,7 @@ class Staleness:
         same = next((n for n, blob in enumerate(repo.objects(names)) if not says_the_same(blob)), len(names))
         return revisions[max(same - 2, 0)].commit.hash if same and revisions else None
 
-    def _revisions(self, path: str) -> list[Revision]:
+    def _revisions(self, path: str) -> list[FileRevision]:
         project = self._project
         revisions = project.provenance(path).revisions
         if seen := project.commit and project.history.commit(project.commit):

@@ -32,12 +32,12 @@ class Digest:
 
 
 @dataclass(frozen=True)
-class Usage:
+class TokenUsage:
     tokens: Counter[str] = field(default_factory=Counter)
     tools: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def read(cls, data: Any) -> "Usage":
+    def read(cls, data: Any) -> "TokenUsage":
         """From a turn's data, which a person may have edited."""
         found = data if isinstance(data, Mapping) else {}
         return cls(_counts(found.get("tokens")), _counts(found.get("tools")))
@@ -46,14 +46,14 @@ class Usage:
         tokens = {name: self.tokens[name] for name in ("input", "output")}
         return {"tokens": tokens, "tools": dict(sorted(self.tools.items()))}
 
-    def __add__(self, other: "Usage") -> "Usage":
-        return Usage(self.tokens + other.tokens, self.tools + other.tools)
+    def __add__(self, other: "TokenUsage") -> "TokenUsage":
+        return TokenUsage(self.tokens + other.tokens, self.tools + other.tools)
 
-    def __sub__(self, other: "Usage") -> "Usage":
-        return Usage(self.tokens - other.tokens, self.tools - other.tools)
+    def __sub__(self, other: "TokenUsage") -> "TokenUsage":
+        return TokenUsage(self.tokens - other.tokens, self.tools - other.tools)
 
-    def __or__(self, other: "Usage") -> "Usage":
-        return Usage(self.tokens | other.tokens, self.tools | other.tools)
+    def __or__(self, other: "TokenUsage") -> "TokenUsage":
+        return TokenUsage(self.tokens | other.tokens, self.tools | other.tools)
 
 
 def digest(project: Project, name: str | None) -> Digest:
@@ -63,7 +63,7 @@ def digest(project: Project, name: str | None) -> Digest:
 
 def digest_of(session: Session, repo_name: str, status: str | None = None) -> Digest:
     """Give `status` where the default branch has shipped the Session, which its turns cannot tell."""
-    turns = session.standing_turns
+    turns = session.effective_turns
     usage = usage_of(turn.data for turn in session.turns)  # an undo gives no tokens back
     imported = [turn for turn in turns if turn.kind == "transcript"]
     # A note added a week later does not make the agent's work any longer.
@@ -84,15 +84,15 @@ def digest_of(session: Session, repo_name: str, status: str | None = None) -> Di
     )
 
 
-def usage_of(turn_data: Iterable[Mapping[str, Any]]) -> Usage:
+def usage_of(turn_data: Iterable[Mapping[str, Any]]) -> TokenUsage:
     """The sum over turns. A transcript's part counts once, at its fullest, however many clones imported it."""
-    parts: dict[str, Usage] = defaultdict(Usage)
-    usage = Usage()
+    parts: dict[str, TokenUsage] = defaultdict(TokenUsage)
+    usage = TokenUsage()
     for data in turn_data:
         if "part" in data and "total" in data:
-            parts[str(data["part"])] |= Usage.read(data["total"])
+            parts[str(data["part"])] |= TokenUsage.read(data["total"])
         elif "tokens" in data or "tools" in data:
-            usage += Usage.read(data)
+            usage += TokenUsage.read(data)
     return sum(parts.values(), usage)
 
 

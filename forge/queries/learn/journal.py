@@ -9,10 +9,10 @@ from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
 from forge.model import journal
 from forge.model.errors import ForgeError
-from forge.model.journal import Entry, Review
+from forge.model.journal import JournalEntry, Review
 from forge.model.ordering import instant
 from forge.model.session import undone_turns
-from forge.store import branches
+from forge.store import branches, log
 from forge.text.names import fold
 from forge.text.redaction import redact
 
@@ -29,7 +29,7 @@ class Journal:
         for review in self.reviews:
             self._reviews_of.setdefault(review.id, []).append(review)
 
-    def entries(self, session: str | None = None) -> list[Entry]:
+    def entries(self, session: str | None = None) -> list[JournalEntry]:
         return [self._entry(turn) for turn in self.turns if turn.kind != "review" and session in (None, turn.session)]
 
     def review_of(self, reviewed: str, sessions: Collection[str] = ()) -> Review | None:
@@ -41,7 +41,7 @@ class Journal:
         review = self.review_of(reviewed, sessions)
         return review.verdict if review else journal.PROPOSED
 
-    def is_open_contradiction(self, entry: Entry) -> bool:
+    def is_open_contradiction(self, entry: JournalEntry) -> bool:
         return entry.category == "contradiction" and entry.id not in self._answered
 
     @cached_property
@@ -49,11 +49,11 @@ class Journal:
         answers = (turn for turn in self.turns if _category(turn) in ("decision", "lesson"))
         return {related for turn in answers for related in texts_in(turn.data, "related")}
 
-    def _entry(self, turn: TurnEntry) -> Entry:
+    def _entry(self, turn: TurnEntry) -> JournalEntry:
         data, category = turn.data, _category(turn)
         evidence = texts_in(data, "evidence")
         classes = {fold(name): name for item in evidence if (name := journal.class_of(item))}
-        return Entry(
+        return JournalEntry(
             id=turn.id,
             session=turn.session,
             at=turn.at,
@@ -84,7 +84,7 @@ def unmerged_branches(project: Project) -> Iterator[Project]:
     head = repo.head()
     tips = branches.tips(repo, *([f"--no-merged={head}"] if head else []))
     for commit, ref in {commit: ref for ref, commit in tips.items()}.items():
-        if head and not repo.line("rev-list", "-1", commit, f"^{head}", "--", project.folders.sessions):
+        if head and not log.hashes(repo, "-1", commit, f"^{head}", path=project.folders.sessions):
             continue
         try:
             seen = project.at(commit)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 
-from forge.model.journal import IMPROVABLE, SEVERITIES, Entry
-from forge.queries.learn.summary_keys import gist
-from forge.text.file import one_line
+from forge.model.journal import IMPROVABLE, SEVERITIES, JournalEntry
+from forge.queries.learn.summary_keys import summary_key
+from forge.text.display import one_line
 from forge.text.fingerprints import digest
 from forge.text.names import fold
 
@@ -35,14 +35,14 @@ class Signal:
     success_measure: str
 
 
-def ranked_signals(entries: Iterable[Entry], flavors: Mapping[str, str | None] | None = None) -> list[Signal]:
+def ranked_signals(entries: Iterable[JournalEntry], flavors: Mapping[str, str | None] | None = None) -> list[Signal]:
     """`flavors` gives each Session's, for the entries that state none."""
     signals = [_signal(key, merged, flavors or {}) for key, merged in by_signal(entries).items()]
     return sorted(signals, key=lambda s: (s.area != "security", len(s.flavors) < 2, -s.score, -s.frequency, s.key))
 
 
-def by_signal(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
-    merged: dict[str, list[Entry]] = {}
+def by_signal(entries: Iterable[JournalEntry]) -> dict[str, list[JournalEntry]]:
+    merged: dict[str, list[JournalEntry]] = {}
     for entry in entries:
         is_warning = entry.category in ("observation", "state-change") and entry.severity != "info"
         if entry.category in IMPROVABLE or is_warning:
@@ -61,16 +61,16 @@ def key_name(text: str) -> str:
     return name if len(name) <= _NAME_LENGTH else f"{name[: _NAME_LENGTH - 9]}-{digest(name.encode())[:8]}"
 
 
-def _key(entry: Entry) -> str:
+def _key(entry: JournalEntry) -> str:
     if entry.classes:
         return f"{entry.category}:class:{key_name(entry.classes[0])}"
     if entry.category == "error" and entry.step:
         return f"error:step:{key_name('/'.join(filter(None, (entry.workflow, entry.step))))}"
     start = entry.summary[:_READ_LENGTH]
-    return f"{entry.category}:summary:{key_name(gist(start) or start)}"
+    return f"{entry.category}:summary:{key_name(summary_key(start) or start)}"
 
 
-def _signal(key: str, entries: list[Entry], flavors: Mapping[str, str | None]) -> Signal:
+def _signal(key: str, entries: list[JournalEntry], flavors: Mapping[str, str | None]) -> Signal:
     attempts: dict[str, int] = {}
     for entry in entries:
         attempts[entry.session] = max(attempts.get(entry.session, 1), entry.attempt or 1)

@@ -25,7 +25,7 @@ _VARYING = (
 _KEY_WORD = r"[^\W_]+|#"
 
 
-def gist(summary: str) -> str:
+def summary_key(summary: str) -> str:
     """Lower-case words joined by `-`, with `#` for each run of things that vary."""
     text = _joined(" ".join(fold(summary).split()), " ")
     for pattern in _VARYING:

@@ -7,7 +7,8 @@ from forge.formats.markdown.frontmatter import field_name
 from forge.formats.workplans import TaskBlock, Workplan, read_workplan
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.text.file import TextFile, one_line
+from forge.text.display import one_line
+from forge.text.file import TextFile
 from forge.text.names import fold
 
 if TYPE_CHECKING:
@@ -95,10 +96,10 @@ def plan_files(project: Project) -> list[PlanFile]:
 
 def latest_imports(project: Project) -> dict[str, "TurnEntry"]:
     """Each workplan's last import that still stands, by its Session."""
-    return {turn.session: turn for turn in standing_turns(project, "workplan")}
+    return {turn.session: turn for turn in effective_turns(project, "workplan")}
 
 
-def standing_turns(project: Project, kind: str) -> list["TurnEntry"]:
+def effective_turns(project: Project, kind: str) -> list["TurnEntry"]:
     return [turn for turn in project.sessions.turns_of_kind(kind) if not turn.undone]
 
 

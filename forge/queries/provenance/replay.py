@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from forge.index.project import Project
 from forge.index.provenance.file_writes import commits_bringing
-from forge.index.provenance.write_replay import Replay as WriteReplay
+from forge.index.provenance.write_replay import WriteReplay
 from forge.model.errors import ForgeError, Unreadable
 from forge.model.session import Key, Session, Write
 from forge.queries.session_lookup import find_session, find_turn

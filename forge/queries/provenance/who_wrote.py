@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from forge.index.catalog.commits import Revision
+from forge.index.catalog.commits import FileRevision
 from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
 from forge.index.provenance.file_writes import current_name
@@ -73,7 +73,7 @@ def decision_of(project: Project, turn: TurnEntry) -> str | None:
     return (current_name(project, path) or path) if path else None
 
 
-def in_log_order(project: Project, revisions: list[Revision]) -> list[Revision]:
+def in_log_order(project: Project, revisions: list[FileRevision]) -> list[FileRevision]:
     """Commits on two branches within one second have no order of their own, so they take `git log`'s."""
     history = project.history
     ties = ((a.commit, b.commit) for a, b in pairwise(revisions))

@@ -9,7 +9,7 @@ from forge.relay import gates
 from forge.relay.agent_calls import listed
 from forge.relay.driver import Attempt, Stop
 from forge.relay.plan_nodes import plan_nodes, settle_proposals
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.redaction import redact
 
 

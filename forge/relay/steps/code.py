@@ -20,7 +20,7 @@ def implement(attempt: Attempt) -> None:
     # Settled before anything is paid for: a model runs the gates from its tool loop.
     judges = gates.ready_gates(attempt.drive, attempt.drive.workflow.gates) if attempt.step.writes else []
     receipt = agent_calls.once(attempt, "code", lambda agent: _call(attempt, agent, judges))
-    snapshot = pending_code.Snapshot(*receipt["snapshot"]) if "snapshot" in receipt else None
+    snapshot = pending_code.CodeSnapshot(*receipt["snapshot"]) if "snapshot" in receipt else None
     data = pending_code.work_data(attempt.client.repo, snapshot) if snapshot else {}
     if snapshot:
         worktrees.keep_on_branch(attempt.client.repo, attempt.run.work_branch, snapshot.commit)
@@ -45,7 +45,7 @@ def implement(attempt: Attempt) -> None:
 def _call(attempt: Attempt, agent: Agent, judges: list[tuple[Step, Command]]) -> Receipt:
     client, run, writes = attempt.client, attempt.run, attempt.step.writes
 
-    def snapshot(scratch: Scratch) -> pending_code.Snapshot:
+    def snapshot(scratch: Scratch) -> pending_code.CodeSnapshot:
         message = f"Attempt {attempt.number} at {attempt.step.id}, in {run.id}"
         return client.read(lambda project: pending_code.snapshot(project, scratch, judges, message))
 
@@ -67,7 +67,7 @@ def _call(attempt: Attempt, agent: Agent, judges: list[tuple[Step, Command]]) ->
     return receipt | ({"snapshot": list(made)} if made.files or "reply" in receipt else {})
 
 
-def _try(attempt: Attempt, snapshot: pending_code.Snapshot, judges: list[tuple[Step, Command]]) -> tuple[bool, str]:
+def _try(attempt: Attempt, snapshot: pending_code.CodeSnapshot, judges: list[tuple[Step, Command]]) -> tuple[bool, str]:
     """Run the gates on a copy, exactly as they will judge the work."""
     repo = attempt.client.repo
     said = [f"Your changes to {agent_calls.listed(snapshot.refused)} are not allowed, and are left out."] * bool(
@@ -86,7 +86,7 @@ def _try(attempt: Attempt, snapshot: pending_code.Snapshot, judges: list[tuple[S
     return True, "\n".join(said)
 
 
-def _note_refusals(recording: Recording, attempt: Attempt, snapshot: pending_code.Snapshot) -> None:
+def _note_refusals(recording: Recording, attempt: Attempt, snapshot: pending_code.CodeSnapshot) -> None:
     refusals = (
         ("protected-path", snapshot.refused, "Discarded changes to files that are not the code agent's to change"),
         ("secret-in-code", snapshot.masked, "Masked what looks like a secret, and must come from the environment, in"),

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from forge.actions.decisions.decide import Proposal, add_decision
-from forge.actions.nodes.text import current_text, editing, with_text
+from forge.actions.decisions.decide import add_decision
+from forge.actions.decisions.guard import NewDecision
+from forge.actions.nodes.text import current_text, with_text
 from forge.actions.recording.turns import Recording
+from forge.agents.interface import BadReply
 from forge.formats.markdown.document import Document
 from forge.formats.markdown.frontmatter import read_header, set_field
 from forge.formats.markdown.sections import DECISIONS_HEADINGS, replace_section
-from forge.model.errors import ForgeError
+from forge.model.errors import ForgeError, editing
 from forge.model.listener import Listener
 from forge.model.node import DECISION
 from forge.model.session import Actor, Change
@@ -17,9 +19,10 @@ from forge.queries.node_lookup import find_node, free_path, new_node_path
 from forge.relay.agent_calls import consult, give_up, note_straying
 from forge.relay.driver import Attempt
 from forge.relay.plan_nodes import plan_nodes, withdraw_draft
-from forge.relay.replies import BadReply, Plan, PlannedDecision, read_plan
+from forge.relay.replies import Plan, PlannedDecision, read_plan
+from forge.text.display import one_line
 from forge.text.escaping import escape_line
-from forge.text.file import TextFile, one_line, split_lines
+from forge.text.file import TextFile, split_lines
 from forge.text.names import fold, is_chinese, stem, without_suffix
 
 # The refusals that another reply can mend. Any other is about the workspace.
@@ -97,7 +100,7 @@ def _add_plan(recording: Recording, attempt: Attempt, plan: Plan) -> list[str]:
     shaped = [path for path in design if project.folders.type_of(path) != "Risk"]
     clashes = []
     for decision in plan.decisions:
-        proposal = Proposal(
+        proposal = NewDecision(
             *(decision.title, decision.because, decision.chose, decision.over, decision.supersedes),
             status="proposed",
             nodes=shaped or stories,

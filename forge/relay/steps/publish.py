@@ -14,7 +14,7 @@ from forge.model.node import DECISION
 from forge.model.session import Turn
 from forge.queries.session_lookup import named_session
 from forge.relay.agent_markdown import prose
-from forge.relay.driver import RELAY, Attempt, Drive
+from forge.relay.driver import RELAY, Attempt, Driver
 from forge.relay.pull_requests import push_and_propose
 from forge.relay.run_state import Run
 from forge.reports.adr import write_adrs
@@ -22,8 +22,9 @@ from forge.reports.prd import write_prd
 from forge.reports.rendering import Markdown, render_from
 from forge.reports.session_facts import node_facts, session_nodes
 from forge.store.remote import remotes
+from forge.text.display import one_line, visible
 from forge.text.escaping import fence_for
-from forge.text.file import one_line, split_lines, visible
+from forge.text.file import split_lines
 from forge.text.names import is_chinese
 from forge.text.redaction import redact
 
@@ -58,7 +59,7 @@ def _propose(client: Client, run: Run) -> str | None:
         raise ForgeError(error.code, error.message, f"{error.hint} Or end here with `forge run --no-pr`.") from None
 
 
-def _write_document(drive: Drive, write: Callable[[Recording], object]) -> None:
+def _write_document(drive: Driver, write: Callable[[Recording], object]) -> None:
     try:
         drive.write(write)
     except ForgeError as error:

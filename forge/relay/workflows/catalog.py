@@ -11,7 +11,7 @@ from forge.queries.validation import one_of
 from forge.relay.workflows.model import Workflow
 from forge.relay.workflows.reader import NAME, NAME_RULE, read_workflow
 from forge.store.disk import write_atomically
-from forge.text.file import one_line
+from forge.text.display import one_line
 
 DEFAULT = "zero-to-pr"
 TEMPLATES = (DEFAULT, "implement-and-verify", "dual-critic-review", "spec-and-plan")

@@ -17,7 +17,7 @@ OUTCOMES = {
 
 
 @dataclass(frozen=True)
-class Edge:
+class Transition:
     to: str
     max_transitions: int | None = None
 
@@ -26,7 +26,7 @@ class Edge:
 class Step:
     id: str
     kind: str
-    on: Mapping[str, Edge] = field(default_factory=dict)
+    on: Mapping[str, Transition] = field(default_factory=dict)
     max_attempts: int = 10
     role: str = ""
     writes: bool = False

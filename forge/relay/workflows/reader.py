@@ -10,8 +10,8 @@ import yaml
 
 from forge.formats.markdown.frontmatter import load_yaml
 from forge.model.errors import ForgeError, Unreadable
-from forge.relay.workflows.model import AGENT_ROLES, ENDS, OUTCOMES, Edge, Step, Workflow
-from forge.text.file import one_line
+from forge.relay.workflows.model import AGENT_ROLES, ENDS, OUTCOMES, Step, Transition, Workflow
+from forge.text.display import one_line
 
 NAME = r"[^\W_][\w-]{0,59}"
 NAME_RULE = "Use up to 60 letters, digits, `-` and `_`."
@@ -142,16 +142,18 @@ def _review(step: Step, value: _Value, keys: dict[str, _Value]) -> Step:
     return replace(step, minimum=minimum)
 
 
-def _edges(name: str, kind: str, written: _Value | None, order: list[str]) -> dict[str, Edge]:
+def _edges(name: str, kind: str, written: _Value | None, order: list[str]) -> dict[str, Transition]:
     good, *bad = OUTCOMES[kind]
     onward = [*order, "completed"][order.index(name) + 1]
-    edges = {good: Edge(onward)} | {outcome: Edge("cancelled" if kind == "approval" else "failed") for outcome in bad}
+    edges = {good: Transition(onward)} | {
+        outcome: Transition("cancelled" if kind == "approval" else "failed") for outcome in bad
+    }
     for outcome, value in written.entries(OUTCOMES[kind]).items() if written else ():
         keys = {"to": value} if isinstance(value.node, yaml.ScalarNode) else value.entries(("to", "max_transitions"))
         if "to" not in keys:
             raise value.wrong("has no `to`", "Name the step or the end that it leads to.")
         limit = keys["max_transitions"].number() if "max_transitions" in keys else None
-        edges[outcome] = Edge(keys["to"].one_of([*order, *ENDS]), limit)
+        edges[outcome] = Transition(keys["to"].one_of([*order, *ENDS]), limit)
     return edges
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from forge.model.errors import ForgeError
 from forge.relay.workflows.catalog import DEFAULT
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.names import fold, is_chinese
 
 
@@ -82,13 +82,13 @@ _LEADING_BONUS = 3  # the opening words say what is to be done; later ones may o
 
 
 @dataclass(frozen=True)
-class Suggestion:
+class WorkflowSuggestion:
     workflow: str
     reason: str
     command: str
 
 
-def suggest(text: str) -> Suggestion:
+def suggest(text: str) -> WorkflowSuggestion:
     if not text.strip():
         raise ForgeError("empty-text", "The task is empty.", "Describe it in a sentence.")
     plain = fold(one_line(text))
@@ -100,4 +100,4 @@ def suggest(text: str) -> Suggestion:
     else:
         reason = f"{task.why} ({f'from “{word}”' if word else 'no other kind of task was recognised'})."
     requirement = ["--"] * text.strip().startswith("-") + [shlex.quote(one_line(text))]
-    return Suggestion(task.workflow, reason, " ".join(["forge run --workflow", task.workflow, *requirement]))
+    return WorkflowSuggestion(task.workflow, reason, " ".join(["forge run --workflow", task.workflow, *requirement]))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from forge.model.ordering import instant
 from forge.model.session import Session
 from forge.queries.learn.digest import Cost, Digest, digest_of
-from forge.reports.retro.repository import Record
+from forge.reports.retro.repository import RepoRecord
 from forge.reports.retro.session import tally
 
 
@@ -20,7 +20,7 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class FleetSnapshot:
     sessions: int
     outcomes: dict[str, int]
     flavors: dict[str, int]
@@ -31,7 +31,7 @@ class Snapshot:
     error_rate: float | None  # the share of Sessions with an error entry
 
 
-def snapshot(records: Sequence[Record], span: Span) -> Snapshot:
+def snapshot(records: Sequence[RepoRecord], span: Span) -> FleetSnapshot:
     digests = [digest for record in records for digest in _digests(record, span)]
     errors = [
         (record.name, entry.session)
@@ -39,7 +39,7 @@ def snapshot(records: Sequence[Record], span: Span) -> Snapshot:
         for entry in record.entries
         if entry.category == "error" and span.holds(entry.at)
     ]
-    return Snapshot(
+    return FleetSnapshot(
         sessions=len(digests),
         outcomes=tally(digest.outcome for digest in digests),
         flavors=tally(digest.flavor for digest in digests),
@@ -51,7 +51,7 @@ def snapshot(records: Sequence[Record], span: Span) -> Snapshot:
     )
 
 
-def _digests(record: Record, span: Span) -> list[Digest]:
+def _digests(record: RepoRecord, span: Span) -> list[Digest]:
     """Of each Session worked in during the span: as it stood at the end, costing only what it spent within."""
     digests = []
     for session in record.recent.values():
@@ -65,6 +65,6 @@ def _digests(record: Record, span: Span) -> list[Digest]:
     return digests
 
 
-def _digest_at(record: Record, session: Session, moment: float) -> Digest:
+def _digest_at(record: RepoRecord, session: Session, moment: float) -> Digest:
     then = replace(session, turns=tuple(turn for turn in session.turns if instant(turn.at) <= moment))
     return digest_of(then, record.name, "shipped" if then.ships_with and session.id in record.shipped else None)

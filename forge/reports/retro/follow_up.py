@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from itertools import dropwhile
 
-from forge.model.journal import ACCEPTED, Entry, Review
+from forge.model.journal import ACCEPTED, JournalEntry, Review
 from forge.model.ordering import instant
 from forge.queries.learn.signals import by_signal, watched_keys
 from forge.reports.retro.fleet import Span
-from forge.reports.retro.repository import Record
+from forge.reports.retro.repository import RepoRecord
 
 RESULTS = ("recurring", "improving", "worked", "too-early")
 
@@ -32,7 +32,7 @@ class FollowUp:
     result: str
 
 
-def follow_ups(record: Record, seconds: float) -> list[FollowUp]:
+def follow_ups(record: RepoRecord, seconds: float) -> list[FollowUp]:
     """`seconds` is the window's length, and so how far before the signal's last sighting the baseline reaches."""
     signals = by_signal(record.entries)
     latest = {review.id: review for review in record.journal.reviews}.values()
@@ -45,7 +45,7 @@ def follow_ups(record: Record, seconds: float) -> list[FollowUp]:
     ]
 
 
-def _follow_up(record: Record, review: Review, sightings: list[Entry], seconds: float) -> FollowUp:
+def _follow_up(record: RepoRecord, review: Review, sightings: list[JournalEntry], seconds: float) -> FollowUp:
     accepted, known = instant(review.at), {review.session, *review.sessions}
     own_turns = (turn.id for turn in record.journal.turns if turn.session == review.session)
     followed_it = set(dropwhile(review.turn.__ne__, own_turns))

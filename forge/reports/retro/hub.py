@@ -7,13 +7,12 @@ from threading import Thread
 
 import httpx
 
-from forge.config import personal_settings
-from forge.formats.loopback import is_loopback
+from forge.config import is_loopback, personal_settings
 from forge.model.errors import ForgeError
 from forge.model.json_form import to_json
 from forge.model.listener import Listener
 from forge.reports.retro.window import WindowRetro
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.redaction import redact_values
 
 _TIMEOUT_SECONDS = 5.0

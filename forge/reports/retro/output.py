@@ -9,8 +9,8 @@ from forge.model.errors import ForgeError
 from forge.model.json_form import to_json
 from forge.reports.rendering import Markdown, render
 from forge.store.disk import write_atomically
+from forge.text.display import one_line
 from forge.text.escaping import escape
-from forge.text.file import one_line
 
 _OWNER_ONLY = 0o600
 _PLAIN_CODE = r"(`[^`|<]+`)"  # a span that can end no table cell and open no tag

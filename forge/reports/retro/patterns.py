@@ -12,8 +12,9 @@ from forge.formats.markdown.document import Document, without_comments
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.queries.learn.signals import Signal, key_name
+from forge.text.display import one_line
 from forge.text.escaping import unescape
-from forge.text.file import TextFile, one_line
+from forge.text.file import TextFile
 from forge.text.redaction import redact
 
 CATALOG = f"{OVERRIDES}/patterns.md"
@@ -40,18 +41,18 @@ class Pattern:
 
 
 @dataclass(frozen=True)
-class Catalog:
+class PatternCatalog:
     path: str | None  # None while the team has no file of its own
     patterns: list[Pattern]
 
 
-def read_catalog(project: Project) -> Catalog:
+def read_catalog(project: Project) -> PatternCatalog:
     """The team's patterns, then those of the starter set whose titles it does not use."""
     file = project.text(CATALOG)
     own = _patterns(file, CATALOG) if file else []
     titles = {pattern.title for pattern in own}
     starters = [pattern for pattern in _patterns(TextFile.decode(_starter()), None) if pattern.title not in titles]
-    return Catalog(CATALOG if file else None, own + starters)
+    return PatternCatalog(CATALOG if file else None, own + starters)
 
 
 def copy_starter(recording: Recording) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from forge.index.catalog.sessions import SessionEntry, TurnEntry
 from forge.index.project import Project
-from forge.model.journal import Entry
+from forge.model.journal import JournalEntry
 from forge.model.session import Session
 from forge.queries.learn.digest import repo_name
 from forge.queries.learn.journal import Journal, journal_turns, unmerged_branches
@@ -19,7 +19,7 @@ from forge.text.redaction import redact
 
 
 @dataclass(frozen=True)
-class Record:
+class RepoRecord:
     name: str
     place: Path  # the Git directory, which a repository's worktrees share
     patterns: list[Pattern]
@@ -33,10 +33,10 @@ class Record:
         return Journal(self.turns)
 
     @cached_property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[JournalEntry]:
         return self.journal.entries()
 
-    def joined(self, other: "Record") -> "Record":
+    def joined(self, other: "RepoRecord") -> "RepoRecord":
         """With what another branch or clone of the same repository adds."""
         grown = {id: _united(self.recent.get(id, session), session) for id, session in other.recent.items()}
         return replace(
@@ -48,9 +48,9 @@ class Record:
         )
 
 
-def read_record(project: Project, since: datetime, all_branches: bool) -> Record:
+def read_record(project: Project, since: datetime, all_branches: bool) -> RepoRecord:
     first_day = (since - timedelta(days=2)).date().isoformat()  # early enough for a clock in any zone
-    record = Record(
+    record = RepoRecord(
         redact(repo_name(project)), project.repo.common_dir, read_catalog(project).patterns, [], {}, {}, set()
     )
     known: set[str] = set()
@@ -65,9 +65,9 @@ def read_record(project: Project, since: datetime, all_branches: bool) -> Record
     return record
 
 
-def distinct(records: Sequence[Record]) -> list[Record]:
+def distinct(records: Sequence[RepoRecord]) -> list[RepoRecord]:
     """Worktrees and clones of one repository count once. Other repositories of the same name are numbered."""
-    kept: list[Record] = []
+    kept: list[RepoRecord] = []
     for record in records:
         twin = next((number for number, other in enumerate(kept) if _is_same(record, other)), None)
         if twin is None:
@@ -79,7 +79,7 @@ def distinct(records: Sequence[Record]) -> list[Record]:
     return [replace(r, name=f"{r.name} ({n})") if n > 1 else r for r, n in zip(kept, repeats, strict=True)]
 
 
-def _is_same(one: Record, other: Record) -> bool:
+def _is_same(one: RepoRecord, other: RepoRecord) -> bool:
     """Imported turns prove nothing by themselves: one transcript gives the same ids in any repository."""
     shared = one.listed.keys() & other.listed.keys()
     own = {turn.id for turn in one.turns if not turn.agent}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from forge.formats.loose import text_in
 from forge.index.project import Project
-from forge.model.journal import IMPROVABLE, PROPOSED, Entry, Review
+from forge.model.journal import IMPROVABLE, PROPOSED, JournalEntry, Review
 from forge.queries.learn.journal import Journal, journal_turns
 from forge.queries.learn.signals import Signal, key_name, ranked_signals
 from forge.queries.session_lookup import find_session, statuses
@@ -41,10 +41,10 @@ class SessionRetro:
     review_decision: str  # proposed until a review; then accepted, rejected, or mixed if the reviews differ
     stages: list[Stage]
     counts: Counts
-    decisions: list[Entry]
-    open_contradictions: list[Entry]
+    decisions: list[JournalEntry]
+    open_contradictions: list[JournalEntry]
     recurring_error_classes: list[dict[str, str | int]]
-    entries: list[Entry]
+    entries: list[JournalEntry]
     proposed_improvements: list[Improvement]
     reviews: list[Review]
     evidence_audit: list[ReviewAudit]
@@ -95,7 +95,7 @@ def tally(names: Iterable[str]) -> dict[str, int]:
     return dict(sorted(Counter(names).items(), key=lambda pair: (-pair[1], pair[0])))
 
 
-def _class_counts(entries: Iterable[Entry]) -> dict[str, int]:
+def _class_counts(entries: Iterable[JournalEntry]) -> dict[str, int]:
     """Classes that would merge count as one, under the first spelling."""
     spellings: dict[str, str] = {}
     return tally(spellings.setdefault(key_name(name), name) for entry in entries for name in entry.classes)

@@ -7,18 +7,18 @@ from datetime import datetime, timedelta
 from forge.actions.client import Client
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.model.journal import PROPOSED, REJECTED, Entry
+from forge.model.journal import PROPOSED, REJECTED, JournalEntry
 from forge.model.ordering import instant
 from forge.queries.learn.digest import digest_of
 from forge.queries.learn.signals import Signal, by_signal, ranked_signals
 from forge.queries.validation import at_least_one
 from forge.reports.retro import SCHEMA
-from forge.reports.retro.fleet import Snapshot, Span, snapshot
+from forge.reports.retro.fleet import FleetSnapshot, Span, snapshot
 from forge.reports.retro.follow_up import RESULTS, FollowUp, follow_ups
 from forge.reports.retro.output import markdown
 from forge.reports.retro.patterns import default_recommendation, pattern_for
-from forge.reports.retro.repository import Record, distinct, read_record
-from forge.text.file import one_line
+from forge.reports.retro.repository import RepoRecord, distinct, read_record
+from forge.text.display import one_line
 from forge.text.redaction import redact
 
 _TOP = 3
@@ -37,7 +37,7 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Suggestion(Signal):
+class RetroSuggestion(Signal):
     repo: str
     session_titles: list[str]
     recommendation: str
@@ -49,19 +49,19 @@ class Suggestion(Signal):
 
 @dataclass(frozen=True)
 class Measure:
-    current: Snapshot
-    previous: Snapshot
+    current: FleetSnapshot
+    previous: FleetSnapshot
     improvements: list[FollowUp]
 
 
 @dataclass(frozen=True)
 class RepoWindow:
     name: str
-    current: Snapshot
-    previous: Snapshot
+    current: FleetSnapshot
+    previous: FleetSnapshot
     signals: int
     rejected: int  # of those, the ones left out
-    unsettled: list[Entry]  # this window's open contradictions, hypotheses, experiments and skill-candidates
+    unsettled: list[JournalEntry]  # this window's open contradictions, hypotheses, experiments and skill-candidates
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class WindowRetro:
     window: Window
     generated_at: str
     repos: list[RepoWindow]
-    suggestions: list[Suggestion]
+    suggestions: list[RetroSuggestion]
     measure: Measure
     published: bool = False
 
@@ -104,7 +104,7 @@ def window_retro_markdown(project: Project, retro: WindowRetro) -> str:
     return markdown(project, "retro-window.md.j2", retro)
 
 
-def _repo_window(record: Record, current: Span, previous: Span) -> tuple[RepoWindow, list[Suggestion]]:
+def _repo_window(record: RepoRecord, current: Span, previous: Span) -> tuple[RepoWindow, list[RetroSuggestion]]:
     journal = record.journal
     entries = [entry for entry in record.entries if current.holds(entry.at)]
     flavors = {id: digest_of(session, record.name).flavor for id, session in record.recent.items()}
@@ -122,9 +122,9 @@ def _repo_window(record: Record, current: Span, previous: Span) -> tuple[RepoWin
     return repo, [_suggestion(record, signal, earlier.get(signal.key, [])) for signal in wanted[:_TOP]]
 
 
-def _suggestion(record: Record, signal: Signal, earlier: list[Entry]) -> Suggestion:
+def _suggestion(record: RepoRecord, signal: Signal, earlier: list[JournalEntry]) -> RetroSuggestion:
     pattern = pattern_for(signal, record.patterns)
-    return Suggestion(
+    return RetroSuggestion(
         **vars(signal),
         repo=record.name,
         session_titles=[redact(record.listed[session].title) for session in signal.sessions],
@@ -136,7 +136,7 @@ def _suggestion(record: Record, signal: Signal, earlier: list[Entry]) -> Suggest
     )
 
 
-def _lesson(record: Record, signal: Signal) -> str | None:
+def _lesson(record: RepoRecord, signal: Signal) -> str | None:
     lessons, errors = [entry for entry in record.entries if entry.category == "lesson"], set(signal.entries)
     alike = {entry.id for entry in by_signal(lessons).get(signal.key.replace(signal.category, "lesson", 1), ())}
     about_it = [lesson for lesson in lessons if lesson.id in alike or errors.intersection(lesson.related)]

@@ -11,7 +11,7 @@ from forge.store.repo import Repo
 
 
 @dataclass(frozen=True, slots=True)
-class Journal:
+class WriteJournal:
     pid: int
     branch: str | None
     head: str | None
@@ -28,7 +28,7 @@ class Journal:
         write_atomically(journal_file(repo), b"".join([header.encode(), b"\n", *contents]))
 
     @classmethod
-    def load(cls, repo: Repo) -> "Journal | None":
+    def load(cls, repo: Repo) -> "WriteJournal | None":
         header, _, rest = (read_if_present(journal_file(repo)) or b"").partition(b"\n")
         position = 0
         try:

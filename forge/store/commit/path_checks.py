@@ -16,14 +16,16 @@ from forge.text.redaction import secret_lines
 _LONGEST_ARGUMENTS = 100
 
 
-class Survey(NamedTuple):
+class PathState(NamedTuple):
     head: str | None
     on_disk: dict[str, bytes | None]
     untracked: list[str]  # to be written, and not in the index
     paths: list[str]  # all but the deletions of files that Git never knew
 
 
-def survey(repo: Repo, files: Mapping[str, bytes | None], vetted: Collection[str], listener: Listener) -> Survey:
+def check_paths(
+    repo: Repo, files: Mapping[str, bytes | None], vetted: Collection[str], listener: Listener
+) -> PathState:
     written = [path for path, data in files.items() if data is not None]
     for path in written:
         _require_room(repo, path)
@@ -39,7 +41,7 @@ def survey(repo: Repo, files: Mapping[str, bytes | None], vetted: Collection[str
     for path, data in zip(staged, repo.objects([indexed[path] for path in staged]), strict=True):
         if data and not same_content(data, on_disk[path]) and not same_content(data, files[path]):
             listener.notice(f"A version of {path} existed only in Git's index; it is kept in {keep_draft(repo, data)}")
-    return Survey(
+    return PathState(
         head.id if head else None,
         on_disk,
         [path for path in written if path not in indexed],

@@ -7,7 +7,7 @@ from forge.model.errors import ForgeError
 from forge.model.listener import Listener
 from forge.store import disk, git, supervised_git
 from forge.store.commit import journal
-from forge.store.commit.journal import Journal
+from forge.store.commit.journal import WriteJournal
 from forge.store.repo import Repo
 from forge.store.state import keep_draft
 from forge.text.alignment import carry_bytes
@@ -18,7 +18,7 @@ def recover_write(repo: Repo, listener: Listener) -> None:
     """Finish or undo what a killed write left. The caller holds the write lock."""
     if not journal.is_pending(repo):
         return
-    if pending := Journal.load(repo):
+    if pending := WriteJournal.load(repo):
         try:
             supervised_git.wait_for_interrupted(repo, pending.branch, listener)
             _settle(repo, pending, listener)
@@ -30,7 +30,7 @@ def recover_write(repo: Repo, listener: Listener) -> None:
     journal.clear(repo)
 
 
-def _settle(repo: Repo, pending: Journal, listener: Listener) -> None:
+def _settle(repo: Repo, pending: WriteJournal, listener: Listener) -> None:
     subject = pending.message.partition("\n")[0]
     if pending.has_landed(repo):
         if pending.tip(repo) == repo.head():
@@ -44,7 +44,7 @@ def _settle(repo: Repo, pending: Journal, listener: Listener) -> None:
     listener.notice(f"An interrupted write was undone: {subject} (its text is in {kept})")
 
 
-def _still_in_tree(repo: Repo, pending: Journal) -> Journal:
+def _still_in_tree(repo: Repo, pending: WriteJournal) -> WriteJournal:
     """Once HEAD has moved, a file that reads as HEAD has it holds nothing of the write."""
     if repo.head() == pending.head:
         return pending
@@ -54,7 +54,7 @@ def _still_in_tree(repo: Repo, pending: Journal) -> Journal:
     return replace(pending, new={path: pending.new[path] for path in left}, untracked=untracked)
 
 
-def undo(repo: Repo, pending: Journal, listener: Listener, *, keep_overlapping_edits: bool) -> None:
+def undo(repo: Repo, pending: WriteJournal, listener: Listener, *, keep_overlapping_edits: bool) -> None:
     """Put back the old bytes, keeping what was edited since. The Session goes first, so no turn is half there."""
     for path in reversed(pending.new):
         try:
@@ -66,7 +66,7 @@ def undo(repo: Repo, pending: Journal, listener: Listener, *, keep_overlapping_e
     _forget(repo, pending.untracked)
 
 
-def _restore(repo: Repo, pending: Journal, path: str, listener: Listener, keep_overlapping_edits: bool) -> None:
+def _restore(repo: Repo, pending: WriteJournal, path: str, listener: Listener, keep_overlapping_edits: bool) -> None:
     file = repo.file(path)
     disk.delete(disk.temporary_beside(file, pending.pid))
     old, new, current = pending.old[path], pending.new[path], disk.read_if_present(file)
@@ -87,7 +87,7 @@ def _restore(repo: Repo, pending: Journal, path: str, listener: Listener, keep_o
         disk.write_atomically(file, restored)
 
 
-def drop_commit(repo: Repo, pending: Journal, commit: str) -> bool:
+def drop_commit(repo: Repo, pending: WriteJournal, commit: str) -> bool:
     """Take the write's own commit off its branch, unless another has come before or after it."""
     if repo.commit_of(f"{commit}^") != pending.head:
         return False
@@ -103,7 +103,7 @@ def match_index_to_head(repo: Repo, paths: list[str]) -> None:
         supervised_git.change_index(repo, "reset", "--quiet", "--", *git.literal(paths[start : start + 100]))
 
 
-def _added_text(pending: Journal) -> bytes:
+def _added_text(pending: WriteJournal) -> bytes:
     path = pending.turn[0] if pending.turn else ""
     old, new = (side.get(path) or b"" for side in (pending.old, pending.new))
     known = set(old.splitlines())

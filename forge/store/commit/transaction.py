@@ -10,8 +10,8 @@ from forge.model.errors import ForgeError
 from forge.model.listener import Listener
 from forge.store import disk, git, supervised_git
 from forge.store.commit import journal, rollback
-from forge.store.commit.journal import Journal
-from forge.store.commit.path_checks import survey
+from forge.store.commit.journal import WriteJournal
+from forge.store.commit.path_checks import check_paths
 from forge.store.preflight import NO_GUESSED_IDENTITY
 from forge.store.repo import Repo
 
@@ -35,10 +35,10 @@ def commit_files(
     A secret typed by hand into one of them is refused, unless the caller has `vetted` that file itself.
     """
     try:
-        head, old, untracked, paths = survey(repo, files, vetted, listener)
+        head, old, untracked, paths = check_paths(repo, files, vetted, listener)
         if changed := [path for path in files if path in read and read[path] != old[path]]:
             raise ForgeError("changed-meanwhile", f"{changed[0]} changed while Forge was writing it.", "Try again.")
-        pending = Journal(os.getpid(), repo.branch(), head, message, old, dict(files), untracked, turn)
+        pending = WriteJournal(os.getpid(), repo.branch(), head, message, old, dict(files), untracked, turn)
         supervised_git.wait_for_index(repo)
         supervised_git.forget(repo)
         pending.save(repo)
@@ -64,12 +64,12 @@ def commit_refused(what: str, said: str, sign_off: bool, code: str = "commit-fai
     return ForgeError(code, f"Git or one of its hooks refused {what}: {said}", hint)
 
 
-def _undo(repo: Repo, pending: Journal, listener: Listener) -> None:
+def _undo(repo: Repo, pending: WriteJournal, listener: Listener) -> None:
     rollback.undo(repo, pending, listener, keep_overlapping_edits=False)
     journal.clear(repo)
 
 
-def _write(repo: Repo, pending: Journal, executable: Collection[str]) -> None:
+def _write(repo: Repo, pending: WriteJournal, executable: Collection[str]) -> None:
     # Deletions first: where letter case is ignored, a file moved to another case is the same file.
     for path, data in sorted(pending.new.items(), key=lambda item: item[1] is not None):
         if data is None:
@@ -78,7 +78,7 @@ def _write(repo: Repo, pending: Journal, executable: Collection[str]) -> None:
             disk.write_atomically(repo.file(path), data, 0o755 if path in executable else None)
 
 
-def _commit(repo: Repo, pending: Journal, paths: list[str], sign_off: bool) -> None:
+def _commit(repo: Repo, pending: WriteJournal, paths: list[str], sign_off: bool) -> None:
     if pending.untracked and (refusal := _run(repo, ["add", "--intent-to-add"], pending.untracked)):
         hint = "If a .gitignore rule or a sparse checkout covers Forge's files, exempt them; then try again."
         raise ForgeError("commit-failed", f"Git refused to add the files: {refusal}", hint)
@@ -99,7 +99,7 @@ def _run(repo: Repo, args: list[str], paths: Sequence[str]) -> str | None:
     return supervised_git.run(repo, *args, *from_feed, feed=feed, settings=COMMIT_SETTINGS)
 
 
-def _conclude(repo: Repo, pending: Journal, paths: list[str], listener: Listener) -> str:
+def _conclude(repo: Repo, pending: WriteJournal, paths: list[str], listener: Listener) -> str:
     try:
         commit, *committed = git.fields(repo.read("diff-tree", "-r", "-z", "--root", "--always", "--name-only", "HEAD"))
     except ForgeError:  # the commit stands, so an error here would make the user record it twice
@@ -122,7 +122,7 @@ def _conclude(repo: Repo, pending: Journal, paths: list[str], listener: Listener
     return commit
 
 
-def _left_out(repo: Repo, pending: Journal, uncommitted: set[str]) -> list[str]:
+def _left_out(repo: Repo, pending: WriteJournal, uncommitted: set[str]) -> list[str]:
     """Of the paths that the commit lacks, those that it should have: the others read as they did in HEAD."""
     if not uncommitted:
         return []
@@ -132,5 +132,5 @@ def _left_out(repo: Repo, pending: Journal, uncommitted: set[str]) -> list[str]:
     return sorted(uncommitted.intersection(differing))
 
 
-def _hook_changed(repo: Repo, pending: Journal) -> bool:
+def _hook_changed(repo: Repo, pending: WriteJournal) -> bool:
     return any(disk.read_if_present(repo.file(path)) != data for path, data in pending.new.items())

@@ -21,7 +21,8 @@ from forge.store.remote.merge_verification import dropped_paths
 from forge.store.remote.pending_merge import PendingMerge
 from forge.store.remote.squashes import true_base
 from forge.store.repo import Repo
-from forge.text.file import listed, split_lines
+from forge.text.display import listed
+from forge.text.file import split_lines
 from forge.text.fingerprints import digest
 from forge.text.names import is_markdown
 from forge.text.redaction import secret_lines
@@ -115,7 +116,7 @@ def _merge_diverged(
 ) -> tuple[str | None, list[str]]:
     """Git's error message if it failed, and the conflicts that a person must resolve."""
     options = [*_OPTIONS, "--no-rerere-autoupdate", "--allow-unrelated-histories", *["--signoff"] * settings.sign_off]
-    if "ours" in (repo.line("config", "pull.twohead") or ""):
+    if "ours" in (repo.config("pull.twohead") or ""):
         options.append("--strategy=recursive")
     with true_base(repo, settings.folders, ours, pending.theirs) as variables:
         was_staged = staged_work.set_aside(repo, ours)

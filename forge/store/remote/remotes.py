@@ -9,7 +9,7 @@ from typing import NamedTuple
 from forge.model.errors import ForgeError
 from forge.store import branches, git, gitpython
 from forge.store.repo import Repo
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.redaction import redact
 
 PUSH_REFUSED = "push-refused"
@@ -56,24 +56,24 @@ def route(repo: Repo) -> Route:
     if branch is None:
         hint = "Keep your work on one with `git switch -c BRANCH`, or go back with `git switch -`."
         raise ForgeError("detached-head", "HEAD is detached, so there is no branch to sync.", hint)
-    followed, merged = (repo.line("config", f"branch.{branch}.{key}") for key in ("remote", "merge"))
+    followed, merged = (repo.config(f"branch.{branch}.{key}") for key in ("remote", "merge"))
     upstream = None
     if followed and merged and followed in known and merged.startswith("refs/heads/"):
         upstream = RemoteBranch(followed, branches.short_name(merged))
-    preferred = (repo.line("config", f"branch.{branch}.pushRemote"), repo.line("config", "remote.pushDefault"))
+    preferred = (repo.config(f"branch.{branch}.pushRemote"), repo.config("remote.pushDefault"))
     remote = next((name for name in (*preferred, followed, "origin") if name and name in known), None)
     if remote is None and len(known) > 1:
         message = f"There are several remotes ({', '.join(known)}), and {branch} follows none of them."
         raise ForgeError("ambiguous-remote", message, "Choose one with `git config remote.pushDefault NAME`.")
     # A topic branch that was started from origin/main follows it, but must not be pushed onto it.
-    if upstream and upstream.remote == remote and repo.line("config", "push.default") in ("upstream", "tracking"):
+    if upstream and upstream.remote == remote and repo.config("push.default") in ("upstream", "tracking"):
         return Route(branch, upstream, upstream)
     return Route(branch, RemoteBranch(remote or known[0], branch), upstream)
 
 
 def urls(repo: Repo, remote: str) -> list[str]:
     """The remote's addresses as written, then as `insteadOf` rewrites them. They may hold credentials."""
-    written = (repo.line("config", f"remote.{remote}.{key}") for key in ("pushurl", "url"))
+    written = (repo.config(f"remote.{remote}.{key}") for key in ("pushurl", "url"))
     return list(dict.fromkeys(filter(None, (*written, repo.line("remote", "get-url", "--push", "--", remote)))))
 
 

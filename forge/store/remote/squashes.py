@@ -93,7 +93,7 @@ def _taken_in(repo: Repo, folders: Folders, source: str, other: str, sessions: S
 
 
 def _unproven(
-    repo: Repo, taken: Sequence[log.Commit], by_hand: Collection[log.Commit], fork: str, other: str
+    repo: Repo, taken: Sequence[log.LogCommit], by_hand: Collection[log.LogCommit], fork: str, other: str
 ) -> dict[str, list[str]]:
     """Files that hand commits changed, under the last commit whose version of them `other` did get.
 
@@ -117,11 +117,11 @@ def _unproven(
     return sources
 
 
-def _paths(commit: log.Commit) -> set[str]:
+def _paths(commit: log.LogCommit) -> set[str]:
     return {path for change in commit.changes for path in (change.path, change.old_path) if path}
 
 
-def _versions(repo: Repo, commits: Sequence[log.Commit], paths: set[str]) -> dict[str, dict[str, str]]:
+def _versions(repo: Repo, commits: Sequence[log.LogCommit], paths: set[str]) -> dict[str, dict[str, str]]:
     """For each path, the blob that each commit which changed it left there; "" for none."""
     pairs = [(commit.hash, path) for commit in commits for path in _paths(commit) & paths if "\n" not in path]
     feed = os.fsencode("".join(f"{commit}:{path}\n" for commit, path in pairs))

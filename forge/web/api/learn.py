@@ -12,7 +12,7 @@ from forge.actions.learn.tasks import TaskSet, set_task
 from forge.model.journal import AREAS, CATEGORIES, SEVERITIES
 from forge.queries.learn import digest as digests
 from forge.queries.learn.tasks import TaskList, list_tasks
-from forge.reports.retro.patterns import Catalog, read_catalog
+from forge.reports.retro.patterns import PatternCatalog, read_catalog
 from forge.reports.retro.session import SessionRetro, session_retro
 from forge.reports.retro.window import WindowRetro, window_retro
 from forge.web.access import Reader, Writer
@@ -69,7 +69,7 @@ def retro_window(client: Reader, days: Annotated[int, Query(ge=1)] = 7, all_bran
 
 
 @router.get("/retro/patterns")
-def retro_patterns(client: Reader) -> Catalog:
+def retro_patterns(client: Reader) -> PatternCatalog:
     return client.read(read_catalog)
 
 

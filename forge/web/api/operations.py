@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from forge.actions.client import Client
 from forge.model.errors import ForgeError
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.names import fold
 from forge.web.errors import json_response
 from forge.workspace import Workspace

@@ -3,7 +3,7 @@
 from pydantic import BaseModel, ConfigDict, Field
 
 from forge.relay.workflows import catalog
-from forge.relay.workflows.suggest import Suggestion, suggest
+from forge.relay.workflows.suggest import WorkflowSuggestion, suggest
 from forge.web.access import Reader, Writer
 from forge.web.api.operations import Operations, require_owner
 
@@ -24,7 +24,7 @@ def list_workflows(client: Reader) -> catalog.WorkflowList:
 
 
 @router.get("/workflow/suggest")
-def suggest_workflow(text: str) -> Suggestion:
+def suggest_workflow(text: str) -> WorkflowSuggestion:
     """The workflow that suits a task."""
     return suggest(text)
 

@@ -12,7 +12,7 @@ from forge.model.errors import ForgeError
 from forge.model.folders import DEFAULT_FOLDERS
 from forge.model.node import Node
 from forge.queries.node_lookup import find_node
-from forge.queries.nodes import catalogued
+from forge.queries.nodes import node_at
 from forge.text.names import is_markdown
 from forge.web.pages.addresses import Address
 from forge.web.pages.tree import Tree
@@ -48,7 +48,7 @@ class Reader:
     def node(self, name: str) -> Node:
         catalog = self.project.nodes
         exact = catalog.get(f"{DEFAULT_FOLDERS.ontology}/{name}") or catalog.get(name)
-        return exact or catalogued(self.project, find_node(self.project, name))
+        return exact or node_at(self.project, find_node(self.project, name))
 
     def statement(self, path: str) -> str:
         """The first lines of markdown under a record's Decision heading, for one that names no chosen option."""

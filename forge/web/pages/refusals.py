@@ -39,15 +39,15 @@ WORDING = {
 FALLBACK = "That did not go through"
 
 
-class Refusal(NamedTuple):
+class ShownRefusal(NamedTuple):
     code: str
     headline: str
     message: str
     hint: str
 
 
-def refusal_of(error: ForgeError) -> Refusal:
+def refusal_of(error: ForgeError) -> ShownRefusal:
     headline, hint = WORDING.get(error.code, (FALLBACK, ""))
     if error.code == "no-such-node" and error.hint.startswith("`"):  # it has no near name to suggest
         hint = _NOT_FOUND[1]
-    return Refusal(error.code, headline, error.message, hint or error.hint)
+    return ShownRefusal(error.code, headline, error.message, hint or error.hint)

@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from forge.formats.adr.parts.inline import plain
 from forge.search.terms import pairs, tokens
-from forge.text.file import visible
+from forge.text.display import visible
 from forge.web.pages.addresses import LAST_PAGE, Address, Links, is_safe_url, short_name
 from forge.web.pages.prose import linked, prose
 from forge.web.pages.reader import Page, Reader

@@ -11,7 +11,7 @@ from forge.formats.markdown.frontmatter import body_of
 from forge.model.node import DECISION
 from forge.queries.session_lookup import named_session
 from forge.search import stop_words
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.web.pages.addresses import Address
 from forge.web.pages.reader import TURNS_A_PAGE, Reader
 

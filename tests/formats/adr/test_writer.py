@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from forge.formats.adr import Draft, next_number, render_decision, render_in_folder, skip_reason
 from forge.model.node import RejectedOption
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.names import fold
 from tests.formats.adr.layouts import LAYOUTS
 from tests.formats.adr.records import document, linked, read, sample_folders

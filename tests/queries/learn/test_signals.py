@@ -1,6 +1,6 @@
 import random
 
-from forge.model.journal import Entry
+from forge.model.journal import JournalEntry
 from forge.queries.learn.signals import ranked_signals
 from forge.text.names import new_id
 
@@ -9,7 +9,7 @@ def entry(session="a", summary="It broke", named=None, **given):
     fields = {"category": "error", "area": "other", "severity": "error", "related": []}
     fields |= {"classes": [named] if named else [], "evidence": [f"class:{named}"] if named else []}
     fields |= dict.fromkeys(("decision", "workflow", "step", "attempt", "flavor", "status"))
-    return Entry(new_id("turn"), session, "2026-03-01T10:00:00+00:00", "PM", summary=summary, **fields | given)
+    return JournalEntry(new_id("turn"), session, "2026-03-01T10:00:00+00:00", "PM", summary=summary, **fields | given)
 
 
 def merged(*entries):

@@ -1,6 +1,6 @@
 import pytest
 
-from forge.queries.learn.summary_keys import gist
+from forge.queries.learn.summary_keys import summary_key
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ from forge.queries.learn.summary_keys import gist
     ],
 )
 def test_ids_numbers_and_times_fold(one, other):
-    assert gist(one) == gist(other)
+    assert summary_key(one) == summary_key(other)
 
 
 @pytest.mark.parametrize(
@@ -33,4 +33,4 @@ def test_ids_numbers_and_times_fold(one, other):
     ],
 )
 def test_words_do_not(one, other):
-    assert gist(one) != gist(other)
+    assert summary_key(one) != summary_key(other)

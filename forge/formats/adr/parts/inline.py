@@ -4,7 +4,7 @@ import html
 import re
 from itertools import pairwise
 
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.names import fold
 
 # Text that opens with a character reference is never a label, which the writer makes use of.

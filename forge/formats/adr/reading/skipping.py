@@ -11,7 +11,7 @@ from forge.formats.adr.reading.status import stated_status
 from forge.formats.adr.reading.titles import title_of
 from forge.formats.markdown.document import Document
 from forge.model.node import DECISION, Node
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.names import fold, is_markdown
 
 _INDEX = (

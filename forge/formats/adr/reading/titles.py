@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from forge.formats.adr.parts.inline import plain
 from forge.formats.adr.parts.numbering import number_of, record_name
 from forge.formats.adr.parts.record import Record
-from forge.text.file import one_line
+from forge.text.display import one_line
 
 _KIND = (
     r"(?:architectur(?:e|al) decisions?(?: records?)?(?: \(ADR\))?|decision record|m?adr"

@@ -11,8 +11,9 @@ from forge.formats.adr.writing.languages import ENGLISH, Language, language_of
 from forge.formats.markdown.document import Document
 from forge.formats.markdown.frontmatter import set_field
 from forge.model.node import SUPERSEDED_BY
+from forge.text.display import one_line
 from forge.text.escaping import href, link
-from forge.text.file import TextFile, one_line
+from forge.text.file import TextFile
 
 _TITLE_LIMIT = 120
 

@@ -2,21 +2,39 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
 
 from forge.formats.adr.parts.dates import DATE, respell
 from forge.formats.adr.reading.reader import read_decision
-from forge.formats.adr.writing.draft import Draft
 from forge.formats.adr.writing.house_style import HouseStyle, Slot, next_path, style_of
 from forge.formats.markdown.document import Document
 from forge.formats.markdown.frontmatter import field_lines
 from forge.model.node import DECISION, GOVERNS, Node, RejectedOption
+from forge.text.display import one_line
 from forge.text.escaping import escape_line, link
-from forge.text.file import TextFile, one_line
+from forge.text.file import TextFile
 from forge.text.names import fold, relative
 
 Escape = Callable[[str], str]
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """All of it is plain text but `context`, which is markdown."""
+
+    title: str
+    status: str
+    date: str
+    because: str
+    chose: str | None = None
+    over: tuple[RejectedOption, ...] = ()
+    decider: str | None = None
+    context: str = ""
+    affects: tuple[str, ...] = ()  # node names
+    governs: tuple[str, ...] = ()  # globs
+    supersedes: tuple[tuple[str, str], ...] = ()  # (path from the repository root, title)
+    implements: tuple[str, ...] = ()  # the names of stories
 
 
 def render_decision(draft: Draft, path: str) -> str:

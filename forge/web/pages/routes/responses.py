@@ -118,4 +118,4 @@ def _translation(request: Request, address: Address, language: str) -> str:
 
 
 def _owner_name(request: Request) -> str:
-    return access.access_of(request).repo.line("config", "user.name") or "Owner"
+    return access.access_of(request).repo.config("user.name") or "Owner"

@@ -23,7 +23,7 @@ class Line(NamedTuple):
     look: str  # header, title, body or blank
 
 
-class Run(NamedTuple):
+class LineGroup(NamedTuple):
     credit: BlameLine
     turn: TurnEntry | None
     commit: Commit | None
@@ -41,7 +41,7 @@ def blame_page(reader: Reader, address: Address) -> Page:
         credit = numbered[0][1]
         turn = project.sessions.turn(credit.turn) if credit.turn else None
         commit = project.history.commit(credit.commit) if credit.commit else None
-        runs.append(Run(credit, turn, commit, [_line(n, line.text, header_end) for n, line in numbered]))
+        runs.append(LineGroup(credit, turn, commit, [_line(n, line.text, header_end) for n, line in numbered]))
     turns = {run.turn.id: run.turn for run in runs if run.turn}
     weights = Counter(line.turn for number, line in lines.items if number > header_end)
     # The page opens on the decision that wrote most of it, if a decision wrote any.

@@ -21,7 +21,7 @@ _ENTRIES_A_PAGE = 100
 _REVISIONS_A_PAGE = 20
 
 
-class Change(NamedTuple):
+class RevisionDiff(NamedTuple):
     revision: Revision
     diff: str
     agent: bool
@@ -78,12 +78,12 @@ def document_page(reader: Reader, address: Address) -> Page:
     return Page("document", address, {"title": Document(file).heading or stem(path), "text": file.text, "turn": turn})
 
 
-def _change(provenance: Provenance, revision: Revision) -> Change:
+def _change(provenance: Provenance, revision: Revision) -> RevisionDiff:
     if written := provenance.writes.get((revision.turn or "", revision.path)):
-        return Change(revision, written.write.diff or "", written.turn.agent)
+        return RevisionDiff(revision, written.write.diff or "", written.turn.agent)
     former = next((r.old_path for r in provenance.revisions if r.commit.hash == revision.commit), None)
     names = [f"{revision.commit}^:{former or revision.path}", f"{revision.commit}:{revision.path}"]
-    return Change(revision, _diff(*provenance.project.repo.objects(names)), False)
+    return RevisionDiff(revision, _diff(*provenance.project.repo.objects(names)), False)
 
 
 def _diff(old: bytes | None, new: bytes | None) -> str:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from forge.text.file import one_line
+from forge.text.display import one_line
 
 WIDTH, HEIGHT = 216, 62
 _COLUMN, _ROW, _TOP, _MARGIN = WIDTH + 48, HEIGHT + 12, 34, 2

@@ -23,7 +23,7 @@ _LEAD_IN = 3  # turns repeated from the page before, so that none is cut off fro
 _CARRIED_OVER = 12  # documents from earlier pages of a replay
 
 
-class Snapshot(NamedTuple):
+class NodeVersion(NamedTuple):
     """A node as one turn left it. It stands from step `first` until step `end`."""
 
     path: str
@@ -55,7 +55,7 @@ def heading_of(reader: Reader, name: str) -> tuple[Session, dict[str, object]]:
 def session_page(reader: Reader, address: Address) -> Page:
     session, heading = heading_of(reader, address.name)
     turns = paged(session.turns, address.page, TURNS_A_PAGE)
-    standing = {turn.id for turn in session.standing_turns}
+    standing = {turn.id for turn in session.effective_turns}
     values = heading | {
         "turns": turns,
         "lead_in": session.turns[max(turns.start - _LEAD_IN, 0) : turns.start],
@@ -85,7 +85,7 @@ def retro_page(reader: Reader, address: Address) -> Page:
     return Page("retro", Address("retro", session.id), values)
 
 
-def _snapshots(reader: Reader, session: Session, first: int, last: int) -> list[Snapshot]:
+def _snapshots(reader: Reader, session: Session, first: int, last: int) -> list[NodeVersion]:
     """Newest first."""
     written: list[tuple[int, int, str, Write]] = []
     next_write: dict[str, int] = {}
@@ -97,7 +97,7 @@ def _snapshots(reader: Reader, session: Session, first: int, last: int) -> list[
                 written.append((step, end, turn.id, write))
     versions = Versions(reader.project, session)
     return [
-        Snapshot(write.path, _decoded(versions.after(turn_id, write)), _added(write), step, end)
+        NodeVersion(write.path, _decoded(versions.after(turn_id, write)), _added(write), step, end)
         for step, end, turn_id, write in written[: sum(step >= first for step, *_ in written) + _CARRIED_OVER]
     ]
 

@@ -14,7 +14,7 @@ from forge.model.listener import Listener
 from forge.store.lock import write_lock
 from forge.store.repo import Repo
 from forge.store.state import load_state, save_state
-from forge.text.file import one_line
+from forge.text.display import one_line
 from forge.text.names import fold
 
 _STATE = "tokens"
@@ -28,7 +28,7 @@ class Teammate:
 
 
 @dataclass(frozen=True)
-class Issued(Teammate):
+class IssuedToken(Teammate):
     token: str
 
 
@@ -54,7 +54,7 @@ def list_tokens(repo: Repo) -> TokenList:
     return TokenList(list(_load(repo).values()))
 
 
-def add_token(repo: Repo, listener: Listener, name: str) -> Issued:
+def add_token(repo: Repo, listener: Listener, name: str) -> IssuedToken:
     name = one_line(name)
     if not name or len(name) > _NAME_LENGTH or not name.isprintable():
         message = f"A teammate's name is 1 to {_NAME_LENGTH} printable characters."
@@ -66,7 +66,7 @@ def add_token(repo: Repo, listener: Listener, name: str) -> Issued:
             hint = "To replace it, revoke it first with `forge token revoke NAME`."
             raise ForgeError("already-exists", f"{name} has a token already.", hint)
         _save(repo, known | {proof_of(proof_of(token)): teammate})
-    return Issued(teammate.name, teammate.created, token)
+    return IssuedToken(teammate.name, teammate.created, token)
 
 
 def revoke_token(repo: Repo, listener: Listener, name: str) -> Teammate:
