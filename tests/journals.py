@@ -1,19 +1,18 @@
 """Sessions with many entries, made in one commit each."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from markdown_it import MarkdownIt
 
-from forge.actions.client import Client
+from forge.formats.session.turn_records import read_turn
 from forge.model.journal import default_severity, note_data
-from forge.model.listener import Listener
-from forge.store.repo import Repo
 
 AWKWARD = "a | b\n\n# c `d|e` <script>alert(1)</script> `<img src=x>` [f](http://g) **h**\\"
 
 
-def client(sandbox):
-    return Client(Repo(sandbox.root), Listener())
+def stored_turn(turn_id, kind, data, at="2026-01-02T03:04:05+00:00"):
+    return read_turn(turn_id, "", {"at": at, "actor": "PM", "kind": kind, "data": data})
 
 
 def days_ago(days):
@@ -34,11 +33,12 @@ def record(sandbox, title, *turns, age=0):
     def write(recording):
         recording.now = days_ago(age)
         recording.start_session(title)
-        ids = [recording.add(*turn).id for turn in turns]
+        for kind, text, data in turns:
+            recording.turns[-1] = replace(recording.add(kind, text), data=data)  # unchecked, as an editor would
         recording.commit(title)
-        return ids
+        return [turn.id for turn in recording.turns[1:]]
 
-    return client(sandbox).write("test", write)
+    return sandbox.workspace._client.write("test", write)
 
 
 def html(markdown):

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from forge.actions.recording.turns import Recording
 from forge.model.errors import ForgeError
 from forge.model.session import Artifact, Change
+from forge.model.turn_data import ArtifactData, TurnKind
 from forge.text.display import one_line
 from forge.text.fingerprints import fingerprint
 from forge.text.redaction import redact
@@ -36,7 +37,7 @@ def link_url(recording: Recording, url: str) -> Linked:
     session = recording.use_session(any_status=True)
     artifact = url_artifact(recording.filled(url, "URL").strip())
     if artifact not in session.artifacts:
-        recording.add("artifact", f"Linked {artifact.ref}", artifact_data([artifact]))
+        recording.add(TurnKind.ARTIFACT, f"Linked {artifact.ref}", artifact_data([artifact]))
         recording.commit(f"link {artifact.ref}")
     return Linked(artifact.kind, artifact.ref, session.id, session.title)
 
@@ -51,7 +52,7 @@ def url_artifact(url: str) -> Artifact:
     return Artifact("pr" if re.search(_PULL_REQUEST, path) else "link", url)
 
 
-def artifact_data(artifacts: Sequence[Artifact]) -> dict[str, list[dict[str, str]]]:
+def artifact_data(artifacts: Sequence[Artifact]) -> ArtifactData:
     return {"artifacts": [{"kind": artifact.kind, "ref": artifact.ref} for artifact in artifacts]}
 
 
@@ -73,7 +74,9 @@ def write_documents(recording: Recording, kind: str, texts: Mapping[str, str | N
         if force:
             recording.save_hand_edits([change.path for change in changes if files.read(change.path) is not None])
         names = ", ".join(dict.fromkeys([*(change.path for change in changes), *(item.ref for item in unlinked)]))
-        recording.add("artifact", f"{kind.upper()}: {names}", artifact_data(unlinked) if unlinked else None, changes)
+        recording.add(
+            TurnKind.ARTIFACT, f"{kind.upper()}: {names}", artifact_data(unlinked) if unlinked else None, changes
+        )
         commit = recording.commit(f"write the {kind.upper()} for {session.title}").commit
     return Documents(list(texts), session.id, session.title, commit, edited)
 
@@ -83,7 +86,7 @@ def _is_hand_changed(recording: Recording, path: str) -> bool:
     if current is None:
         return False
     provenance = recording.project.provenance(path)
-    made = [written for written in provenance.in_order if written.turn.kind in ("artifact", "undo")]
+    made = [written for written in provenance.in_order if written.turn.kind in (TurnKind.ARTIFACT, TurnKind.UNDO)]
     if not made or any(written.write.after == current for written in made):
         return not made
     # A formatting hook may have changed it on its way into Forge's own commit.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from forge.actions.recording.turns import Recorded, Recording
 from forge.index.project import Project
 from forge.model.session import Session
+from forge.model.turn_data import NodesData, RenameData, StatusData, TurnKind
 from forge.queries.session_lookup import find_session, statuses
 from forge.store import state
 
@@ -41,14 +42,16 @@ def set_status(recording: Recording, status: str, on_merge: bool = False) -> Ses
     if (before.status == status and not before.ships_on_merge) or (on_merge and before.ships_on_merge):
         return before
     text = "Ships when this turn reaches the default branch" if on_merge else f"The Session is {status}"
-    turn = recording.add("status", text, {"status": status} | ({"on_merge": True} if on_merge else {}))
+    turn = recording.add(
+        TurnKind.STATUS, text, StatusData(status=status, on_merge=True) if on_merge else StatusData(status=status)
+    )
     recording.commit(f"{_VERBS[status]}{' on merge' * on_merge} {session.title}")
     return _state(project, Session(session.id, session.title, session.created, session.path, (*session.turns, turn)))
 
 
 def rename_session(recording: Recording, title: str) -> Recorded:
     title = recording.line(title, "title")
-    recording.add("rename", title, {"title": title})
+    recording.add(TurnKind.RENAME, title, RenameData(title=title))
     return recording.commit(f"rename the Session to {title}")
 
 
@@ -56,12 +59,12 @@ def link_node(recording: Recording, name: str) -> Recorded:
     from forge.queries.node_lookup import find_node
 
     path = find_node(recording.project, name)
-    recording.add("link", f"Linked {path}", {"nodes": [path]})
+    recording.add(TurnKind.LINK, f"Linked {path}", NodesData(nodes=[path]))
     return recording.commit(f"link {path}")
 
 
 def say(recording: Recording, text: str) -> Recorded:
-    turn = recording.add("message", recording.filled(text))
+    turn = recording.add(TurnKind.MESSAGE, recording.filled(text))
     return recording.commit(f"say {turn.text[:200]}")
 
 

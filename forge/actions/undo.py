@@ -5,6 +5,7 @@ from forge.index.project import Project
 from forge.index.provenance.file_writes import current_name, later_names
 from forge.model.errors import ForgeError
 from forge.model.session import Change, Session, Turn, Write
+from forge.model.turn_data import TurnKind, UndoData
 from forge.queries.provenance.replay import Versions
 from forge.queries.session_lookup import current_session, find_turn, named_session
 from forge.text.alignment import carry_bytes
@@ -12,9 +13,9 @@ from forge.text.display import one_line
 from forge.text.fingerprints import fingerprint
 
 _OTHER_WAYS = {
-    "start": "Set it aside with `forge session pause`.",
-    "status": "Change it back with `forge session resume`, `pause` or `ship`.",
-    "rename": "Change it back with `forge session rename`.",
+    TurnKind.START: "Set it aside with `forge session pause`.",
+    TurnKind.STATUS: "Change it back with `forge session resume`, `pause` or `ship`.",
+    TurnKind.RENAME: "Change it back with `forge session rename`.",
 }
 
 
@@ -25,7 +26,7 @@ def undo(recording: Recording, name: str | None) -> Recorded:
     changes = [change for write in turn.writes if (change := _reverse(recording, versions, turn, write))]
     recording.save_hand_edits([change.moved_from or change.path for change in changes])
     summary = one_line(turn.text.partition("\n")[0], 200)
-    recording.add("undo", f"Took back {turn.id}: {summary}", {"undoes": turn.id}, changes)
+    recording.add(TurnKind.UNDO, f"Took back {turn.id}: {summary}", UndoData(undoes=turn.id), changes)
     recorded = recording.commit(f"undo {summary}")
     removed = "".join(f"; {change.path} is removed" for change in changes if change.content is None)
     recording.project.listener.notice(f"Took back {turn.id}, “{summary}”{removed}.")
@@ -36,7 +37,7 @@ def _target(recording: Recording, name: str | None) -> tuple[Session, Turn]:
     project = recording.project
     if name is None:
         session = recording.use_session()
-        candidates = [turn for turn in session.effective_turns if turn.kind not in ("undo", *_OTHER_WAYS)]
+        candidates = [turn for turn in session.effective_turns if turn.kind not in (TurnKind.UNDO, *_OTHER_WAYS)]
         if not candidates:
             raise ForgeError(
                 "nothing-to-undo", f"“{session.title}” has no turn to take back.", "Name a turn by its id."
@@ -51,7 +52,7 @@ def _target(recording: Recording, name: str | None) -> tuple[Session, Turn]:
     if turn.kind in _OTHER_WAYS:
         raise ForgeError("cannot-undo", f"A {turn.kind} turn cannot be undone.", _OTHER_WAYS[turn.kind])
     if entry.undone:
-        undos = project.sessions.turns_of_kind("undo")
+        undos = project.sessions.turns_of_kind(TurnKind.UNDO)
         undoing = next(undo.id for undo in undos if undo.data.get("undoes") == turn.id and not undo.undone)
         message = f"{turn.id} has been taken back already."
         raise ForgeError("already-undone", message, f"`forge undo {undoing}` restores it.")

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, Protocol, TypeVar
 
 from forge.model.errors import ForgeError
+from forge.model.turn_data import UsageData
 from forge.text.display import one_line
 from forge.text.redaction import redact
 
@@ -44,12 +45,14 @@ class AgentUsage:
     tools: Mapping[str, int] = field(default_factory=dict)
     seconds: float = 0
 
-    def turn_data(self) -> dict[str, Any]:
+    def turn_data(self) -> UsageData:
         """The keys `tokens` and `tools` of a turn. What is unknown is left out."""
-        tokens = {"input": self.input_tokens, "output": self.output_tokens}
-        return ({"tokens": tokens} if any(tokens.values()) else {}) | (
-            {"tools": dict(self.tools)} if self.tools else {}
-        )
+        data = UsageData()
+        if self.input_tokens or self.output_tokens:
+            data["tokens"] = {"input": self.input_tokens, "output": self.output_tokens}
+        if self.tools:
+            data["tools"] = dict(self.tools)
+        return data
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+
+from forge.model.turn_data import NoteData
 
 CATEGORIES = (
     *("plan", "decision", "contradiction", "error", "lesson"),
@@ -72,7 +73,11 @@ def class_of(evidence: str) -> str | None:
 
 def note_data(
     category: str, area: str, severity: str, evidence: Sequence[str] = (), related: Sequence[str] = ()
-) -> dict[str, Any]:
+) -> NoteData:
     """A note's `data`. Evidence `class:NAME` classes the entry; `related` holds turn ids."""
-    lists = {"evidence": list(evidence), "related": list(related)}
-    return {"category": category, "area": area, "severity": severity} | {k: v for k, v in lists.items() if v}
+    data = NoteData(category=category, area=area, severity=severity)
+    if evidence:
+        data["evidence"] = list(evidence)
+    if related:
+        data["related"] = list(related)
+    return data

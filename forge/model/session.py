@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from forge.model.node import Problem
+from forge.model.turn_data import TurnData, TurnKind
 
 SESSION_STATUSES = ("active", "paused", "shipped")
 
@@ -57,13 +58,13 @@ class Turn:
     id: str
     at: str
     actor: str
-    kind: str
+    kind: TurnKind
     text: str
     agent: bool = False
     recorded_by: str | None = None
     after: tuple[str, ...] = ()
     writes: tuple[Write, ...] = ()
-    data: Mapping[str, Any] = field(default_factory=dict)  # what this kind of turn adds
+    data: TurnData = field(default_factory=TurnData)
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +86,7 @@ class Session:
     @property
     def undos(self) -> dict[str, str]:
         """The turn that each of this Session's undo turns takes back."""
-        return {turn.id: str(turn.data.get("undoes")) for turn in self.turns if turn.kind == "undo"}
+        return {turn.id: turn.data.get("undoes", "") for turn in self.turns if turn.kind == TurnKind.UNDO}
 
     @property
     def effective_turns(self) -> list[Turn]:
@@ -99,14 +100,16 @@ class Session:
         stated = [
             turn.data["status"]
             for turn in self.turns
-            if turn.kind == "status" and turn.data.get("status") in SESSION_STATUSES and not turn.data.get("on_merge")
+            if turn.kind == TurnKind.STATUS
+            and turn.data.get("status") in SESSION_STATUSES
+            and not turn.data.get("on_merge")
         ]
-        return str(stated[-1]) if stated else "active"
+        return stated[-1] if stated else "active"
 
     @property
     def ships_with(self) -> str | None:
         """The turn whose arrival on the default branch ships this Session."""
-        changes = [turn for turn in self.turns if turn.kind == "status"]
+        changes = [turn for turn in self.turns if turn.kind == TurnKind.STATUS]
         return changes[-1].id if changes and changes[-1].data.get("on_merge") else None
 
     @property
@@ -121,7 +124,7 @@ class Session:
         for turn in self.effective_turns:
             paths.update(dict.fromkeys(turn.data.get("nodes", ())))
             for write in turn.writes:
-                if write.diff is not None and turn.kind != "undo":
+                if write.diff is not None and turn.kind != TurnKind.UNDO:
                     paths.pop(write.moved_from or "", None)
                     paths[write.path] = None
                     if write.after is None:

@@ -77,7 +77,7 @@ def summarize_turn(turn: Turn) -> TurnSummary:
         turn.id,
         turn.at,
         turn.actor,
-        turn.kind,
+        turn.kind.value,
         turn.text,
         paths,
         turn.agent,

@@ -12,6 +12,7 @@ from forge.config import personal_settings
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.json_form import to_json
+from forge.model.turn_data import CallData, NoteData, StepData
 from forge.relay import pending_code
 from forge.relay.briefing import briefing
 from forge.relay.driver import GO_ON, Attempt, Stop
@@ -33,7 +34,7 @@ _LIMIT_FIELDS = {"timeout": "timeout", "token-limit": "max_tokens"}
 def once(attempt: Attempt, role: str, call: Callable[[Agent], Receipt]) -> Receipt:
     """The call's result waits outside the tree until its turn lands, in case a kill or a hook comes between."""
     repo = attempt.client.repo
-    key = attempt.keys | {"role": role}
+    key = {**attempt.keys, "role": role}
     kept = load_state(repo, "receipt")
     if kept.get("for") == key and isinstance(kept.get("receipt"), dict):
         return dict(kept["receipt"])
@@ -56,13 +57,8 @@ def task_for(attempt: Attempt, kind: PromptKind, agent: Agent, scratch: Scratch)
     return AgentTask(prompt, scratch.folder, attempt.run.session.id, limits)
 
 
-def usage_data(agent: Agent, usage: AgentUsage) -> dict[str, Any]:
-    return {
-        "role": agent.role,
-        "model": agent.model,
-        "flavor": agent.flavor,
-        "seconds": usage.seconds,
-    } | usage.turn_data()
+def usage_data(agent: Agent, usage: AgentUsage) -> CallData:
+    return CallData(role=agent.role, model=agent.model, flavor=agent.flavor, seconds=usage.seconds, **usage.turn_data())
 
 
 def failure_receipt(agent: Agent, failure: AgentFailure) -> Receipt:
@@ -114,7 +110,9 @@ def strayed(scratch: Scratch, before: set[tuple[str, int]]) -> list[str]:
 def note_straying(recording: Recording, attempt: Attempt, receipt: Receipt) -> None:
     if paths := receipt.get("strayed"):
         text = f"The {receipt['usage']['role']} agent changed files that it may only read. Discarded: {listed(paths)}"
-        attempt.note(recording, text, "read-only-violation", "security", "warning", flavor=receipt["usage"]["flavor"])
+        attempt.note(
+            recording, text, "read-only-violation", "security", "warning", NoteData(flavor=receipt["usage"]["flavor"])
+        )
         recording.project.listener.notice(text)
 
 
@@ -122,10 +120,10 @@ def note_failure(recording: Recording, attempt: Attempt, receipt: Receipt, *, wi
     failure, usage = receipt["failure"], receipt["usage"]
     kind = "timeout" if failure["kind"] == "timeout" else f"agent-{failure['kind']}"
     text = f"The {usage['role']} agent failed ({failure['kind']}): {failure['detail']}"
-    attempt.note(recording, text, kind, "harness", **(usage if with_usage else {"flavor": usage["flavor"]}))
+    attempt.note(recording, text, kind, "harness", more=usage if with_usage else NoteData(flavor=usage["flavor"]))
 
 
-def give_up(attempt: Attempt, receipt: Receipt, data: dict[str, Any] | None = None) -> None:
+def give_up(attempt: Attempt, receipt: Receipt, data: StepData | None = None) -> None:
     """Record a call that gave nothing usable. Unless the workflow has a way on, the run halts at this step."""
     step, failure = attempt.step, receipt["failure"]
     halts = step.on[ERROR].to == "failed"

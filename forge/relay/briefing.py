@@ -4,10 +4,10 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from forge.formats.loose import texts_in
 from forge.index.project import Project
 from forge.model.node import DECISION
 from forge.model.session import Turn
+from forge.model.turn_data import TurnKind
 from forge.queries.ask.context import context
 from forge.relay import gates, pending_code
 from forge.relay.driver import Attempt
@@ -47,7 +47,7 @@ def briefing(project: Project, attempt: Attempt) -> Briefing:
         excerpts=_excerpts(project, attempt, files, stories),
         gate_commands=[shlex.join(command) for command in commands if command],
         gate_output=gate.text if gate else "",
-        findings=texts_in(review.data, "findings") if review and not review.data.get("ok") else (),
+        findings=review.data.get("findings", []) if review and not review.data.get("ok") else (),
         diff=(pending_code.patch_of(project.repo, run) or b"").decode(errors="replace"),
         instructions=attempt.step.instructions,
     )
@@ -57,19 +57,19 @@ def _remarks(run: Run) -> Iterator[PromptMessage]:
     """People's words from the whole Session, and what this run asked of them or told its agents."""
     for turn in run.session.effective_turns:
         is_own = turn.data.get("run") == run.id
-        if turn.kind == "message":
+        if turn.kind == TurnKind.MESSAGE:
             yield PromptMessage(turn.actor, turn.text)
-        elif is_own and turn.kind == "approval" and turn.data.get("worded"):
-            yield PromptMessage(f"{turn.actor}, {_DOINGS.get(str(turn.data.get('verdict')), 'answering')}", turn.text)
-        elif is_own and turn.kind == "step" and (questions := texts_in(turn.data, "questions")):
+        elif is_own and turn.kind == TurnKind.APPROVAL and turn.data.get("worded"):
+            yield PromptMessage(f"{turn.actor}, {_DOINGS.get(turn.data.get('verdict', ''), 'answering')}", turn.text)
+        elif is_own and turn.kind == TurnKind.STEP and (questions := turn.data.get("questions", [])):
             yield PromptMessage("The PM, asking", "\n".join(questions))
-        elif is_own and turn.kind == "note" and turn.data.get("for_agent"):
+        elif is_own and turn.kind == TurnKind.NOTE and turn.data.get("for_agent"):
             yield PromptMessage("Forge, about an earlier attempt", turn.text)
 
 
 def _unwritten(run: Run, role: str) -> list[NodeText]:
     """A read-only step leaves its result in the Session alone."""
-    said = [turn for turn in run.turns("agent") if turn.actor == role and turn.data.get("read_only")]
+    said = [turn for turn in run.turns(TurnKind.AGENT) if turn.actor == role and turn.data.get("read_only")]
     return [NodeText(f"From the {role} agent", said[-1].text)] if said else []
 
 
@@ -86,7 +86,7 @@ def _excerpts(project: Project, attempt: Attempt, files: list[str], stories: lis
 
 
 def _last_step(run: Run, kind: str) -> Turn | None:
-    return next((turn for turn in reversed(run.turns("step")) if turn.data.get("step_kind") == kind), None)
+    return next((turn for turn in reversed(run.turns(TurnKind.STEP)) if turn.data.get("step_kind") == kind), None)
 
 
 def _context(project: Project, run: Run) -> str:

@@ -1,16 +1,17 @@
 """What every step is given: its run, a way to record, and a way to stop."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypedDict, TypeVar, Unpack, cast
 
 from forge.actions.client import Client
 from forge.actions.recording.turns import Recording
 from forge.model.errors import ForgeError
 from forge.model.journal import note_data
 from forge.model.session import Actor
+from forge.model.turn_data import NoteData, RunStateData, StepData, StepKeys, TurnKind, in_step
 from forge.relay.run_state import Run
 from forge.relay.workflows.model import OUTCOMES, Step, Workflow
 from forge.relay.workflows.reader import read_workflow
@@ -40,14 +41,24 @@ class StepEvent:
 OnStep = Callable[[StepEvent], None]
 
 
+class _StopDetails(TypedDict, total=False):
+    resumable: bool
+    waits_for: str
+    gates: list[list[str]]
+    questions: list[str]
+
+
 class Stop(Exception):
     """The run cannot go on now. `more` joins the data of the turn that says so."""
 
-    def __init__(self, state: str, reason: str, next: str, *, field: str = "", detail: str = "", **more: Any) -> None:
+    def __init__(
+        self, state: str, reason: str, next: str, *, field: str = "", detail: str = "", **more: Unpack[_StopDetails]
+    ) -> None:
         super().__init__(reason)
         why = {"reason": reason, "field": field, "detail": detail}
         capped = {key: one_line(redact(text), _CAP) for key, text in why.items() if text}
-        self.data = {"state": state, **capped, "next": next} | {key: value for key, value in more.items() if value}
+        given = {key: value for key, value in more.items() if value}
+        self.data = cast(RunStateData, {"state": state, **capped, "next": next, **given})
         self.text = f"{' · '.join(capped.values())}\n\n{next}"
 
 
@@ -88,22 +99,31 @@ class Attempt:
         self.drive, self.run, self.step = drive, run, step
         self.client = drive.client
         self.number = run.attempt(step.id)
-        self.keys = {"run": run.id, "step": step.id, "attempt": self.number}
+        self.keys = StepKeys(run=run.id, step=step.id, attempt=self.number)
         self._started = time.monotonic()
 
     def begin(self, doing: str) -> None:
         self.drive.tell(StepEvent(self.step.id, self.number, doing))
 
-    def note(self, recording: Recording, text: str, kind: str, area: str, severity: str = "error", **more: Any) -> None:
+    def note(
+        self,
+        recording: Recording,
+        text: str,
+        kind: str,
+        area: str,
+        severity: str = "error",
+        more: NoteData | None = None,
+    ) -> None:
         """A journal entry, which retrospectives count by `kind`."""
-        data = note_data("error" if severity == "error" else "observation", area, severity, [f"class:{kind}"])
-        recording.add("note", text, data | self.keys | {"workflow": self.run.workflow} | more, actor=RELAY)
+        entry = note_data("error" if severity == "error" else "observation", area, severity, [f"class:{kind}"])
+        data = NoteData({**entry, **self.keys, "workflow": self.run.workflow})
+        recording.add(TurnKind.NOTE, text, data | (more or {}), actor=RELAY)
 
     def finish(
         self,
         outcome: str,
         text: str,
-        data: Mapping[str, Any] | None = None,
+        data: StepData | None = None,
         first: Callable[[Recording], object] | None = None,
         *,
         again: bool = False,
@@ -111,22 +131,18 @@ class Attempt:
         """Commit the attempt, with the turns that `first` gathers. With `again`, the run stays at this step."""
         step = self.step
         ok = outcome in (OUTCOMES[step.kind][0], QUESTIONS)
-        facts: dict[str, Any] = {
-            "workflow": self.run.workflow,
-            "step_kind": step.kind,
-            "outcome": outcome,
-            "ok": ok,
-            "seconds": round(time.monotonic() - self._started, 3),
-            "next": step.id if again else step.on[outcome].to,
-            **({"halted": True} if again and not ok else {}),
-            **(data or {}),
-        }
+        facts = in_step(self.keys, StepData(workflow=self.run.workflow, step_kind=step.kind, outcome=outcome, ok=ok))
+        facts["seconds"] = round(time.monotonic() - self._started, 3)
+        facts["next"] = step.id if again else step.on[outcome].to
+        if again and not ok:
+            facts["halted"] = True
+        facts |= data or {}
         summary = text.partition("\n")[0]
 
         def record(recording: Recording) -> None:
             if first:
                 first(recording)
-            recording.add("step", text, self.keys | facts, actor=RELAY)
+            recording.add(TurnKind.STEP, text, facts, actor=RELAY)
             recording.commit(f"{step.id}: {summary}")
 
         self.drive.write(record)

@@ -3,6 +3,7 @@
 from forge.actions.recording.turns import Recording
 from forge.agents.interface import BadReply
 from forge.model.errors import ForgeError
+from forge.model.turn_data import RunStateData, TurnKind
 from forge.queries.session_lookup import named_session
 from forge.relay import pending_code
 from forge.relay.agent_calls import forget_receipt
@@ -64,16 +65,18 @@ def drive_on(drive: Driver, *, has_written: bool) -> Run:
 def record_stop(drive: Driver, stop: Stop) -> Run:
     """Say why the run stands still, unless its last turn says just that."""
     run = load_run(drive)
-    last = run.last("step")
+    last = run.last(TurnKind.STEP)
     step = last.data.get("step") if last and run.position in ENDS else run.position
-    data = {"run": run.id, "step": step} | stop.data | ({} if drive.opens_pr else {"no_pr": True})
+    data = RunStateData(run=run.id, step=step) | stop.data
+    if not drive.opens_pr:
+        data["no_pr"] = True
     if run.stop and run.stop.data == redact_values(data):
         return run
     is_cancelled = data["state"] == "cancelled"
 
     def record(recording: Recording) -> None:
         changes = settle_proposals(recording, run, "rejected") if is_cancelled else ()
-        recording.add("run-state", stop.text, data, changes, actor=None if is_cancelled else RELAY)
+        recording.add(TurnKind.RUN_STATE, stop.text, data, changes, actor=None if is_cancelled else RELAY)
         recording.commit(f"run {data['state']}: {data['reason']}")
 
     drive.write(record)
@@ -100,7 +103,7 @@ def _advance(drive: Driver, run: Run) -> None:
 
 
 def _check_limits(drive: Driver, run: Run, step: Step) -> None:
-    moves = [(str(turn.data.get("step")), str(turn.data.get("outcome"))) for turn in run.moves]
+    moves = [(turn.data.get("step") or "", turn.data.get("outcome", "")) for turn in run.moves]
     if not moves:
         return
     source, outcome = moves[-1]
@@ -131,7 +134,7 @@ def _how_to_merge(drive: Driver, run: Run) -> str:
     repo = drive.client.repo
     if run.pull_request and run.has_pushed:
         return "Review the pull request and merge it. The Session then counts as shipped."
-    if not run.turns("code") and not run.nodes:
+    if not run.turns(TurnKind.CODE) and not run.nodes:
         return f"Read the result with `forge session show {run.session.id}`."
     if not remotes.names(repo):
         return f"Merge {drive.branch} with Git; or add a remote, and open a pull request with `forge sync --pr`."

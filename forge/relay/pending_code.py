@@ -5,13 +5,14 @@ import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from forge.actions.recording.turns import Recording
 from forge.agents.keys import mask_keys
 from forge.config import OVERRIDES
 from forge.index.project import Project
 from forge.model.session import Actor, Change
+from forge.model.turn_data import StepData, StepKeys, TurnKind
 from forge.relay import protected_files
 from forge.relay.driver import Driver, Stop
 from forge.relay.gates import Command
@@ -41,15 +42,16 @@ def patch_of(repo: Repo, run: Run) -> bytes | None:
     if run.work is None:
         return b""
     kept, carried = worktrees.patch_of(repo, run.work.data["work"]), run.work.data.get("patch")
-    return carried.encode() if kept is None and isinstance(carried, str) else kept
+    return carried.encode() if kept is None and carried is not None else kept
 
 
-def work_data(repo: Repo, snapshot: CodeSnapshot) -> dict[str, Any]:
+def work_data(repo: Repo, snapshot: CodeSnapshot) -> StepData:
     """The turn carries the patch where it can, since a sync takes only the run's own branch to another clone."""
     patch = worktrees.patch_of(repo, snapshot.commit) or b""
     text = patch.decode(errors="replace")
     fits = len(patch) <= _LARGEST_CARRIED_PATCH and redact(text).encode() == patch
-    return {"work": snapshot.commit, "files": snapshot.files} | ({"patch": text} if fits else {})
+    data = StepData(work=snapshot.commit, files=snapshot.files)
+    return data | {"patch": text} if fits else data
 
 
 @contextmanager
@@ -109,9 +111,9 @@ def land(drive: Driver, run: Run) -> None:
             hint = "Commit, stash or move your changes, then `forge run`."
             reason = "The code would overwrite your uncommitted work"
             raise Stop("waiting", reason, hint, detail=", ".join(busy), waits_for="changes")
-        keys = {key: work.data.get(key) for key in ("run", "step", "attempt")}
+        keys = StepKeys(run=run.id, step=work.data.get("step"), attempt=work.data.get("attempt", 0))
         summary = work.text.partition("\n\n")[2] or work.text
-        recording.add("code", summary, keys, landing, actor=Actor("code", agent=True))
+        recording.add(TurnKind.CODE, summary, keys, landing, actor=Actor("code", agent=True))
         recording.commit(f"implement {run.requirement}")
 
     drive.write(record)

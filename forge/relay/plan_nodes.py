@@ -9,6 +9,7 @@ from forge.index.project import Project
 from forge.index.provenance.file_writes import current_name
 from forge.model.node import DECISION, Node
 from forge.model.session import Actor, Change, Write
+from forge.model.turn_data import TurnKind
 from forge.queries.decisions import decisions_at
 from forge.queries.provenance.replay import Versions
 from forge.relay.driver import Attempt
@@ -29,7 +30,7 @@ def settle_proposals(recording: Recording, run: Run, status: str) -> list[Change
     """Accept or reject what the run has proposed. The person's own edits to the plan are recorded first."""
     project = recording.project
     recording.save_hand_edits([*run.nodes, *(node.path for node in plan_nodes(project, run))])
-    made = decisions_at(project, (turn.data.get("decision", "") for turn in run.turns("decision")))
+    made = decisions_at(project, (turn.data.get("decision", "") for turn in run.turns(TurnKind.DECISION)))
     edit = NodeEdit(fields={"status": status})
     changes = (c for node in made if node.status == "proposed" for c in node_changes(recording, node.path, edit))
     return list({change.path: change for change in changes}.values())
@@ -38,7 +39,7 @@ def settle_proposals(recording: Recording, run: Run, status: str) -> list[Change
 def draft_writes(attempt: Attempt) -> dict[str, list[tuple[str, Write]]]:
     """By path, the turns and writes of this step's earlier attempts that no person has approved."""
     draft: dict[str, list[tuple[str, Write]]] = {}
-    for turn in attempt.run.turns("agent", "decision", "approval"):
+    for turn in attempt.run.turns(TurnKind.AGENT, TurnKind.DECISION, TurnKind.APPROVAL):
         if turn.data.get("verdict") == "approved":
             draft = {}
         elif turn.data.get("step") == attempt.step.id:
@@ -64,7 +65,7 @@ def withdraw_draft(recording: Recording, attempt: Attempt, rewritten: Collection
         changes += [Change(path, content)] if content != files.read(path) else []
     if changes:
         actor = Actor(attempt.step.role, agent=True)
-        recording.add("agent", "Withdrew the earlier draft", attempt.keys, changes, actor=actor)
+        recording.add(TurnKind.AGENT, "Withdrew the earlier draft", attempt.keys, changes, actor=actor)
 
 
 def _without_entries(recording: Recording, path: str, decisions: list[str]) -> bytes | None:

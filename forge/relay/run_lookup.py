@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from forge.index.project import Project
 from forge.model.ordering import instant
+from forge.model.turn_data import TurnKind
 from forge.queries.session_lookup import current_session, named_session, open_session
 from forge.queries.status import RunStatus, Status, status
 from forge.relay.run_state import UNFINISHED, Run, latest_run
@@ -47,7 +48,7 @@ def _candidates(project: Project) -> Iterator[Run]:
     if current and (run := latest_run(current.session)):
         yield run
     branch = project.repo.branch()
-    starts = [turn for turn in project.sessions.turns_of_kind("run") if turn.data.get("branch") == branch]
+    starts = [turn for turn in project.sessions.turns_of_kind(TurnKind.RUN) if turn.data.get("branch") == branch]
     for start in sorted(starts, key=lambda turn: instant(turn.at), reverse=True):
         found = open_session(project, start.session_path)
         if found and (run := latest_run(found.session)):

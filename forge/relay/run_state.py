@@ -1,12 +1,11 @@
 """Where a run stands: a fold over its Session's turns, with no other store."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
-from forge.formats.loose import count_in, text_in, texts_in
 from forge.model.session import Session, Turn
+from forge.model.turn_data import TurnData, TurnKind
+from forge.text.redaction import redact_values
 
 UNFINISHED = "unfinished"  # being driven now, or cut short
 STATES = ("waiting", "completed", "failed", "cancelled")
@@ -41,7 +40,7 @@ class Run:
 
     @property
     def id(self) -> str:
-        return str(self.start.data["run"])
+        return self.start.data["run"]
 
     @property
     def requirement(self) -> str:
@@ -49,55 +48,57 @@ class Run:
 
     @property
     def workflow(self) -> str:
-        return text_in(self.start.data, "workflow") or ""
+        return self.start.data.get("workflow", "")
 
     @property
     def branch(self) -> str | None:
-        return text_in(self.start.data, "branch")
+        return self.start.data.get("branch")
 
     @property
     def work_branch(self) -> str:
         return f"forge-work/{self.id}"
 
-    def turns(self, *kinds: str, step: str | None = None) -> list[Turn]:
+    def turns(self, *kinds: TurnKind, step: str | None = None) -> list[Turn]:
         own = (turn for turn in self.since if turn.data.get("run") == self.id and turn.kind in kinds)
         return [turn for turn in own if step is None or turn.data.get("step") == step]
 
-    def last(self, *kinds: str) -> Turn | None:
+    def last(self, *kinds: TurnKind) -> Turn | None:
         return next(reversed(self.turns(*kinds)), None)
 
     @property
     def is_answered(self) -> bool:
         """Whether anything has been said since the last step."""
-        return [turn.kind for turn in self.since if turn.kind in ("message", "step")][-1:] == ["message"]
+        return [turn.kind for turn in self.since if turn.kind in (TurnKind.MESSAGE, TurnKind.STEP)][-1:] == [
+            TurnKind.MESSAGE
+        ]
 
     @property
     def position(self) -> str:
         """The step to take next, or the end that has been reached."""
-        return text_in((self.last("step") or self.start).data, "next") or ""
+        return (self.last(TurnKind.STEP) or self.start).data.get("next", "")
 
     def attempt(self, step: str) -> int:
         """The number of the attempt that `step` makes next."""
-        return 1 + max((count_in(turn.data, "attempt") or 0 for turn in self.turns("step", step=step)), default=0)
+        return 1 + max((turn.data.get("attempt", 0) for turn in self.turns(TurnKind.STEP, step=step)), default=0)
 
     @property
     def moves(self) -> list[Turn]:
         """The attempts that count toward limits: not those that halted the run until a person tried again."""
-        return [turn for turn in self.turns("step") if not turn.data.get("halted")]
+        return [turn for turn in self.turns(TurnKind.STEP) if not turn.data.get("halted")]
 
     @property
     def stop(self) -> Turn | None:
         """The turn that says why the run stands still, unless the run has gone on since."""
-        last = self.last("run-state", "step", "approval", "code")
-        return last if last and last.kind == "run-state" and last.data.get("state") in STATES else None
+        last = self.last(TurnKind.RUN_STATE, TurnKind.STEP, TurnKind.APPROVAL, TurnKind.CODE)
+        return last if last and last.kind == TurnKind.RUN_STATE and last.data.get("state") in STATES else None
 
     @property
-    def _why(self) -> Mapping[str, Any]:
-        return stop.data if (stop := self.stop) else {}
+    def _why(self) -> TurnData:
+        return redact_values(stop.data) if (stop := self.stop) else {}
 
     @property
     def state(self) -> str:
-        return text_in(self._why, "state") or UNFINISHED
+        return self._why.get("state") or UNFINISHED
 
     @property
     def is_over(self) -> bool:
@@ -107,28 +108,35 @@ class Run:
     @property
     def work(self) -> Turn | None:
         """The step that holds code which has not landed."""
-        last = next((t for t in reversed(self.turns("step", "code")) if t.kind == "code" or "work" in t.data), None)
-        return last if last and last.kind == "step" and text_in(last.data, "work") else None
+        last = next(
+            (
+                t
+                for t in reversed(self.turns(TurnKind.STEP, TurnKind.CODE))
+                if t.kind == TurnKind.CODE or "work" in t.data
+            ),
+            None,
+        )
+        return last if last and last.kind == TurnKind.STEP and last.data.get("work") else None
 
     @property
     def opens_pr(self) -> bool:
-        return not any(turn.data.get("no_pr") for turn in (self.start, *self.turns("run-state")))
+        return not any(turn.data.get("no_pr") for turn in (self.start, *self.turns(TurnKind.RUN_STATE)))
 
     @property
     def has_pushed(self) -> bool:
-        return any(turn.data.get("pushed") for turn in self.turns("step"))
+        return any(turn.data.get("pushed") for turn in self.turns(TurnKind.STEP))
 
     @property
     def pull_request(self) -> str | None:
         """One that the Session had before the run counts only once the run has reused it."""
         linked = (a.ref for a in replace(self.session, turns=self.since).artifacts if a.kind == "pr")
-        reused = (text_in(turn.data, "pull_request") for turn in self.turns("step"))
+        reused = (turn.data.get("pull_request") for turn in self.turns(TurnKind.STEP))
         return next(filter(None, reversed([*reused, *linked])), None)
 
     @property
     def nodes(self) -> list[str]:
         """The nodes that the run's agents wrote and have not taken back."""
-        writes = [write for turn in self.turns("agent", "decision") for write in turn.writes]
+        writes = [write for turn in self.turns(TurnKind.AGENT, TurnKind.DECISION) for write in turn.writes]
         first = {write.path: write.before for write in reversed(writes)}
         last = {write.path: write.after for write in writes}
         return [path for path, after in last.items() if after not in (None, first[path])]
@@ -141,17 +149,17 @@ class Run:
             run=self.id,
             workflow=self.workflow,
             state=self.state,
-            step=text_in(why, "step") if why else self.position or None,
-            reason=text_in(why, "reason"),
-            field=text_in(why, "field"),
-            detail=text_in(why, "detail"),
-            next=text_in(why, "next") if why else "Go on with `forge run`.",
-            waits_for=text_in(why, "waits_for"),
+            step=why.get("step") if why else self.position or None,
+            reason=why.get("reason"),
+            field=why.get("field"),
+            detail=why.get("detail"),
+            next=why.get("next") if why else "Go on with `forge run`.",
+            waits_for=why.get("waits_for"),
             branch=self.branch,
             pull_request=self.pull_request,
             work_branch=self.work_branch if self.work else None,
-            questions=texts_in(why, "questions"),
-            gates=_commands(why.get("gates")),
+            questions=why.get("questions", []),
+            gates=why.get("gates", []),
             nodes=self.nodes,
         )
 
@@ -164,11 +172,7 @@ def latest_run(session: Session) -> Run | None:
 
 def _starts_a_run(turn: Turn) -> bool:
     """Its id goes into the names of a branch and of folders."""
-    return turn.kind == "run" and bool(re.fullmatch(r"\w{1,40}", text_in(turn.data, "run") or ""))
-
-
-def _commands(value: Any) -> list[list[str]]:
-    return [list(map(str, words)) for words in value if isinstance(words, list)] if isinstance(value, list) else []
+    return turn.kind == TurnKind.RUN and bool(re.fullmatch(r"\w{1,40}", turn.data.get("run", "")))
 
 
 def run_of(session: Session) -> RunResult | None:

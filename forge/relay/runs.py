@@ -10,9 +10,9 @@ from forge.actions.sessions import use_session
 from forge.actions.sync import sync
 from forge.agents import agent_for
 from forge.config import personal_settings
-from forge.formats.loose import text_in
 from forge.index.project import Project
 from forge.model.errors import ForgeError
+from forge.model.turn_data import ApprovalData, RunData, TurnKind, in_step
 from forge.queries.session_lookup import current_session, statuses
 from forge.relay import gates
 from forge.relay.driver import Attempt, Driver, OnStep, Stop
@@ -77,11 +77,13 @@ def approve(
         if attempt.step.kind == "approval":
             give_verdict(attempt, "approved", words)
         else:
-            data: dict[str, object] = {"verdict": "degraded" if degrade else "approved", "worded": bool(words)}
+            data = in_step(
+                attempt.keys, ApprovalData(verdict="degraded" if degrade else "approved", worded=bool(words))
+            )
             data |= {} if degrade else {"gates": shown}
 
             def record(recording: Recording) -> None:
-                turn = recording.add("approval", words or "Approved the gate command", attempt.keys | data)
+                turn = recording.add(TurnKind.APPROVAL, words or "Approved the gate command", data)
                 recording.commit(f"approve {turn.text}")
 
             drive.write(record, words or "")
@@ -119,10 +121,12 @@ def _begin(recording: Recording, requirement: str, name: str, workflow: Workflow
     previous, default = repo.branch(), branches.default_branch(repo)
     is_on_topic = previous and (previous.startswith("forge/") or default not in (None, previous))
     recording.new_branch = None if is_on_topic else branches.free_name(repo, f"forge/{slug(title)}")
-    data: dict[str, object] = {"run": new_id("run"), "workflow": name, "branch": recording.new_branch or previous}
+    data = RunData(run=new_id("run"), workflow=name, branch=recording.new_branch or previous)
     # The run keeps its workflow, so that neither an edit nor another clone changes the rules halfway.
-    data |= {"definition": workflow.source, "next": next(iter(workflow.steps))} | ({} if open_pr else {"no_pr": True})
-    recording.add("run", requirement, data)
+    data |= {"definition": workflow.source, "next": next(iter(workflow.steps))}
+    if not open_pr:
+        data["no_pr"] = True
+    recording.add(TurnKind.RUN, requirement, data)
     return recording.commit(f"run {title}").session
 
 
@@ -168,7 +172,7 @@ def _holding(client: Client, on_step: OnStep | None) -> Iterator[tuple[Driver, R
         # As a write, so that a turn which a kill left half made is settled before the run is read.
         run = client.write("run", lambda recording: _run_here(recording.project, client))
         worktrees.remove_abandoned(repo, run.id)
-        workflow = (text_in(run.start.data, "definition") or "", f"The run's workflow in {run.session.path}")
+        workflow = (run.start.data.get("definition", ""), f"The run's workflow in {run.session.path}")
         yield (
             Driver(client._replace(session=run.session.id), workflow, repo.branch(), False, run.opens_pr, on_step),
             run,

@@ -6,6 +6,7 @@ from forge.index.project import Project
 from forge.index.provenance.file_writes import current_name
 from forge.model.node import DECISION
 from forge.model.session import Session
+from forge.model.turn_data import TurnKind
 from forge.reports.rendering import Markdown, render
 from forge.reports.session_facts import node_facts, session_nodes, source_of
 from forge.text.escaping import href
@@ -25,8 +26,8 @@ def write_prd(recording: Recording, force: bool = False) -> Documents:
 def render_prd(project: Project, session: Session, path: str) -> str:
     nodes = [node_facts(project, session, node, turn, path) for node, turn in session_nodes(project, session)]
     turns = session.effective_turns
-    said = [source_of(session, turn, path) for turn in turns if turn.kind in ("message", "run")]
-    goal = next((source for source in said if any(t.id == source.id and t.kind == "run" for t in turns)), None)
+    said = [source_of(session, turn, path) for turn in turns if turn.kind in (TurnKind.MESSAGE, TurnKind.RUN)]
+    goal = next((source for source in said if any(t.id == source.id and t.kind == TurnKind.RUN for t in turns)), None)
     goal = goal or next((source for source in said if not source.text.startswith("# ")), None)  # not minutes' heading
     links = [
         {

@@ -10,6 +10,7 @@ from forge.index.project import Project
 from forge.index.provenance.file_writes import current_name
 from forge.model.node import DECISION, Node, RejectedOption
 from forge.model.session import Session, Turn
+from forge.model.turn_data import TurnKind
 from forge.reports.rendering import Markdown
 from forge.text.escaping import href
 from forge.text.names import relative
@@ -57,7 +58,9 @@ def session_nodes(project: Project, session: Session) -> list[tuple[Node, Turn]]
     turns: dict[str, Turn] = {}
     for turn in session.effective_turns:
         retired = turn.data.get("supersedes", ())
-        written = [w.path for w in turn.writes if w.diff is not None and turn.kind not in ("undo", "move")]
+        written = [
+            w.path for w in turn.writes if w.diff is not None and turn.kind not in (TurnKind.UNDO, TurnKind.MOVE)
+        ]
         for path in [*(path for path in written if path not in retired), *turn.data.get("nodes", ())]:
             now = current_name(project, path)
             # A decision is cited where it was made; a node, where it was last written.
@@ -84,7 +87,7 @@ def node_facts(project: Project, session: Session, node: Node, turn: Turn, docum
 
 def _rewritten_elsewhere(project: Project, session: Session, node: Node, document: str) -> Citation | None:
     """A document shows a node's present text, so it cites another Session if that wrote it last."""
-    turns = [written.turn for written in project.provenance(node.path).in_order if written.turn.kind != "move"]
+    turns = [written.turn for written in project.provenance(node.path).in_order if written.turn.kind != TurnKind.MOVE]
     if node.type == DECISION or not turns or turns[-1].session == session.id:
         return None
     return _source(turns[-1].session_path, turns[-1], document)

@@ -1,7 +1,6 @@
 """Make a decision: its Decision node, the nodes it rewrites, and the decisions it retires, in one turn."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from forge.actions.decisions.guard import NewDecision, guard, note_contradiction, settled_contradictions
@@ -14,6 +13,7 @@ from forge.index.project import Project
 from forge.model.errors import ForgeError, editing
 from forge.model.node import DECISION, DECISION_STATUSES, Node, RejectedOption
 from forge.model.session import Change, Turn
+from forge.model.turn_data import DecisionData, StepKeys, TurnKind, in_step
 from forge.queries.decisions import nodes_shaped_by
 from forge.queries.node_lookup import find_node, node_to_write
 from forge.queries.nodes import node_at
@@ -47,13 +47,13 @@ def decide(recording: Recording, proposal: NewDecision) -> Decided:
         if not glob.startswith("!") and not project.governed(glob):
             project.listener.notice(f"`{glob}` matches no tracked file yet. Globs start from the repository's root.")
     recorded = recording.commit(f"decide {turn.text.splitlines()[0]}")
-    if recording.turns[0].kind == "start":
+    if recording.turns[0].kind == TurnKind.START:
         project.listener.notice("No Session was active, so this decision has started one.")
     return Decided(**vars(recorded), decision=turn.data["decision"], superseded=superseded, to_review=list(shaped))
 
 
-def add_decision(recording: Recording, proposal: NewDecision, more: Mapping[str, object] | None = None) -> Turn:
-    """Gather the decision's turn, if the guard lets it through. `more` joins the turn's data."""
+def add_decision(recording: Recording, proposal: NewDecision, step: StepKeys | None = None) -> Turn:
+    """Add the decision's turn, if the guard allows it. `step` is given when a run's agent decides."""
     project = recording.project
     proposal = _checked(recording, proposal)
     replaced = [_decision(project, path) for path in proposal.supersedes]
@@ -68,9 +68,12 @@ def add_decision(recording: Recording, proposal: NewDecision, more: Mapping[str,
     record = _record(recording, proposal, replaced, turn_id)
     changes = [record, *(_node_change(recording, proposal, path, record.path) for path in proposal.nodes)]
     changes += [retirement(recording, old, record.path, proposal.title) for old in retired]
-    lists = {"supersedes": retired, "related": settled_contradictions(project, retired)}
-    data = {"decision": record.path} | {key: value for key, value in lists.items() if value}
-    return recording.add("decision", _turn_text(proposal), {**(more or {}), **data}, changes, turn_id=turn_id)
+    data = in_step(step or {}, DecisionData(decision=record.path))
+    if retired:
+        data["supersedes"] = retired
+    if related := settled_contradictions(project, retired):
+        data["related"] = related
+    return recording.add(TurnKind.DECISION, _turn_text(proposal), data, changes, turn_id=turn_id)
 
 
 def _checked(recording: Recording, given: NewDecision) -> NewDecision:

@@ -8,6 +8,7 @@ from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.journal import note_data
 from forge.model.node import RejectedOption
+from forge.model.turn_data import TurnKind
 from forge.queries.checks.conflicts import Conflict, conflicts_with, near_conflicts
 from forge.queries.decisions import deciding_turn
 
@@ -56,7 +57,9 @@ def note_contradiction(recording: Recording, proposal: NewDecision, conflict: Co
     earlier = deciding_turn(recording.project, conflict.decision.path)
     evidence = [f"decision:{conflict.decision.path}"]
     data = note_data("contradiction", "other", "warning", evidence, [earlier.id] if earlier else [])
-    recording.add("note", f"“{proposal.title}” is decided although, on {conflict.place}, {conflict.describe()}", data)
+    recording.add(
+        TurnKind.NOTE, f"“{proposal.title}” is decided although, on {conflict.place}, {conflict.describe()}", data
+    )
     recording.project.listener.notice(f"This contradicts {conflict.decision.path}, and is recorded as doing so.")
 
 
@@ -65,7 +68,9 @@ def settled_contradictions(project: Project, retired: list[str]) -> list[str]:
     if not retired:
         return []
     evidence = {f"decision:{path}" for path in retired}
-    settled = [n.id for n in project.sessions.turns_of_kind("note") if evidence & set(n.data.get("evidence", ()))]
+    settled = [
+        n.id for n in project.sessions.turns_of_kind(TurnKind.NOTE) if evidence & set(n.data.get("evidence", ()))
+    ]
     for turn in filter(None, (deciding_turn(project, path) for path in retired)):
         before = project.sessions.turns_before(turn, 1)
         settled += [note.id for note in before if note.data.get("category") == "contradiction" and note.at == turn.at]

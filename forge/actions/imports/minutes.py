@@ -6,6 +6,7 @@ from forge.actions.recording.turns import Recording
 from forge.formats.minutes import read_minutes
 from forge.model.errors import ForgeError
 from forge.model.session import Actor
+from forge.model.turn_data import MessageData, TurnKind
 from forge.text.file import split_lines
 from forge.text.fingerprints import text_fingerprint
 
@@ -36,7 +37,8 @@ def import_minutes(recording: Recording, text: str) -> ImportedMinutes:
             "No line reads `Name: text`, so the minutes are recorded as your own message."
         )
     for number, (speaker, said) in enumerate(remarks):
-        recording.add("message", said, {} if number else {"minutes": mark}, actor=Actor(speaker) if speaker else None)
+        data = None if number else MessageData(minutes=mark)
+        recording.add(TurnKind.MESSAGE, said, data, actor=Actor(speaker) if speaker else None)
     recorded = recording.commit(f"import minutes ({len(remarks)} turns)")
     return ImportedMinutes(
         recorded.session, recorded.session_title, [turn.id for turn in recording.turns], recorded.commit

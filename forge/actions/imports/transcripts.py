@@ -2,11 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from typing import Any
 
 from forge.actions.client import Client
 from forge.actions.imports.adr import Skipped
@@ -16,6 +15,7 @@ from forge.formats.transcripts import Transcript, TranscriptEntry, TranscriptFil
 from forge.formats.transcripts.privacy import label
 from forge.index.project import Project
 from forge.model.session import Actor
+from forge.model.turn_data import TranscriptData, TurnData, TurnKind
 from forge.queries.learn.digest import TokenUsage, usage_of
 from forge.text.names import derived_id
 
@@ -97,9 +97,9 @@ def _record(conversation: str, transcript: Transcript, recording: Recording) -> 
 
 def _digests(project: Project, session_id: str, transcript: Transcript) -> Iterator[TranscriptEntry]:
     """A turn for each part that has gone further than the record knows."""
-    recorded: dict[tuple[str, bool], list[Mapping[str, Any]]] = defaultdict(list)
-    for turn in project.sessions.turns_of_kind("transcript"):
-        recorded[str(turn.data.get("part")), turn.session == session_id].append(turn.data)
+    recorded: dict[tuple[str, bool], list[TurnData]] = defaultdict(list)
+    for turn in project.sessions.turns_of_kind(TurnKind.TRANSCRIPT):
+        recorded[turn.data.get("part", ""), turn.session == session_id].append(turn.data)
     for key, part in transcript.parts.items():
         name = derived_id("part", transcript.flavor, key)
         # A resumed conversation opens with rows of an earlier one, which another Session may have counted.
@@ -110,18 +110,17 @@ def _digests(project: Project, session_id: str, transcript: Transcript) -> Itera
         is_behind = total != known or any(str(data.get("ended_at")) > str(ended) for data in recorded[name, True])
         if added == TokenUsage() and (is_behind or recorded[name, False]):
             continue
-        data = {"flavor": transcript.flavor, "outcome": part.outcome, "started_at": _time(part.started)}
-        state = (
-            data
-            | {"ended_at": ended, "part": name, "total": total.data()}
-            | ({"subagent": True} if part.subagent else {})
-        )
+        state = TranscriptData(flavor=transcript.flavor, outcome=part.outcome, started_at=_time(part.started))
+        state |= {"ended_at": ended, "part": name, "total": total.data()}
+        if part.subagent:
+            state["subagent"] = True
         text = (
             f"{'Sub-agent ' * part.subagent}{part.outcome}: {total.tokens['input']:,} tokens in, "
             f"{total.tokens['output']:,} out, {total.tools.total():,} tool call{'s' * (total.tools.total() != 1)}"
         )
         turn_id = derived_id("turn", session_id, json.dumps(state))
-        yield TranscriptEntry(turn_id, part.ended, "transcript", text.capitalize(), True, state | added.data())
+        data = TranscriptData({**state, **added.data()})
+        yield TranscriptEntry(turn_id, part.ended, TurnKind.TRANSCRIPT, text.capitalize(), True, data)
 
 
 def _time(at: datetime | None) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from forge.actions.client import Client
 from forge.actions.imports.adr import Skipped
@@ -16,6 +16,7 @@ from forge.model import limits
 from forge.model.errors import ForgeError, Unreadable
 from forge.model.ordering import instant
 from forge.model.session import Change
+from forge.model.turn_data import RenameData, TaskEdit, TurnKind, WorkplanData
 from forge.queries.learn.tasks import effective_turns, home_of, latest_imports
 from forge.store.files import too_large
 from forge.store.repo import Repo
@@ -140,7 +141,7 @@ def _record(source: _Source, recording: Recording) -> ImportedWorkplan:
     if last and is_at_home and _is_on_record(project, source, last):
         return result(None)
     file = source.file
-    data: dict[str, Any] = {"workplan": plan.id, "path": home, "name": plan.title}
+    data = WorkplanData(workplan=plan.id, path=home, name=plan.title)
     if source.in_place:
         if files.read(home) != file.encode():
             raise ForgeError("changed-meanwhile", f"{home} changed while Forge was reading it.", "Try again.")
@@ -154,11 +155,11 @@ def _record(source: _Source, recording: Recording) -> ImportedWorkplan:
             project.listener.notice(f"{home} now follows {source.name}. Its earlier text is in Git's history.")
     data["hash"] = fingerprint(file.encode())
     if last and last.data.get("name") != plan.title:
-        recording.add("rename", plan.title, {"title": plan.title})
+        recording.add(TurnKind.RENAME, plan.title, RenameData(title=plan.title))
     changes = [] if same_content(files.recorded(home), file.encode()) else [Change(home, file.encode())]
     count = f"{len(plan.tasks)} task{'s' * (len(plan.tasks) != 1)}"
     listed = "".join(f"\n{task.id}: {task.title}" for task in plan.tasks)[: limits.TURN_TEXT_BYTES // 8]
-    recording.add("workplan", f"{'Updated' if last else 'Imported'} {plan.id}: {count}{listed}", data, changes)
+    recording.add(TurnKind.WORKPLAN, f"{'Updated' if last else 'Imported'} {plan.id}: {count}{listed}", data, changes)
     return result(recording.commit(f"import workplan {plan.id}").commit)
 
 
@@ -173,21 +174,20 @@ def _is_on_record(project: Project, source: _Source, last: "TurnEntry") -> bool:
     return is_committed and last.data.get("name") == source.plan.title and mark in (last.data.get("hash"), *later)
 
 
-def _edits_since(project: Project, last: "TurnEntry") -> Iterator[dict[str, Any]]:
+def _edits_since(project: Project, last: "TurnEntry") -> Iterator[TaskEdit]:
     """What `task set` changed in the copy, and the outside file did not have at the last import."""
-    turns = [turn for turn in effective_turns(project, "task") if turn.data.get("import") == last.id]
+    turns = [turn for turn in effective_turns(project, TurnKind.TASK) if turn.data.get("import") == last.id]
     for turn in [last, *sorted(turns, key=lambda turn: instant(turn.at))]:
-        edits = turn.data.get("edits")
-        yield from (edit for edit in edits if isinstance(edit, dict)) if isinstance(edits, list) else ()
+        yield from turn.data.get("edits", [])
 
 
-def _with_edits(source: _Source, edits: Iterator[dict[str, Any]]) -> tuple[TextFile, list[dict[str, Any]]]:
+def _with_edits(source: _Source, edits: Iterator[TaskEdit]) -> tuple[TextFile, list[TaskEdit]]:
     """Make each edit again, unless the outside file has changed that same value."""
     file, kept = source.file, []
     for edit in edits:
-        plan, key = read_workplan(file, source.plan.id), str(edit.get("key"))
+        plan, key = read_workplan(file, source.plan.id), edit["key"]
         for task in plan.tasks if plan else ():
-            if task.id == edit.get("task") and task.value(key) == edit.get("old"):
-                file = set_task_field(file, task, key, str(edit.get("new")))
+            if task.id == edit["task"] and task.value(key) == edit["old"]:
+                file = set_task_field(file, task, key, edit["new"])
                 kept.append(edit)
     return file, kept

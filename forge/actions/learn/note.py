@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from forge.actions.recording.turns import Recorded, Recording
 from forge.model import journal
 from forge.model.errors import ForgeError
+from forge.model.turn_data import TurnKind
 from forge.queries.session_lookup import find_turn
 from forge.queries.validation import one_of
 
@@ -28,7 +29,7 @@ def note(
         list(dict.fromkeys(find_turn(recording.project, name).id for name in related)),
     )
     recording.use_session(any_status=True)
-    turn = recording.add("note", recording.filled(text, "summary"), data)
+    turn = recording.add(TurnKind.NOTE, recording.filled(text, "summary"), data)
     return recording.commit(f"note {category}: {turn.text[:200]}")
 
 

@@ -6,6 +6,7 @@ from forge.actions.recording.turns import Recorded, Recording
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.journal import ACCEPTED, REJECTED, TO_SETTLE, JournalEntry
+from forge.model.turn_data import ReviewData, TurnKind
 from forge.queries.learn.journal import Journal, journal_turns, unmerged_branches
 from forge.queries.learn.signals import key_name, ranked_signals
 from forge.queries.session_lookup import current_session
@@ -31,9 +32,11 @@ def review(recording: Recording, id: str, accept: bool, message: str) -> Recorde
         recording.client = client._replace(session=home, remembers=False)
     recording.use_session(any_status=True)
     verdict = ACCEPTED if accept else REJECTED
-    data = {"reviewed": proposal.id, "verdict": verdict, "sessions": proposal.sessions}
+    data = ReviewData(reviewed=proposal.id, verdict=verdict, sessions=proposal.sessions)
+    if proposal.key:
+        data["key"] = proposal.key
     text = f"{verdict.capitalize()} {proposal.id}: {proposal.summary}\n\n{reason}"
-    recording.add("review", text, data | ({"key": proposal.key} if proposal.key else {}))
+    recording.add(TurnKind.REVIEW, text, data)
     return recording.commit(f"{'accept' if accept else 'reject'} {proposal.summary}")
 
 

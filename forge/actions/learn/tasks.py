@@ -9,6 +9,7 @@ from forge.formats.markdown.frontmatter import field_name
 from forge.formats.workplans import TaskBlock, read_workplan, set_task_field
 from forge.model.errors import ForgeError
 from forge.model.session import Change
+from forge.model.turn_data import TaskData, TaskEdit, TurnKind
 from forge.queries.learn.tasks import Task, find_task
 from forge.queries.session_lookup import named_session
 from forge.text.display import one_line
@@ -46,13 +47,12 @@ def set_task(recording: Recording, name: str, fields: Mapping[str, str]) -> Task
         file = set_task_field(file, task, key, value)
         task = _read_back(file, task, key, value, found.path)
     edits = [
-        {"task": task.id, "key": field_name(key), "old": before.value(key), "new": value}
-        for key, value in values.items()
+        TaskEdit(task=task.id, key=field_name(key), old=before.value(key), new=value) for key, value in values.items()
     ]
     text = f"{task.id}: " + ", ".join(f"{e['key']} {e['old'] or 'unset'} → {e['new'] or 'unset'}" for e in edits)
-    data = {"workplan": found.plan.id, "import": found.imported.id, "edits": edits}
+    data: TaskData = {"workplan": found.plan.id, "import": found.imported.id, "edits": edits}
     recording.save_hand_edits([found.path])
-    recording.add("task", text, data, [Change(found.path, file.encode())])
+    recording.add(TurnKind.TASK, text, data, [Change(found.path, file.encode())])
     done = recording.commit(f"set task {text}")
     return TaskSet([found.task(task)], done.session, done.session_title, done.turn, done.commit, done.writes)
 

@@ -13,6 +13,7 @@ from forge.model.errors import ForgeError, editing
 from forge.model.folders import Folders
 from forge.model.node import MENTIONS, SUPERSEDED_BY, known_type
 from forge.model.session import Change
+from forge.model.turn_data import TurnKind
 from forge.queries.node_lookup import find_node, new_node_path
 from forge.text.escaping import href
 from forge.text.file import TextFile
@@ -30,7 +31,7 @@ def move_node(recording: Recording, old_name: str, new_name: str) -> Recorded:
     changes += [Change(path, mended[path]) for path in linking if mended[path] != files.read(path)]
     recording.save_hand_edits([change.moved_from or change.path for change in changes])
     what = f"{project.folders.node_name(old)} to {project.folders.node_name(new)}"
-    recording.add("move", f"Moved {what}", changes=changes)
+    recording.add(TurnKind.MOVE, f"Moved {what}", changes=changes)
     return recording.commit(f"move {what}")
 
 
@@ -40,7 +41,7 @@ def remove_node(recording: Recording, name: str) -> Recorded:
     path = find_node(project, name)
     linking = sorted({edge.source for edge in project.nodes.edges_to(path)} - {path})
     recording.save_hand_edits([path])
-    recording.add("remove", f"Removed {project.folders.node_name(path)}", changes=[Change(path, None)])
+    recording.add(TurnKind.REMOVE, f"Removed {project.folders.node_name(path)}", changes=[Change(path, None)])
     recorded = recording.commit(f"remove {project.folders.node_name(path)}")
     if linking:
         project.listener.notice(f"These still link to it: {', '.join(linking[:10])}.")

@@ -8,6 +8,7 @@ from forge.actions.recording.turns import Recorded, Recording
 from forge.formats.nodes import substance_of
 from forge.model.errors import ForgeError
 from forge.model.session import Change
+from forge.model.turn_data import NodesData, TurnKind
 from forge.queries.checks.staleness import OWN, Staleness
 from forge.queries.node_lookup import file_or_code_path, find_node
 from forge.queries.status import unsaved_nodes
@@ -49,7 +50,7 @@ def save(recording: Recording, names: Sequence[str], message: str | None, allow_
     saved = {fold(change.path) for change in changes}
     for problem in case_clashes(path for path in project.nodes.paths() if fold(path) in saved):
         project.listener.notice(f"{problem.path}: {problem.message}")
-    turn = recording.add("save", message or f"Edited {edited}", changes=changes)
+    turn = recording.add(TurnKind.SAVE, message or f"Edited {edited}", changes=changes)
     return recording.commit(f"save {turn.text if message else edited}")
 
 
@@ -69,7 +70,7 @@ def add_confirmation(recording: Recording, paths: list[str], text: str) -> None:
         | {support.key: support.state for support in staleness.supports(path)}
         for path in paths
     }
-    recording.add("confirm", text, {"nodes": paths, "basis": bases})
+    recording.add(TurnKind.CONFIRM, text, NodesData(nodes=paths, basis=bases))
 
 
 def _path_or_folder(recording: Recording, name: str) -> str:

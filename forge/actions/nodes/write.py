@@ -12,6 +12,7 @@ from forge.formats.nodes import read_node
 from forge.model.errors import ForgeError, editing
 from forge.model.node import DECISION, DECISION_STATUSES, GOVERNS, RELATIONS, STATUSES
 from forge.model.session import Change
+from forge.model.turn_data import TurnKind
 from forge.queries.decisions import decisions_at
 from forge.queries.node_lookup import find_node, node_to_write
 from forge.queries.provenance.replay import text_with_hash
@@ -43,7 +44,7 @@ def write_node(recording: Recording, name: str, edit: NodeEdit, message: str | N
         f"{key}={item}" for key, value in items for item in ([value] if isinstance(value, str) else value)
     )
     what = recording.clean(f"{what} ({settings})" if settings else what)
-    recording.add("write", message or f"Wrote {what}", changes=changes)
+    recording.add(TurnKind.WRITE, message or f"Wrote {what}", changes=changes)
     return recording.commit(f"write {what}")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 from forge.actions.client import Client
 from forge.actions.recording.setup_files import setup_files
@@ -14,6 +14,7 @@ from forge.index.project import Project
 from forge.model import limits
 from forge.model.errors import ForgeError
 from forge.model.session import Actor, Change, Session, Turn
+from forge.model.turn_data import PAYLOADS, Payload, StartData, TurnData, TurnKind
 from forge.queries.session_lookup import SessionFile, no_session, session_to_append_to, statuses, with_undos
 from forge.store import branches, state
 from forge.store.commit.transaction import commit_files
@@ -97,8 +98,10 @@ class Recording:
             return self.start_session(title, participants, branch=branch)
         self._target = SessionFile(Session(session_id, title, self.now, path), TextFile())
         self.new_branch = branches.free_name(self.project.repo, f"forge/{slug(title)}") if branch else None
-        names = {"with": [self.line(name, "name") for name in participants]} if participants else {}
-        self.add("start", title, {"session": session_id, "title": title} | names)
+        data = StartData(session=session_id, title=title)
+        if participants:
+            data["with"] = [self.line(name, "name") for name in participants]
+        self.add(TurnKind.START, title, data)
         return self._target.session
 
     def import_into(self, session_id: str, title: str, at: str) -> Session:
@@ -111,7 +114,13 @@ class Recording:
         if self.project.files.exists(path):
             raise ForgeError("unreadable", f"{path} is in the way, and is no Session.", "Restore it, or remove it.")
         self._target = SessionFile(Session(session_id, title, at, path), TextFile())
-        self.add("start", title, {"session": session_id, "title": title}, at=at, turn_id=derived_id("turn", session_id))
+        self.add(
+            TurnKind.START,
+            title,
+            StartData(session=session_id, title=title),
+            at=at,
+            turn_id=derived_id("turn", session_id),
+        )
         return self._target.session
 
     def clean(self, text: str, what: str = "text") -> str:
@@ -152,9 +161,9 @@ class Recording:
 
     def add(
         self,
-        kind: str,
+        kind: TurnKind,
         text: str,
-        data: Mapping[str, Any] | None = None,
+        data: Payload | None = None,
         changes: Sequence[Change] = (),
         *,
         actor: Actor | None = None,
@@ -166,7 +175,8 @@ class Recording:
         actor = actor or self.actor
         name = one_line(redact(one_line(actor.name)), _TITLE_LENGTH)
         turn_id = turn_id or new_id("turn")
-        details = redact_values(dict(data or {}))
+        details = cast(TurnData, redact_values(data or {}))
+        assert details.keys() <= PAYLOADS[kind].__annotations__.keys(), kind
         writes, basis = self.files.stage(turn_id, changes, "decision" in details) if changes else ((), {})
         if basis:
             details["basis"] = basis
@@ -190,7 +200,7 @@ class Recording:
         """Record unsaved edits in these files as the Git user's own turn, before something else rewrites them."""
         if edits := self.files.hand_edits(paths):
             names = ", ".join(change.path for change in edits)
-            self.add("save", f"Edited {names} by hand", changes=edits, actor=Actor(self.user))
+            self.add(TurnKind.SAVE, f"Edited {names} by hand", changes=edits, actor=Actor(self.user))
             self.project.listener.notice(f"Your unsaved edit in {names} goes on record first, as a turn of your own.")
 
     def commit(self, summary: str) -> Recorded:
@@ -206,7 +216,7 @@ class Recording:
         staged = self.files if "files" in self.__dict__ else None
         files = (staged.contents if staged else {}) | setup_files(self.project) | {session.path: content}
         read = (staged.seen if staged else {}) | {session.path: old_file.encode() if old_file.raw else None}
-        ids, kind = [turn.id for turn in self.turns], "feat" if last.kind == "code" else "docs"
+        ids, kind = [turn.id for turn in self.turns], "feat" if last.kind == TurnKind.CODE else "docs"
         message = commit_message(summary, last.text, (session.id, session.title), ids, kind)
         branch = self.new_branch or repo.branch()
         with branches.on_new_branch(repo, self.new_branch) if self.new_branch else nullcontext():

@@ -8,6 +8,7 @@ from forge.formats.session.timeline import END, read_timeline, turn_lines, unmix
 from forge.model import limits
 from forge.model.errors import Unreadable, newer_format
 from forge.model.session import Session, Turn
+from forge.model.turn_data import TurnKind
 from forge.text.display import one_line
 from forge.text.escaping import escape_line
 from forge.text.file import TextFile, conflict_problems, split_lines
@@ -31,7 +32,9 @@ def read_session(path: str, file: TextFile) -> Session | None:
         if turns:
             raise Unreadable("holds turns but no Session id.", "Restore its `id:` line from Git's history.", 1)
         return None
-    titles = [turn.data["title"] for turn in turns if turn.kind in ("start", "rename") and "title" in turn.data]
+    titles = [
+        turn.data["title"] for turn in turns if turn.kind in (TurnKind.START, TurnKind.RENAME) and "title" in turn.data
+    ]
     title = (header.text("title") if keys.count("title") == 1 else None) or (titles[-1] if titles else stem(path))
     created = turns[0].at if turns else ""
     problems += conflict_problems(path, file.raw)
@@ -45,7 +48,7 @@ def append_turns(
 
     `all_undos` is slow, so it is called only if the summary is about to change.
     """
-    renames = [turn.data["title"] for turn in turns if turn.kind == "rename"]
+    renames = [turn.data["title"] for turn in turns if turn.kind == TurnKind.RENAME]
     grown = replace(session, turns=(*session.turns, *turns), title=renames[-1] if renames else session.title)
     if not file.raw:
         file = TextFile(f"---\n---\n\n# {escape_line(grown.title)}\n")

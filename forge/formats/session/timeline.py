@@ -13,6 +13,7 @@ from forge.model.folders import DEFAULT_FOLDERS
 from forge.model.node import Problem
 from forge.model.ordering import instant, parents_first
 from forge.model.session import Turn, Write
+from forge.model.turn_data import TurnKind
 from forge.text.escaping import escape_line, link
 from forge.text.file import TextFile
 from forge.text.names import relative
@@ -108,7 +109,7 @@ def _in_order(turns: dict[str, Turn]) -> list[Turn]:
 def _heading(turn: Turn) -> str:
     who = escape_line(turn.actor, 100) + " (agent)" * turn.agent
     parts = [who, turn.at[:16].replace("T", " ")]
-    if turn.kind != "message":
+    if turn.kind != TurnKind.MESSAGE:
         parts.append(escape_line(turn.kind))
     if turn.recorded_by:
         parts.append(f"recorded by {escape_line(turn.recorded_by, 100)}")

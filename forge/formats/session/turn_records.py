@@ -1,12 +1,19 @@
 """A turn's bookkeeping as JSON data, and back. Keys that hold their default are left out."""
 
 import json
-from typing import Any
+from types import UnionType
+from typing import Any, cast, get_args, get_origin
 
 from forge.model.ordering import instant
 from forge.model.session import Parent, Turn, Write
+from forge.model.turn_data import TurnData, TurnKind
 
 _DECODER = json.JSONDecoder()
+# Every query depends on these, so a wrong type makes the turn damaged. Under other keys it counts as absent.
+_ESSENTIAL = {"title", "session", "status", "undoes", "decision", "artifacts", "basis"}
+_ESSENTIAL |= {"with", "nodes", "supersedes", "evidence", "related"}
+_WRONG_TYPE = object()
+_LARGEST_NUMBER = 10**15
 
 
 def turn_record(turn: Turn) -> dict[str, Any]:
@@ -51,7 +58,7 @@ def read_turn(turn_id: str, text: str, record: Any) -> Turn:
             turn_id,
             record["at"],
             _text(record["actor"]),
-            _text(record["kind"]),
+            TurnKind(_text(record["kind"])),
             _text(text),
             bool(record.get("agent")),
             _optional(record.get("by")),
@@ -76,18 +83,32 @@ def read_write(record: Any) -> Write:
     return Write(path, before, after, prev, moved_from, diff, base, masked)
 
 
-def _checked_data(data: Any) -> dict[str, Any]:
-    """The keys that every reader relies on must have their shape; the rest is kept as it comes."""
-    for key in data.keys() & {"title", "session", "status", "undoes", "decision"}:
-        _text(data[key])
-    for key in data.keys() & {"with", "nodes", "supersedes", "evidence", "related"}:
-        for item in data[key]:
-            _text(item)
-    for artifact in data.get("artifacts", ()):
-        _text(artifact["kind"] + artifact["ref"])
-    for basis in data.get("basis", {}).values():
-        _text("".join(basis.values()))
-    return dict(data)
+def _checked_data(stored: Any) -> TurnData:
+    """People can edit the file, so each value is checked against its declared type. Unknown keys are kept."""
+    data = _conforming(stored, TurnData)
+    if any(data.get(key) != stored[key] for key in stored.keys() & _ESSENTIAL):
+        raise ValueError(stored)
+    return cast(TurnData, data)
+
+
+def _conforming(value: Any, declared: Any) -> Any:
+    """`value` without the items that do not have their declared type."""
+    if declared in (str, bool, object):
+        return value if isinstance(value, declared) else _WRONG_TYPE
+    if declared in (int, float):
+        is_amount = type(value) in (int, float) and 0 <= value < _LARGEST_NUMBER
+        return _WRONG_TYPE if not is_amount else int(value) if declared is int else value
+    origin, arguments = get_origin(declared), get_args(declared)
+    if origin is UnionType:
+        return None if value is None else _conforming(value, arguments[0])
+    if origin is list and isinstance(value, list):
+        return [item for given in value if (item := _conforming(given, arguments[0])) is not _WRONG_TYPE]
+    if origin is list or not isinstance(value, dict):
+        return _WRONG_TYPE
+    types = dict.fromkeys(value, arguments[1]) if origin is dict else declared.__annotations__
+    items = ((key, _conforming(given, types.get(key, object))) for key, given in value.items())
+    kept = {key: item for key, item in items if item is not _WRONG_TYPE}
+    return kept if origin is dict or kept.keys() >= declared.__required_keys__ else _WRONG_TYPE
 
 
 def _filled(record: dict[str, Any]) -> dict[str, Any]:

@@ -3,12 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from forge.formats.transcripts.error_classes import REFUSAL, TOOL_ERROR, ErrorClass, classify
 from forge.formats.transcripts.privacy import excerpt, label
 from forge.model import limits
 from forge.model.journal import note_data
+from forge.model.turn_data import Payload, TurnKind
 from forge.text.names import derived_id
 from forge.text.redaction import MASK
 
@@ -24,10 +25,10 @@ class TranscriptEntry(NamedTuple):
 
     id: str
     at: datetime | None
-    kind: str
+    kind: TurnKind
     text: str
     by_agent: bool
-    data: dict[str, Any]
+    data: Payload | None
 
 
 @dataclass
@@ -104,7 +105,7 @@ class Transcript:
         kind = classify(output, otherwise)
         category, severity = ("observation", "info") if kind is REFUSAL else ("error", "error")
         data = note_data(category, kind.area, severity, [f"class:{kind.name}"]) | {"flavor": self.flavor}
-        self._notes += self._keep("note", key, f"{self.tool_of(key) or tool}: {kind.summary}", True, data)
+        self._notes += self._keep(TurnKind.NOTE, key, f"{self.tool_of(key) or tool}: {kind.summary}", True, data)
 
     def said(self, key: str, text: str, by_agent: bool) -> None:
         if not self._full or not text.strip():
@@ -114,10 +115,10 @@ class Transcript:
             return
         shown = excerpt(text, MESSAGE_LENGTH if self._room > CONVERSATION_BYTES // 2 else SHORT_MESSAGE_LENGTH)
         self.has_secrets |= MASK in shown and MASK not in text
-        if self._keep("message", key, shown, by_agent, {}):
+        if self._keep(TurnKind.MESSAGE, key, shown, by_agent, None):
             self._room -= len(shown.encode()) + 5 * shown.count("\n") + _BOOKKEEPING_BYTES
 
-    def _keep(self, kind: str, key: str, text: str, by_agent: bool, data: dict[str, Any]) -> bool:
+    def _keep(self, kind: TurnKind, key: str, text: str, by_agent: bool, data: Payload | None) -> bool:
         turn_id = derived_id("turn", self.flavor, self._thread, kind, key)
         entry = TranscriptEntry(turn_id, self._at, kind, text, by_agent, data)
         return self.entries.setdefault(turn_id, entry) is entry

@@ -12,6 +12,7 @@ from forge.model.listener import Listener
 from forge.model.node import Problem
 from forge.model.ordering import instant
 from forge.model.session import Artifact, Key, Write
+from forge.model.turn_data import TurnData, TurnKind
 from forge.store.files import Files
 
 _SESSION = "SELECT id, title, status, min(path), created, updated, ships_with FROM sessions"
@@ -41,9 +42,9 @@ class TurnEntry(NamedTuple):
     at: str
     actor: str
     agent: bool
-    kind: str
+    kind: TurnKind
     text: str
-    data: Mapping[str, Any]
+    data: TurnData
     undone: bool
 
 
@@ -121,7 +122,7 @@ class SessionCatalog:
         clause = "WHERE t.source = ?1 AND t.position BETWEEN ?2 + 1 AND ?2 + ?3"
         return self._turns(clause, turn.session_path, turn.position, count)
 
-    def turns_of_kind(self, kind: str) -> list[TurnEntry]:
+    def turns_of_kind(self, kind: TurnKind) -> list[TurnEntry]:
         return self._turns("WHERE t.kind = ?", kind)
 
     def active_since(self, day: str) -> list[str]:
@@ -199,7 +200,7 @@ class SessionCatalog:
 
 def _turn(row: Any) -> TurnEntry:
     return TurnEntry._make(
-        [*row[:7], bool(row[7]), row[8], row[9], json.loads(row[10]) if row[10] else {}, bool(row[11])]
+        [*row[:7], bool(row[7]), TurnKind(row[8]), row[9], json.loads(row[10]) if row[10] else {}, bool(row[11])]
     )
 
 

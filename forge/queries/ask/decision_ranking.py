@@ -5,6 +5,7 @@ from typing import NamedTuple
 from forge.formats.markdown.frontmatter import body_of
 from forge.index.project import Project
 from forge.model.node import DECISION, Node
+from forge.model.turn_data import TurnKind
 from forge.queries.ask.search import Hit, best, hits, require_query
 from forge.queries.decisions import decisions_at, decisions_on
 from forge.search.passages import Passage, best_passage
@@ -90,11 +91,13 @@ def _follow(project: Project, ranking: Ranking, key: str) -> tuple[Passage, list
         )
         return passage, [node] if node.type == DECISION else decisions_on(project, key)
     turn = project.sessions.turn(key)
-    if turn is None or turn.kind not in ("start", "message", "note", "agent"):
+    if turn is None or turn.kind not in (TurnKind.START, TurnKind.MESSAGE, TurnKind.NOTE, TurnKind.AGENT):
         return Passage("", 0), []
     made = project.sessions.refs_of(turn.session_path, "decision")
     following = [path for position, path in made if position >= turn.position]
-    return best_passage(ranking, turn.text), decisions_at(project, following if turn.kind == "start" else following[:1])
+    return best_passage(ranking, turn.text), decisions_at(
+        project, following if turn.kind == TurnKind.START else following[:1]
+    )
 
 
 def _excerpt(passage: Passage) -> str:

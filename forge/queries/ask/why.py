@@ -6,6 +6,7 @@ from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
 from forge.model.hit import Hit
 from forge.model.node import Node, RejectedOption
+from forge.model.turn_data import TurnKind
 from forge.queries.decisions import deciding_turn, decisions_at, decisions_governing
 from forge.queries.node_lookup import file_or_code_path, is_path
 from forge.queries.validation import at_least_one
@@ -118,7 +119,7 @@ def _discussion(project: Project, decision: TurnEntry) -> list[Remark]:
     for turn in project.sessions.turns_before(decision, 4 * _DISCUSSION_TURNS):
         if turn.undone:
             continue
-        if turn.kind == "message":
+        if turn.kind == TurnKind.MESSAGE:
             remarks.append(Remark(turn.id, turn.actor, turn.at, one_line(turn.text, 400)))
         elif "decision" in turn.data:
             remarks = []

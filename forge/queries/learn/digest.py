@@ -1,13 +1,14 @@
 """What a Session cost and how it ended, in a form that other tools can rely on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeGuard
+from typing import TypeGuard
 
 from forge.index.project import Project
 from forge.model.ordering import instant
 from forge.model.session import Session, Turn
+from forge.model.turn_data import TokenCounts, TurnData, TurnKind, UsageData
 from forge.queries.session_lookup import find_session, statuses
 
 
@@ -37,14 +38,13 @@ class TokenUsage:
     tools: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def read(cls, data: Any) -> "TokenUsage":
-        """From a turn's data, which a person may have edited."""
-        found = data if isinstance(data, Mapping) else {}
-        return cls(_counts(found.get("tokens")), _counts(found.get("tools")))
+    def read(cls, data: UsageData) -> "TokenUsage":
+        tokens = data.get("tokens", {})
+        return cls(+Counter(input=tokens.get("input", 0), output=tokens.get("output", 0)), +Counter(data.get("tools")))
 
-    def data(self) -> dict[str, Any]:
-        tokens = {name: self.tokens[name] for name in ("input", "output")}
-        return {"tokens": tokens, "tools": dict(sorted(self.tools.items()))}
+    def data(self) -> UsageData:
+        tokens = TokenCounts(input=self.tokens["input"], output=self.tokens["output"])
+        return UsageData(tokens=tokens, tools=dict(sorted(self.tools.items())))
 
     def __add__(self, other: "TokenUsage") -> "TokenUsage":
         return TokenUsage(self.tokens + other.tokens, self.tools + other.tools)
@@ -65,9 +65,9 @@ def digest_of(session: Session, repo_name: str, status: str | None = None) -> Di
     """Give `status` where the default branch has shipped the Session, which its turns cannot tell."""
     turns = session.effective_turns
     usage = usage_of(turn.data for turn in session.turns)  # an undo gives no tokens back
-    imported = [turn for turn in turns if turn.kind == "transcript"]
+    imported = [turn for turn in turns if turn.kind == TurnKind.TRANSCRIPT]
     # A note added a week later does not make the agent's work any longer.
-    spans = [turn.data.get(key) for turn in imported for key in ("started_at", "ended_at")]
+    spans = [at for turn in imported for at in (turn.data.get("started_at"), turn.data.get("ended_at"))]
     times = sorted(filter(_is_time, spans), key=instant) or sorted((turn.at for turn in session.turns), key=instant)
     calls = usage.tools.total()
     return Digest(
@@ -84,13 +84,13 @@ def digest_of(session: Session, repo_name: str, status: str | None = None) -> Di
     )
 
 
-def usage_of(turn_data: Iterable[Mapping[str, Any]]) -> TokenUsage:
+def usage_of(turn_data: Iterable[TurnData]) -> TokenUsage:
     """The sum over turns. A transcript's part counts once, at its fullest, however many clones imported it."""
     parts: dict[str, TokenUsage] = defaultdict(TokenUsage)
     usage = TokenUsage()
     for data in turn_data:
         if "part" in data and "total" in data:
-            parts[str(data["part"])] |= TokenUsage.read(data["total"])
+            parts[data["part"]] |= TokenUsage.read(data["total"])
         elif "tokens" in data or "tools" in data:
             usage += TokenUsage.read(data)
     return sum(parts.values(), usage)
@@ -118,20 +118,22 @@ def correlation_variables(found: Digest) -> dict[str, str]:
 
 def _flavor(turns: list[Turn]) -> str:
     """The transcript's agent, else the one that wrote the code, else the one that took most steps."""
-    steps = [turn for turn in turns if turn.kind == "step"]
+    steps = [turn for turn in turns if turn.kind == TurnKind.STEP]
     coding = [turn for turn in steps if turn.data.get("role") == "code"]
-    for group in ([turn for turn in turns if turn.kind == "transcript"], coding, steps):
-        if named := Counter(flavor for turn in group if (flavor := _word(turn, "flavor"))):
+    for group in ([turn for turn in turns if turn.kind == TurnKind.TRANSCRIPT], coding, steps):
+        if named := Counter(flavor for turn in group if (flavor := turn.data.get("flavor"))):
             return named.most_common(1)[0][0]
-    return "relay" if any(turn.kind == "run" for turn in turns) else "native"
+    return "relay" if any(turn.kind == TurnKind.RUN for turn in turns) else "native"
 
 
 def _outcome(turns: list[Turn]) -> str | None:
-    if running := [turn for turn in turns if turn.kind in ("run", "step", "approval", "run-state")]:
-        return _word(running[-1], "state") or "unfinished"
-    imported = [turn for turn in turns if turn.kind == "transcript"]
+    if running := [
+        turn for turn in turns if turn.kind in (TurnKind.RUN, TurnKind.STEP, TurnKind.APPROVAL, TurnKind.RUN_STATE)
+    ]:
+        return running[-1].data.get("state") or "unfinished"
+    imported = [turn for turn in turns if turn.kind == TurnKind.TRANSCRIPT]
     imported.sort(key=lambda turn: (not turn.data.get("subagent"), instant(turn.at)))
-    return _word(imported[-1], "outcome") if imported else None
+    return imported[-1].data.get("outcome") if imported else None
 
 
 def _is_mcp(tool: str) -> bool:
@@ -139,19 +141,9 @@ def _is_mcp(tool: str) -> bool:
     return "__" in tool.strip("_")
 
 
-def _word(turn: Turn, key: str) -> str | None:
-    value = turn.data.get(key)
-    return value if isinstance(value, str) and value else None
-
-
-def _is_time(value: Any) -> TypeGuard[str]:
+def _is_time(value: str | None) -> TypeGuard[str]:
     try:
-        instant(value)
-    except (TypeError, ValueError, OverflowError):
+        instant(value or "")
+    except (ValueError, OverflowError):
         return False
     return True
-
-
-def _counts(value: Any) -> Counter[str]:
-    items = value.items() if isinstance(value, Mapping) else ()
-    return Counter({name: count for name, count in items if type(count) is int and count > 0})

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from functools import cached_property
 
-from forge.formats.loose import count_in, text_in, texts_in
 from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
 from forge.model import journal
@@ -12,9 +11,10 @@ from forge.model.errors import ForgeError
 from forge.model.journal import JournalEntry, Review
 from forge.model.ordering import instant
 from forge.model.session import undone_turns
+from forge.model.turn_data import TurnKind
 from forge.store import branches, log
 from forge.text.names import fold
-from forge.text.redaction import redact
+from forge.text.redaction import redact, redact_values
 
 
 class Journal:
@@ -22,15 +22,17 @@ class Journal:
 
     def __init__(self, turns: Iterable[TurnEntry]) -> None:
         ordered = _in_order({turn.id: turn for turn in turns}.values())
-        self.undone = undone_turns({t.id: str(t.data.get("undoes")) for t in ordered if t.kind == "undo"})
-        self.turns = [turn for turn in ordered if turn.id not in self.undone and turn.kind != "undo"]
-        self.reviews = [review for turn in self.turns if turn.kind == "review" and (review := _review(turn))]
+        self.undone = undone_turns({t.id: t.data.get("undoes", "") for t in ordered if t.kind == TurnKind.UNDO})
+        self.turns = [turn for turn in ordered if turn.id not in self.undone and turn.kind != TurnKind.UNDO]
+        self.reviews = [review for turn in self.turns if turn.kind == TurnKind.REVIEW and (review := _review(turn))]
         self._reviews_of: dict[str, list[Review]] = {}
         for review in self.reviews:
             self._reviews_of.setdefault(review.id, []).append(review)
 
     def entries(self, session: str | None = None) -> list[JournalEntry]:
-        return [self._entry(turn) for turn in self.turns if turn.kind != "review" and session in (None, turn.session)]
+        return [
+            self._entry(turn) for turn in self.turns if turn.kind != TurnKind.REVIEW and session in (None, turn.session)
+        ]
 
     def review_of(self, reviewed: str, sessions: Collection[str] = ()) -> Review | None:
         """The latest review that had all these Sessions before it. What turns up in another is proposed afresh."""
@@ -47,11 +49,11 @@ class Journal:
     @cached_property
     def _answered(self) -> set[str]:
         answers = (turn for turn in self.turns if _category(turn) in ("decision", "lesson"))
-        return {related for turn in answers for related in texts_in(turn.data, "related")}
+        return {related for turn in answers for related in turn.data.get("related", [])}
 
     def _entry(self, turn: TurnEntry) -> JournalEntry:
-        data, category = turn.data, _category(turn)
-        evidence = texts_in(data, "evidence")
+        data, category = redact_values(turn.data), _category(turn)
+        evidence = data.get("evidence", [])
         classes = {fold(name): name for item in evidence if (name := journal.class_of(item))}
         return JournalEntry(
             id=turn.id,
@@ -59,23 +61,24 @@ class Journal:
             at=turn.at,
             actor=redact(turn.actor),
             category=category,
-            area=_known(turn, "area", journal.AREAS) or journal.default_area(category),
-            severity=_known(turn, "severity", journal.SEVERITIES) or journal.default_severity(category),
-            summary=redact(turn.text.partition("\n")[0] if turn.kind == "decision" else turn.text),
+            area=_among(data.get("area"), journal.AREAS) or journal.default_area(category),
+            severity=_among(data.get("severity"), journal.SEVERITIES) or journal.default_severity(category),
+            summary=redact(turn.text.partition("\n")[0] if turn.kind == TurnKind.DECISION else turn.text),
             classes=list(classes.values()),
             evidence=evidence,
-            related=texts_in(data, "related"),
-            decision=text_in(data, "decision"),
-            workflow=text_in(data, "workflow"),
-            step=text_in(data, "step"),
-            attempt=count_in(data, "attempt"),
-            flavor=text_in(data, "flavor"),
+            related=data.get("related", []),
+            decision=data.get("decision"),
+            workflow=data.get("workflow"),
+            step=data.get("step"),
+            attempt=data.get("attempt"),
+            flavor=data.get("flavor"),
             status=self.status_of(turn.id) if category in journal.TO_SETTLE else None,
         )
 
 
 def journal_turns(project: Project) -> list[TurnEntry]:
-    return [turn for kind in ("note", "decision", "review", "undo") for turn in project.sessions.turns_of_kind(kind)]
+    kinds = (TurnKind.NOTE, TurnKind.DECISION, TurnKind.REVIEW, TurnKind.UNDO)
+    return [turn for kind in kinds for turn in project.sessions.turns_of_kind(kind)]
 
 
 def unmerged_branches(project: Project) -> Iterator[Project]:
@@ -106,15 +109,20 @@ def _in_order(turns: Iterable[TurnEntry]) -> list[TurnEntry]:
 
 
 def _category(turn: TurnEntry) -> str:
-    return "decision" if turn.kind == "decision" else _known(turn, "category", journal.CATEGORIES) or "observation"
+    return (
+        "decision"
+        if turn.kind == TurnKind.DECISION
+        else _among(turn.data.get("category"), journal.CATEGORIES) or "observation"
+    )
 
 
-def _known(turn: TurnEntry, key: str, allowed: tuple[str, ...]) -> str | None:
-    return next((choice for choice in allowed if choice == turn.data.get(key)), None)
+def _among(value: str | None, allowed: tuple[str, ...]) -> str | None:
+    return value if value in allowed else None
 
 
 def _review(turn: TurnEntry) -> Review | None:
-    reviewed, verdict = text_in(turn.data, "reviewed"), _known(turn, "verdict", (journal.ACCEPTED, journal.REJECTED))
+    data = redact_values(turn.data)
+    reviewed, verdict = data.get("reviewed"), _among(data.get("verdict"), (journal.ACCEPTED, journal.REJECTED))
     if not reviewed or not verdict:
         return None
     heading, _, message = redact(turn.text).partition("\n\n")
@@ -123,8 +131,8 @@ def _review(turn: TurnEntry) -> Review | None:
         verdict=verdict,
         summary=heading.partition(": ")[2],
         message=message,
-        key=text_in(turn.data, "key"),
-        sessions=texts_in(turn.data, "sessions"),
+        key=data.get("key"),
+        sessions=data.get("sessions", []),
         session=turn.session,
         turn=turn.id,
         actor=redact(turn.actor),

@@ -7,6 +7,7 @@ from forge.formats.markdown.frontmatter import field_name
 from forge.formats.workplans import TaskBlock, Workplan, read_workplan
 from forge.index.project import Project
 from forge.model.errors import ForgeError
+from forge.model.turn_data import TurnKind
 from forge.text.display import one_line
 from forge.text.file import TextFile
 from forge.text.names import fold
@@ -78,7 +79,7 @@ def plan_files(project: Project) -> list[PlanFile]:
     """A file that is gone or damaged is told of, and does not hide the others."""
     found = []
     for imported in latest_imports(project).values():
-        plan_id, path = str(imported.data.get("workplan")), home_of(project, imported)
+        plan_id, path = imported.data.get("workplan", ""), home_of(project, imported)
         file = project.readable_text(path) if path else TextFile()
         if path and (plan := read_workplan(file, plan_id)):
             for fault in plan.faults:
@@ -90,22 +91,22 @@ def plan_files(project: Project) -> list[PlanFile]:
                 "If it has moved, run `forge import workplan` on it again."
             )
     # A file whose `id` was changed has been imported under both.
-    found.sort(key=lambda item: fold(item.plan.id) == fold(str(item.imported.data.get("workplan"))))
+    found.sort(key=lambda item: fold(item.plan.id) == fold(item.imported.data.get("workplan", "")))
     return sorted({item.path: item for item in found}.values(), key=lambda item: (fold(item.plan.id), item.path))
 
 
 def latest_imports(project: Project) -> dict[str, "TurnEntry"]:
     """Each workplan's last import that still stands, by its Session."""
-    return {turn.session: turn for turn in effective_turns(project, "workplan")}
+    return {turn.session: turn for turn in effective_turns(project, TurnKind.WORKPLAN)}
 
 
-def effective_turns(project: Project, kind: str) -> list["TurnEntry"]:
+def effective_turns(project: Project, kind: TurnKind) -> list["TurnEntry"]:
     return [turn for turn in project.sessions.turns_of_kind(kind) if not turn.undone]
 
 
 def home_of(project: Project, imported: "TurnEntry") -> str | None:
     """Where the imported file is now, following the moves that Git knows of."""
-    path = str(imported.data.get("path"))
+    path = imported.data.get("path", "")
     if project.files.exists(path):
         return path
     from forge.index.provenance.file_writes import current_name

@@ -4,6 +4,7 @@ import shlex
 
 from forge.actions.nodes.save import add_confirmation
 from forge.actions.recording.turns import Recording
+from forge.model.turn_data import ApprovalData, TurnKind, in_step
 from forge.queries.status import unsaved_nodes
 from forge.relay import gates
 from forge.relay.agent_calls import listed
@@ -30,9 +31,11 @@ def give_verdict(attempt: Attempt, verdict: str, message: str | None, otherwise:
     def gather(recording: Recording) -> None:
         changes = settle_proposals(recording, attempt.run, "accepted" if verdict == "approved" else "rejected")
         retired = [change.path for change in changes if change.path not in attempt.run.nodes]
-        data = {"verdict": verdict, "worded": bool(message)} | ({"supersedes": retired} if retired else {})
-        recording.add("approval", message or otherwise, attempt.keys | data, changes)
-        is_edited = any(turn.kind in ("save", "write") for turn in (*attempt.run.since, *recording.turns))
+        data = in_step(attempt.keys, ApprovalData(verdict=verdict, worded=bool(message)))
+        if retired:
+            data["supersedes"] = retired
+        recording.add(TurnKind.APPROVAL, message or otherwise, data, changes)
+        is_edited = any(turn.kind in (TurnKind.SAVE, TurnKind.WRITE) for turn in (*attempt.run.since, *recording.turns))
         if verdict == "approved" and is_edited:  # else an edited story would leave the approved design stale
             paths = [node.path for node in plan_nodes(recording.project, attempt.run) if node.type != "UserStory"]
             add_confirmation(recording, paths, "The plan holds as edited")

@@ -4,6 +4,7 @@ from forge.actions.recording.turns import Recording
 from forge.agents import Agent, AgentFailure, write_code
 from forge.model.errors import ForgeError
 from forge.model.session import Actor
+from forge.model.turn_data import AgentData, NoteData, TurnKind, in_step
 from forge.relay import agent_calls, gates, pending_code
 from forge.relay.agent_calls import Receipt
 from forge.relay.driver import Attempt
@@ -33,8 +34,8 @@ def implement(attempt: Attempt) -> None:
             _note_refusals(recording, attempt, snapshot)
         else:
             agent_calls.note_straying(recording, attempt, receipt)
-            keys = attempt.keys | {"read_only": True}
-            recording.add("agent", receipt["reply"], keys, actor=Actor("code", agent=True))
+            keys = in_step(attempt.keys, AgentData(read_only=True))
+            recording.add(TurnKind.AGENT, receipt["reply"], keys, actor=Actor("code", agent=True))
 
     text = "Read the code, and changed nothing"
     if snapshot:
@@ -94,5 +95,5 @@ def _note_refusals(recording: Recording, attempt: Attempt, snapshot: pending_cod
     for kind, paths, words in refusals:
         if paths:
             text = f"{words}: {agent_calls.listed(paths)}"
-            attempt.note(recording, text, kind, "security", "warning", for_agent=True)
+            attempt.note(recording, text, kind, "security", "warning", NoteData(for_agent=True))
             recording.project.listener.notice(text)

@@ -14,6 +14,7 @@ from forge.model.errors import ForgeError, editing
 from forge.model.listener import Listener
 from forge.model.node import DECISION
 from forge.model.session import Actor, Change
+from forge.model.turn_data import AgentData, TurnKind, in_step
 from forge.queries.checks.conflicts import conflicts_with
 from forge.queries.node_lookup import find_node, free_path, new_node_path
 from forge.relay.agent_calls import consult, give_up, note_straying
@@ -59,7 +60,7 @@ def write_design(attempt: Attempt) -> None:
             for clash in _try_plan(recording, attempt, plan):
                 attempt.note(recording, clash, "rejected-elsewhere", "workflow", "warning")
         else:
-            recording.add("agent", _plan_text(plan), attempt.keys | {"read_only": True})
+            recording.add(TurnKind.AGENT, _plan_text(plan), in_step(attempt.keys, AgentData(read_only=True)))
 
     counts = {"decision": len(plan.decisions), "node": len({n.path for n in plan.nodes}), "risk": len(plan.risks)}
     summary = ", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
@@ -95,7 +96,7 @@ def _add_plan(recording: Recording, attempt: Attempt, plan: Plan) -> list[str]:
         recording.save_hand_edits(list(written))
         changes = [Change(path, file.encode()) for path, file in written.items()]
         recording.add(
-            "agent", "\n".join(f"- {project.folders.node_name(path)}" for path in written), attempt.keys, changes
+            TurnKind.AGENT, "\n".join(f"- {project.folders.node_name(path)}" for path in written), attempt.keys, changes
         )
     shaped = [path for path in design if project.folders.type_of(path) != "Risk"]
     clashes = []
@@ -165,7 +166,9 @@ def _linked(
 ) -> TextFile:
     """With `targets` added to the relation, and without any node that this run has withdrawn."""
     run, node_name = attempt.run, recording.project.folders.node_name
-    withdrawn = {node_name(w.path) for turn in run.turns("agent") for w in turn.writes if w.path not in run.nodes}
+    withdrawn = {
+        node_name(w.path) for turn in run.turns(TurnKind.AGENT) for w in turn.writes if w.path not in run.nodes
+    }
     kept = [name for name in read_header(file.lines).texts(relation) if name not in withdrawn]
     names = list(dict.fromkeys([*kept, *(node_name(target) for target in targets if target)]))
     with editing(path):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from forge.actions.recording.turns import Recording
 from forge.model.errors import ForgeError
+from forge.model.turn_data import StepData, TurnKind
 from forge.relay import gates, pending_code
 from forge.relay.driver import Attempt
 
@@ -26,7 +27,7 @@ def check(attempt: Attempt) -> None:
         fault, summary = "timeout", f"`{line}` ran out of time"
     elif exit_code:
         fault, summary = "gate-failure", f"`{line}` failed with exit code {exit_code}"
-    elif run.work and not run.work.data.get("files") and not run.turns("code"):
+    elif run.work and not run.work.data.get("files") and not run.turns(TurnKind.CODE):
         fault, summary = "no-change", f"`{line}` passed, but the code agent changed no files"
     else:
         fault, summary = "", f"`{line}` passed"
@@ -35,7 +36,7 @@ def check(attempt: Attempt) -> None:
         if fault:
             attempt.note(recording, f"The {step.gate} gate: {summary}", fault, "gates")
 
-    data = {"command": command, "exit_code": exit_code}
+    data = StepData(command=command, exit_code=exit_code)
     attempt.finish("fail" if fault else "pass", f"{summary}\n\n{output}".strip(), data, gather)
 
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from forge.actions.client import Client
 from forge.actions.recording.turns import Recording
 from forge.actions.sessions import set_status
-from forge.formats.loose import amount_in, texts_in
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.node import DECISION
 from forge.model.session import Turn
+from forge.model.turn_data import TurnKind
 from forge.queries.session_lookup import named_session
 from forge.relay.agent_markdown import prose
 from forge.relay.driver import RELAY, Attempt, Driver
@@ -72,21 +72,23 @@ def pull_request_body(project: Project, run: Run) -> str:
     session = named_session(project, run.session.id).session
     nodes = [node_facts(project, session, node, turn, "README.md") for node, turn in session_nodes(project, session)]
     stories = [node for node in nodes if node.type == "UserStory"]
-    steps = run.turns("step")
+    steps = run.turns(TurnKind.STEP)
     latest = {turn.data.get("step"): turn for turn in steps}
     values = {
         "chinese": is_chinese(run.requirement),
         "requirement": run.requirement,
-        "changes": [{"summary": t.text, "files": [write.path for write in t.writes]} for t in run.turns("code")],
+        "changes": [{"summary": t.text, "files": [write.path for write in t.writes]} for t in run.turns(TurnKind.CODE)],
         "stories": sorted(stories, key=lambda node: [*_PRIORITIES, node.priority].index(node.priority)),
         "decisions": [node for node in nodes if node.type == DECISION and node.status != "rejected"],
         "risks": [node for node in nodes if node.type == "Risk"],
         "gates": [_gate(turn, steps) for turn in latest.values() if turn.data.get("step_kind") == "gate"],
         "reviews": [turn.text for turn in latest.values() if turn.data.get("step_kind") == "review"],
         "approvals": [
-            t for t in run.turns("approval") if t.data.get("verdict") != "rejected" and "gates" not in t.data
+            t for t in run.turns(TurnKind.APPROVAL) if t.data.get("verdict") != "rejected" and "gates" not in t.data
         ],
-        "warnings": [turn.text for turn in run.turns("note") if turn.data.get("area") == "security" or _is_clash(turn)],
+        "warnings": [
+            turn.text for turn in run.turns(TurnKind.NOTE) if turn.data.get("area") == "security" or _is_clash(turn)
+        ],
         "documents": [artifact for artifact in session.artifacts if artifact.kind in ("prd", "adr")],
         "session": session,
         "code": _code_span,
@@ -96,16 +98,16 @@ def pull_request_body(project: Project, run: Run) -> str:
 
 
 def _is_clash(note: Turn) -> bool:
-    return "class:rejected-elsewhere" in texts_in(note.data, "evidence")
+    return "class:rejected-elsewhere" in note.data.get("evidence", [])
 
 
 def _gate(turn: Turn, steps: list[Turn]) -> dict[str, object]:
     output = "\n".join(visible(line)[:300] for line in split_lines(turn.text)[2:][-_OUTPUT_LINES:])
     fence = fence_for(output)
     return {
-        "command": shlex.join(texts_in(turn.data, "command")),
+        "command": shlex.join(turn.data.get("command", [])),
         "passed": bool(turn.data.get("ok")),
-        "seconds": round(amount_in(turn.data, "seconds") or 0, 1),
+        "seconds": round(turn.data.get("seconds", 0), 1),
         "failures": sum(t.data.get("step") == turn.data.get("step") and not t.data.get("ok") for t in steps),
         "output": Markdown(f"{fence}text\n{output}\n{fence}" if output else ""),
     }

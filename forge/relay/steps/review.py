@@ -1,30 +1,29 @@
 """A review step, and its quorum."""
 
 import re
-from typing import Any
+from typing import cast
 
 from forge.actions.recording.turns import Recording
-from forge.formats.loose import count_in, text_in, texts_in
 from forge.model.errors import ForgeError
 from forge.model.session import Actor, Turn
+from forge.model.turn_data import AgentData, ReplyProof, ReviewQuorum, StepData, TurnKind, in_step
 from forge.relay import agent_calls
 from forge.relay.driver import GO_ON, Attempt, Stop
 from forge.relay.replies import read_review
 from forge.relay.run_state import Run
 from forge.relay.workflows.model import Step
 
-_HASHES = ("request_sha256", "reply_sha256")
-_TIMES = ("requested_at", "replied_at")
-
 
 def verified_replies(run: Run, step: Step, attempt: int) -> dict[str, Turn]:
     """Each eligible reviewer's first reply to this very attempt, if its hashes and times are on record."""
     replies: dict[str, Turn] = {}
-    for turn in run.turns("agent", step=step.id):
-        reviewer = text_in(turn.data, "reviewer") or ""
-        is_proven = all(re.fullmatch("[0-9a-f]{64}", text_in(turn.data, key) or "") for key in _HASHES)
-        is_whole = turn.data.get("verdict") in ("pass", "fail") and all(text_in(turn.data, key) for key in _TIMES)
-        if reviewer in step.reviewers and count_in(turn.data, "attempt") == attempt and is_proven and is_whole:
+    for turn in run.turns(TurnKind.AGENT, step=step.id):
+        reviewer = turn.data.get("reviewer", "")
+        data = turn.data
+        hashes = (data.get("request_sha256", ""), data.get("reply_sha256", ""))
+        is_proven = all(re.fullmatch("[0-9a-f]{64}", digest) for digest in hashes)
+        is_whole = data.get("verdict") in ("pass", "fail") and data.get("requested_at") and data.get("replied_at")
+        if reviewer in step.reviewers and turn.data.get("attempt") == attempt and is_proven and is_whole:
             replies.setdefault(reviewer, turn)
     return replies
 
@@ -43,18 +42,16 @@ def review(attempt: Attempt) -> None:
     objecting = [name for name, turn in replies.items() if turn.data["verdict"] == "fail"]
     if not objecting and len(replies) < (lowered or step.minimum):
         raise _no_quorum(step, len(replies), absent)
-    findings = [f"{name}: {text}" for name, turn in replies.items() for text in texts_in(turn.data, "findings")]
+    findings = [f"{name}: {text}" for name, turn in replies.items() for text in turn.data.get("findings", [])]
     summary = f"Failed by {', '.join(objecting)}" if objecting else f"Passed by {', '.join(replies)}"
     summary += f" (degraded: {len(replies)} of the {step.minimum} reviews needed)" if lowered else ""
-    record = {
-        "minimum": step.minimum,
-        "effective_minimum": lowered or step.minimum,
-        "eligible": step.reviewers,
-        "degraded": bool(lowered),
-        "verified": [
-            {key: t.data[key] for key in ("reviewer", "verdict", *_HASHES, *_TIMES)} for t in replies.values()
-        ],
-    }
+    record = ReviewQuorum(
+        minimum=step.minimum,
+        effective_minimum=lowered or step.minimum,
+        eligible=list(step.reviewers),
+        degraded=bool(lowered),
+        verified=[cast(ReplyProof, {k: t.data.get(k) for k in ReplyProof.__annotations__}) for t in replies.values()],
+    )
 
     def gather(recording: Recording) -> None:
         if lowered:
@@ -62,15 +59,15 @@ def review(attempt: Attempt) -> None:
         if objecting:
             attempt.note(recording, f"The review: {summary}", "review-failure", "implementation")
 
-    data: dict[str, Any] = {"review": record, "findings": findings}
+    data = StepData(review=record, findings=findings)
     attempt.finish("fail" if objecting else "pass", "\n\n".join([summary, *findings]), data, gather)
 
 
 def _lowered_minimum(attempt: Attempt) -> int | None:
     """Only if the workflow declares one, and a person approved it for this attempt, with a reason."""
-    approvals = attempt.run.turns("approval", step=attempt.step.id)
+    approvals = attempt.run.turns(TurnKind.APPROVAL, step=attempt.step.id)
     is_approved = any(
-        turn.data.get("verdict") == "degraded" and count_in(turn.data, "attempt") == attempt.number
+        turn.data.get("verdict") == "degraded" and turn.data.get("attempt") == attempt.number
         for turn in approvals
         if not turn.agent and turn.text.strip()
     )
@@ -92,10 +89,12 @@ def _ask(attempt: Attempt, reviewer: str) -> Turn | str:
             agent_calls.note_failure(recording, attempt, receipt, with_usage=True)
             recording.commit(f"{attempt.step.id}: no reply from {reviewer}")
             return str(receipt["failure"]["detail"])
-        facts = {"reviewer": reviewer, "verdict": reply.verdict, "findings": reply.findings}
-        data = attempt.keys | facts | receipt["proof"] | receipt["usage"]
+        facts = in_step(
+            attempt.keys, AgentData(reviewer=reviewer, verdict=reply.verdict, findings=list(reply.findings))
+        )
+        data = facts | receipt["proof"] | receipt["usage"]
         text = "\n\n".join([f"Verdict: {reply.verdict}", *reply.findings])
-        turn = recording.add("agent", text, data, actor=Actor(reviewer, agent=True))
+        turn = recording.add(TurnKind.AGENT, text, data, actor=Actor(reviewer, agent=True))
         recording.commit(f"{attempt.step.id}: {reply.verdict} from {reviewer}")
         return turn
 

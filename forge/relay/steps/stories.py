@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from forge.actions.recording.turns import Recording
-from forge.formats.loose import texts_in
 from forge.model.session import Actor, Change
+from forge.model.turn_data import AgentData, TurnKind, in_step
 from forge.queries.node_lookup import free_path
 from forge.relay.agent_calls import consult, give_up, note_straying
 from forge.relay.agent_markdown import prose, prose_line
@@ -16,9 +16,9 @@ from forge.text.names import fold, is_chinese
 
 
 def write_stories(attempt: Attempt) -> None:
-    last = attempt.run.last("step")
+    last = attempt.run.last(TurnKind.STEP)
     if last and last.data.get("outcome") == QUESTIONS and not attempt.run.is_answered:
-        asked = texts_in(last.data, "questions")
+        asked = last.data.get("questions", [])
         hint = "Answer with `forge say TEXT`, then go on with `forge run`."
         raise Stop(
             "waiting", "The PM has questions", hint, detail=" ".join(asked), waits_for="answers", questions=asked
@@ -48,7 +48,7 @@ def _add_stories(recording: Recording, attempt: Attempt, stories: Collection[Sto
             "\n".join([f"{story.title} ({story.priority})", story.story, *(f"- {line}" for line in story.acceptance)])
             for story in stories
         )
-        recording.add("agent", text, attempt.keys | {"read_only": True}, actor=actor)
+        recording.add(TurnKind.AGENT, text, in_step(attempt.keys, AgentData(read_only=True)), actor=actor)
         return
     own = draft_writes(attempt)
     taken = {fold(path) for path in recording.project.nodes.paths() if path not in own}
@@ -61,7 +61,7 @@ def _add_stories(recording: Recording, attempt: Attempt, stories: Collection[Sto
     recording.save_hand_edits(paths)
     changed = [change for change in changes if change.content != recording.files.read(change.path)]
     text = "\n".join(f"- {story.title} ({story.priority})" for story in stories)
-    recording.add("agent", text, attempt.keys, changed, actor=actor)
+    recording.add(TurnKind.AGENT, text, attempt.keys, changed, actor=actor)
 
 
 def _node_text(recording: Recording, story: Story) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from forge.model.ordering import instant
 from forge.model.session import Session
+from forge.model.turn_data import TurnKind
 from forge.queries.learn.digest import Cost, Digest, digest_of
 from forge.reports.retro.repository import RepoRecord
 from forge.reports.retro.session import tally
@@ -55,7 +56,7 @@ def _digests(record: RepoRecord, span: Span) -> list[Digest]:
     """Of each Session worked in during the span: as it stood at the end, costing only what it spent within."""
     digests = []
     for session in record.recent.values():
-        work = (turn for turn in session.turns if turn.kind not in ("review", "undo"))
+        work = (turn for turn in session.turns if turn.kind not in (TurnKind.REVIEW, TurnKind.UNDO))
         if any(span.holds(turn.at) and turn.id not in record.journal.undone for turn in work):
             before, after = (_digest_at(record, session, moment) for moment in span)
             spent = Cost(

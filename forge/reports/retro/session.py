@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from forge.formats.loose import text_in
 from forge.index.project import Project
 from forge.model.journal import IMPROVABLE, PROPOSED, JournalEntry, Review
+from forge.model.turn_data import TurnKind
 from forge.queries.learn.journal import Journal, journal_turns
 from forge.queries.learn.signals import Signal, key_name, ranked_signals
 from forge.queries.session_lookup import find_session, statuses
 from forge.reports.retro import SCHEMA
 from forge.reports.retro.output import markdown
 from forge.reports.retro.stages import ReviewAudit, Stage, review_audits, stages_of
-from forge.text.redaction import redact
+from forge.text.redaction import redact, redact_values
 
 _LISTED_ENTRIES = 500
 _IMPROVEMENTS = 12
@@ -54,7 +54,7 @@ class SessionRetro:
 def session_retro(project: Project, session_name: str | None) -> SessionRetro:
     session = find_session(project, session_name).session
     journal = Journal(journal_turns(project))
-    turns = [turn for turn in session.turns if turn.id not in journal.undone]
+    turns = [replace(turn, data=redact_values(turn.data)) for turn in session.effective_turns]
     entries = journal.entries(session.id)
     signals = ranked_signals(entry for entry in entries if entry.category in IMPROVABLE)
     reviewable = [*(signal.id for signal in signals), *(entry.id for entry in entries if entry.status)]
@@ -62,7 +62,7 @@ def session_retro(project: Project, session_name: str | None) -> SessionRetro:
     verdicts = {review.verdict for review in reviews} or {PROPOSED}
     audits = review_audits(turns)
     errors = _class_counts(entry for entry in entries if entry.category == "error")
-    workflows = [text_in(turn.data, "workflow") for turn in turns if turn.kind in ("run", "step")]
+    workflows = [turn.data.get("workflow") for turn in turns if turn.kind in (TurnKind.RUN, TurnKind.STEP)]
     return SessionRetro(
         schema=SCHEMA,
         session=session.id,

@@ -1,11 +1,13 @@
 """Mask keys, tokens and passwords. The number of lines never changes, and masking twice changes nothing."""
 
 import re
-from typing import Any
+from typing import TypeVar, cast
 
 from forge.text.redaction import labels, shapes
 from forge.text.redaction.format1 import MASK as MASK
 from forge.text.redaction.format1 import mask_keys_and_tokens
+
+T = TypeVar("T")
 
 # A line with none of these is skipped, so most text needs no pattern compiled.
 _CUES = {*labels.CUES, *shapes.CUES}
@@ -22,13 +24,13 @@ def redact(text: str) -> str:
     return "".join(_redact_line(line) if _has_any(line, cues) else line for line in lines)
 
 
-def redact_values(value: Any) -> Any:
+def redact_values(value: T) -> T:
     """Every string in JSON-like data, masked."""
-    if isinstance(value, str):
-        return redact(value)
     if isinstance(value, dict):
-        return {key: redact_values(item) for key, item in value.items()}
-    return [redact_values(item) for item in value] if isinstance(value, list | tuple) else value
+        return cast(T, {key: redact_values(item) for key, item in value.items()})
+    if isinstance(value, list | tuple):
+        return cast(T, list(map(redact_values, value)))
+    return cast(T, redact(value)) if isinstance(value, str) else value
 
 
 def secret_lines(text: str) -> dict[int, str]:

@@ -1,13 +1,14 @@
 import subprocess
 
-from forge.model.session import Session, Turn
+from forge.model.session import Session
 from forge.queries.learn.digest import Cost, digest_of
 from tests.agent_logs import at, reply, write_rows
+from tests.journals import stored_turn
 from tests.sandbox import Sandbox
 
 
 def digest_with(*kinds_and_data):
-    turns = (Turn(f"turn_{n}", at(n), "PM", kind, "", data=data) for n, (kind, data) in enumerate(kinds_and_data))
+    turns = (stored_turn(f"turn_{n}", kind, data, at(n)) for n, (kind, data) in enumerate(kinds_and_data))
     return digest_of(Session("sess_1", "Title", at(0), "sessions/a.md", tuple(turns)), "shop")
 
 

@@ -1,6 +1,7 @@
 """Short ways to write a node and to ask who did."""
 
 from forge.model.session import Change
+from forge.model.turn_data import TurnKind
 
 NODE = "ontology/Architecture/auth.md"
 BODY = ["# Auth", "Tokens are signed.", "Keys rotate weekly.", "Logins are logged.", "Admins need a second factor."]
@@ -42,7 +43,7 @@ def write_code(repo, files):
 
     def action(recording):
         recording.use_session()
-        recording.add("code", "Wrote the code", changes=[Change(path, data) for path, data in files.items()])
+        recording.add(TurnKind.CODE, "Wrote the code", changes=[Change(path, data) for path, data in files.items()])
         return recording.commit("code")
 
     return repo.workspace._client.write("code", action).turn

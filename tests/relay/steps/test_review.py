@@ -2,10 +2,11 @@ import hashlib
 
 import pytest
 
-from forge.model.session import Session, Turn
+from forge.model.session import Session
 from forge.relay.run_state import latest_run
 from forge.relay.steps.review import verified_replies
 from forge.relay.workflows.model import Step
+from tests.journals import stored_turn
 from tests.relay.crew import BAD, GOOD, PASS
 
 FAIL = {"reply": {"verdict": "fail", "findings": ["It fires at exactly 50"]}}
@@ -44,8 +45,8 @@ def test_one_objection_returns_the_work_and_each_attempt_is_reviewed_afresh(crew
 def test_only_distinct_eligible_proven_replies_to_this_attempt_count(flaw):
     sound = {"run": "run_1", "step": "review", "attempt": 2, "verdict": "pass"} | PROOF
     data = [sound | {"reviewer": "one"}, sound | {"reviewer": "two"} | flaw]
-    turns = [Turn("start", "", "Developer", "run", "x", data={"run": "run_1"})]
-    turns += [Turn(f"turn_{number}", "", "agent", "agent", "", data=facts) for number, facts in enumerate(data)]
+    turns = [stored_turn("start", "run", {"run": "run_1"})]
+    turns += [stored_turn(f"turn_{number}", "agent", facts) for number, facts in enumerate(data)]
     run = latest_run(Session("sess_1", "", "", "", tuple(turns)))
     replies = verified_replies(run, Step("review", "review", reviewers=("one", "two")), 2)
     assert {name: turn.id for name, turn in replies.items()} == {"one": "turn_0"}

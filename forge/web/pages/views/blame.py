@@ -7,6 +7,7 @@ from typing import NamedTuple
 from forge.formats.markdown.frontmatter import read_header
 from forge.index.catalog.commits import Commit
 from forge.index.catalog.sessions import TurnEntry
+from forge.model.turn_data import TurnKind
 from forge.queries.provenance.blame import BlameLine, blame
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
@@ -45,7 +46,7 @@ def blame_page(reader: Reader, address: Address) -> Page:
     turns = {run.turn.id: run.turn for run in runs if run.turn}
     weights = Counter(line.turn for number, line in lines.items if number > header_end)
     # The page opens on the decision that wrote most of it, if a decision wrote any.
-    ranked = sorted(turns.values(), key=lambda turn: (turn.kind != "decision", -weights[turn.id]))
+    ranked = sorted(turns.values(), key=lambda turn: (turn.kind != TurnKind.DECISION, -weights[turn.id]))
     talks = [talk_around(project, turn) for turn in ranked[:_PREVIEWS]]
     values = {"node": node, "lines": lines, "runs": runs, "talks": talks}
     return Page("blame", address._replace(name=node.path), values, lines.pages)

@@ -1,16 +1,17 @@
-"""What a turn's card shows beyond its text. Turn data comes from files that people edit, so none is trusted."""
+"""What a turn's card shows beyond its text."""
 
 import re
 import shlex
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from forge.formats.loose import amount_in, count_in, text_in, texts_in
 from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
+from forge.model.turn_data import TurnData, TurnKind
+from forge.queries.learn.digest import TokenUsage
+from forge.text.redaction import redact_values
 
 _TALK_BEFORE = 3
-_SPEECH = ("message", "run", "agent", "approval")
+_SPEECH = (TurnKind.MESSAGE, TurnKind.RUN, TurnKind.AGENT, TurnKind.APPROVAL)
 _TONES = {
     **dict.fromkeys(("approved", "completed"), "good"),
     **dict.fromkeys(("waiting", "degraded", "warning"), "warn"),
@@ -39,23 +40,23 @@ class Talk(NamedTuple):
     after: list[TurnEntry]
 
 
-def facts(data: Mapping[str, Any]) -> Facts:
-    outcome = next(filter(None, (text_in(data, key) for key in ("outcome", "verdict", "state", "severity"))), None)
+def facts(stored: TurnData) -> Facts:
+    data = redact_values(stored | {"patch": ""})
+    outcome = data.get("outcome") or data.get("verdict") or data.get("state") or data.get("severity")
     by_result = "good" if data.get("ok") is True else "bad" if data.get("ok") is False else "plain"
-    tools, verified = _table(data.get("tools")), _table(data.get("review")).get("verified")
-    replies = [_table(reply) for reply in verified] if isinstance(verified, list) else []
+    usage, replies = TokenUsage.read(data), data.get("review", {}).get("verified", [])
     return Facts(
         outcome=None if outcome == "info" else outcome,
         tone=_TONES.get(outcome or "", by_result),
-        step=text_in(data, "step"),
-        attempt=count_in(data, "attempt"),
-        labels=[label for key in ("category", "area", "model") if (label := text_in(data, key))],
-        command=shlex.join(texts_in(data, "command")) or text_in(data, "command"),
-        exit_code=count_in(data, "exit_code"),
-        seconds=amount_in(data, "seconds"),
-        tokens=sum(count_in(_table(data.get("tokens")), side) or 0 for side in ("input", "output")),
-        tools={name: count for name in tools if (count := count_in(tools, name))},
-        verdicts=[(name, text_in(r, "verdict") or "") for r in replies if (name := text_in(r, "reviewer"))],
+        step=data.get("step"),
+        attempt=data.get("attempt"),
+        labels=list(filter(None, (data.get("category"), data.get("area"), data.get("model")))),
+        command=shlex.join(data.get("command", [])) or None,
+        exit_code=data.get("exit_code"),
+        seconds=data.get("seconds"),
+        tokens=usage.tokens.total(),
+        tools=dict(usage.tools),
+        verdicts=[(name, reply.get("verdict", "")) for reply in replies if (name := reply.get("reviewer"))],
     )
 
 
@@ -69,7 +70,3 @@ def talk_around(project: Project, turn: TurnEntry) -> Talk:
     before = [other for other in project.sessions.turns_before(turn, 4 * _TALK_BEFORE) if other.kind in _SPEECH]
     after = [other for other in project.sessions.turns_after(turn, _TALK_BEFORE) if other.kind in _SPEECH]
     return Talk(before[-_TALK_BEFORE:], turn, after[:1])
-
-
-def _table(value: object) -> Mapping[str, Any]:
-    return value if isinstance(value, Mapping) else {}
