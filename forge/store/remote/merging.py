@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
 from forge.config import Settings
@@ -61,14 +60,17 @@ def merge(repo: Repo, ref: str, settings: Settings) -> Merged:
     supervised_git.forget(repo)
     pending.save(repo)
     conflicts: list[str] = []
+    unfinished = None
     try:
         if ours is None or ours == fork:
             error = _run(repo, "merge", *_OPTIONS, "--ff-only", "--no-overwrite-ignore", label)
         else:
             error, conflicts = _merge_diverged(repo, ours, pending, name, label, settings)
     finally:
-        with suppress(ForgeError):  # the next write tries again
+        try:
             recover_merge(repo, PendingMerge.load(repo) or pending)
+        except ForgeError as failure:  # the next write tries again
+            unfinished = failure
     if conflicts:
         return Merged(0, conflicts)
     if error:
@@ -76,6 +78,9 @@ def merge(repo: Repo, ref: str, settings: Settings) -> Merged:
         if in_the_way := incoming.intersection(pending.dirty):
             raise _in_the_way(name, in_the_way)
         raise commit_refused(f"to merge {name}", error, settings.sign_off, "merge-failed")
+    if unfinished:
+        message = f"{name} is merged, but any staged work stays set aside until the next `forge sync`."
+        raise ForgeError(unfinished.code, f"{message} {unfinished.message}", unfinished.hint)
     return Merged(commits, [])
 
 
