@@ -1,10 +1,13 @@
-"""Who is asking, of which workspace: the way in for every front."""
+"""A repository and a caller: what an action needs in order to read the record, or to write it under the lock."""
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from forge.actions import policy
 from forge.index.project import Project, with_project
+from forge.model.caller import Caller
 from forge.model.errors import ForgeError, file_error
 from forge.model.listener import Listener
 from forge.store.repo import Repo
@@ -18,11 +21,14 @@ T = TypeVar("T")
 class Client(NamedTuple):
     repo: Repo
     listener: Listener
-    session: str | None = None  # where writes go; by default the current Session
-    actor: str | None = None  # by default the Git user
-    agent: bool = False
-    remembers: bool = True  # whether a Session written to becomes the worktree's current one
-    remote: bool = False  # not at this worktree: its unsaved edits are someone else's, and its drafts out of reach
+    caller: Caller
+
+    @property
+    def session(self) -> str | None:
+        return self.caller.session
+
+    def in_session(self, session: str | None) -> "Client":
+        return self._replace(caller=replace(self.caller, session=session))
 
     def read(self, query: Callable[[Project], T]) -> T:
         return with_project(self.repo, self.listener.afresh(), query)
@@ -41,10 +47,10 @@ class Client(NamedTuple):
             with write_lock(self.repo, f"forge {purpose}", listener):
                 recover(self.repo, listener)
                 require_no_operation_in_progress(self.repo)
-                return with_project(self.repo, listener, lambda project: action(Recording(project, self)))
+                return with_project(self.repo, listener, lambda project: action(Recording(project, self.caller)))
         except (ForgeError, OSError) as raised:
             error = raised if isinstance(raised, ForgeError) else file_error(raised)
-            if typed.strip() and not self.remote:
+            if typed.strip() and policy.owns_worktree(self.caller):
                 with suppress(OSError):  # on a full disk, report the first error
                     draft = keep_draft(self.repo, redact(typed).encode(errors="replace"))
                     error = ForgeError(error.code, error.message, f"{error.hint} Your text is kept in {draft}")

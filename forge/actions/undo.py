@@ -44,8 +44,8 @@ def _target(recording: Recording, name: str | None) -> tuple[Session, Turn]:
             )
         return session, candidates[-1]
     entry = find_turn(project, name)
-    if not recording.client.session and current_session(project) is None:
-        recording.client = recording.client._replace(session=entry.session, remembers=False)
+    if not recording.caller.session and current_session(project) is None:
+        recording.redirect(entry.session)
     recording.use_session()
     session = named_session(project, entry.session).session
     turn = next(turn for turn in session.turns if turn.id == entry.id)

@@ -77,15 +77,19 @@ class _Group(TyperGroup):
         return None
 
 
+def command_function(name: str) -> Any:
+    entry = COMMANDS[name]
+    return getattr(import_module(f"forge.cli.{entry.module}"), entry.function)
+
+
 def build_command(name: str) -> Any:
     """A function's docstring is its help; what follows `Examples:` is shown as written."""
-    entry = COMMANDS[name]
-    function = getattr(import_module(f"forge.cli.{entry.module}"), entry.function)
+    function = command_function(name)
     help, _, examples = inspect.cleandoc(function.__doc__).partition("Examples:")
     single = typer.Typer(add_completion=False, rich_markup_mode=None)
     single.command(name.split()[-1], cls=_Command, help=help, epilog=f"\b\nExamples:{examples}")(function)
     command = typer.main.get_command(single)
-    command.params += _shared_options(entry.takes)
+    command.params += _shared_options(COMMANDS[name].takes)
     return command
 
 

@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 
 def _completing(names: "Callable[[Project], list[str]]") -> Callable[[str], list[str]]:
     def complete(incomplete: str) -> list[str]:
+        from forge.workspace.base import read_project
+
         try:
-            return [name for name in invocation.client().read(names) if name.startswith(incomplete)]
+            return [name for name in read_project(invocation.workspace(), names) if name.startswith(incomplete)]
         except ForgeError:
             return []
 

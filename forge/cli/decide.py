@@ -7,7 +7,7 @@ import typer
 import forge
 from forge.cli import screen
 from forge.cli.arguments import complete_node
-from forge.cli.invocation import client, is_interactive, optional_text, print_recorded, show, workspace
+from forge.cli.invocation import is_interactive, optional_text, print_recorded, show, workspace
 from forge.model.errors import ForgeError
 
 
@@ -57,11 +57,9 @@ def decide(
         if not nodes:
             because = editor.edit_text(because or "")
         elif title and because and (section or text is not None):
-            text = editor.edit_text(
-                client().read(lambda p: editor.section_text(p, nodes[0], section)) if text is None else text
-            )
+            text = editor.edit_text(editor.section_text(nodes[0], section) if text is None else text)
         elif title and because:
-            editor.edit_nodes(client(), nodes)
+            editor.edit_nodes(nodes)
     if title is None or because is None:
         message = f"A decision needs a {'title' if title is None else 'reason'}."
         raise ForgeError("usage", message, "Write it as `forge decide TITLE --because TEXT`.")

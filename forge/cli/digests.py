@@ -1,17 +1,14 @@
 """`digest`, `session env` and `import transcript`."""
 
 import shlex
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import forge
 from forge.cli import screen
 from forge.cli.arguments import SessionName
-from forge.cli.invocation import client, show
-
-if TYPE_CHECKING:
-    from forge.actions.imports.transcripts import ImportedTranscripts
-    from forge.queries.learn.digest import Digest
+from forge.cli.invocation import show, workspace
 
 
 def digest(session: SessionName = None) -> None:
@@ -23,7 +20,7 @@ def digest(session: SessionName = None) -> None:
       forge digest
       forge -C ~/shop digest "Cost alerts" --json
     """
-    show(_digest(session), _print_digest)
+    show(workspace().digest(session), _print_digest)
 
 
 def env(session: SessionName = None) -> None:
@@ -32,9 +29,7 @@ def env(session: SessionName = None) -> None:
     Examples:
       eval "$(forge session env)"
     """
-    from forge.queries.learn.digest import correlation_variables
-
-    show(correlation_variables(_digest(session)), _print_exports)
+    show(workspace().session_env(session), _print_exports)
 
 
 def import_transcript(
@@ -50,19 +45,10 @@ def import_transcript(
       forge import transcript ~/.claude/projects/-home-dev-shop
       forge import transcript rollout.jsonl --full
     """
-    from forge.actions.imports.transcripts import import_transcripts
-
-    show(import_transcripts(client(), paths, full), _print_imported)
+    show(workspace().import_transcripts(paths, full=full), _print_imported)
 
 
-def _digest(name: str | None) -> "Digest":
-    from forge.queries.learn import digest as queries
-
-    asking = client()
-    return asking.read(lambda project: queries.digest(project, name or asking.session))
-
-
-def _print_digest(result: "Digest") -> None:
+def _print_digest(result: "forge.Digest") -> None:
     screen.line(screen.bold(result.title), screen.dim(f"  {result.session_uid}"))
     share = result.infra_overhead_share
     screen.fields(
@@ -84,7 +70,7 @@ def _print_exports(variables: dict[str, str]) -> None:
     screen.print_utf8("".join(f"export {name}={shlex.quote(value)}\n" for name, value in variables.items()))
 
 
-def _print_imported(result: "ImportedTranscripts") -> None:
+def _print_imported(result: "forge.ImportedTranscripts") -> None:
     for session in result.sessions:
         remarks = [screen.counted(session.new_turns, "new turn") if session.new_turns else "nothing new"]
         if session.skipped_lines:

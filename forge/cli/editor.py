@@ -8,13 +8,13 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from forge.actions.client import Client
-from forge.cli.invocation import file_argument
+from forge.cli.invocation import file_argument, workspace
 from forge.formats.markdown.document import Document
 from forge.formats.markdown.sections import find_section
 from forge.index.project import Project
 from forge.model.errors import ForgeError, editing
 from forge.queries.node_lookup import node_to_write
+from forge.workspace.base import read_project
 
 
 def edit_text(text: str) -> str:
@@ -28,20 +28,25 @@ def edit_text(text: str) -> str:
     return edited
 
 
-def edit_nodes(client: Client, names: Sequence[str]) -> None:
+def edit_nodes(names: Sequence[str]) -> None:
     """In place: what is saved there is an unsaved edit like any other."""
-    files = [client.repo.file(path) for path in client.read(lambda p: [node_to_write(p, name) for name in names])]
+    files = read_project(
+        workspace(), lambda project: [project.repo.file(node_to_write(project, name)) for name in names]
+    )
     for file in files:
         file.parent.mkdir(parents=True, exist_ok=True)
     _open(files)
 
 
-def section_text(project: Project, name: str, heading: str | None) -> str:
-    path = node_to_write(project, name)
-    document = Document(project.readable_text(path))
-    with editing(path):
-        section = find_section(document, heading) if heading else None
-    return document.text_of(section) if section else ""
+def section_text(name: str, heading: str | None) -> str:
+    def read(project: Project) -> str:
+        path = node_to_write(project, name)
+        document = Document(project.readable_text(path))
+        with editing(path):
+            section = find_section(document, heading) if heading else None
+        return document.text_of(section) if section else ""
+
+    return read_project(workspace(), read)
 
 
 def _open(files: list[Path]) -> None:

@@ -12,12 +12,9 @@ from forge.cli import screen
 from forge.model import limits
 from forge.model.errors import ForgeError, Unreadable
 from forge.model.json_form import to_json
-from forge.model.listener import Listener
 
 if TYPE_CHECKING:
-    from forge.actions.client import Client
-    from forge.actions.recording.turns import Recorded
-    from forge.workspace import Workspace
+    from forge import Recorded, Workspace
 
 T = TypeVar("T")
 NOTHING_FOUND = 1
@@ -34,25 +31,19 @@ class Options:
 options = Options()
 
 
-def listener() -> Listener:
-    return Listener(screen.notice, screen.Progress().update)
-
-
-def client() -> "Client":
-    from forge.actions.client import Client
-    from forge.store.repo import Repo
-
-    session = options.session or os.environ.get("FORGE_SESSION") or None
-    # A command agent that the relay started speaks as its role.
-    role = os.environ.get("FORGE_ROLE") or None
-    actor = role if options.actor is None else options.actor
-    return Client(Repo(Path.cwd()), listener(), session, actor, options.agent or bool(role))
-
-
-def workspace() -> "Workspace":
+def workspace(folder: Path = Path()) -> "Workspace":
     from forge.workspace import Workspace
 
-    return Workspace._of(client())
+    # A command agent that the relay started speaks as its role.
+    role = os.environ.get("FORGE_ROLE") or None
+    return Workspace(
+        folder.absolute(),
+        session=options.session or os.environ.get("FORGE_SESSION") or None,
+        actor=role if options.actor is None else options.actor,
+        agent=options.agent or bool(role),
+        on_notice=screen.notice,
+        on_progress=screen.Progress().update,
+    )
 
 
 def show(result: T, render: Callable[[T], None], exit_code: int = 0) -> None:

@@ -1,6 +1,6 @@
 """`mcp`."""
 
-from forge.cli.invocation import client
+from forge.cli.invocation import workspace
 
 
 def mcp() -> None:
@@ -14,4 +14,4 @@ def mcp() -> None:
     """
     from forge.mcp.server import create_server
 
-    create_server(client()).run("stdio")
+    create_server(workspace()).run("stdio")

@@ -1,18 +1,15 @@
 """`run`, `approve` and `reject`."""
 
 import shlex
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import forge
 from forge.cli import screen
 from forge.cli.arguments import Message
-from forge.cli.invocation import client, optional_text, show, text_argument
+from forge.cli.invocation import optional_text, show, text_argument, workspace
 from forge.model.errors import ForgeError
-
-if TYPE_CHECKING:
-    from forge.relay.driver import StepEvent
-    from forge.relay.run_state import RunResult
 
 _EXIT_CODES = {"failed": 1, "waiting": 3}
 _STYLES = {"completed": screen.green, "waiting": screen.yellow, "failed": screen.red}
@@ -37,19 +34,17 @@ def run(
       forge run "Fix the crash on an empty cart" --workflow implement-and-verify
       forge run
     """
-    from forge.relay import runs
-
     if cancel and (requirement is not None or workflow or yes or no_pr):
         raise ForgeError("usage", "--cancel takes no requirement and no other option.", "Run `forge run --cancel`.")
     if workflow and requirement is None:
         raise ForgeError("usage", "A run keeps the workflow it began with.", "Give a REQUIREMENT, or drop --workflow.")
     if cancel:
-        _show(runs.cancel_run(client()))
+        _show(workspace().cancel_run())
     elif requirement is None:
-        _show(runs.resume_run(client(), yes=yes, open_pr=not no_pr, on_step=_tell))
+        _show(workspace().resume_run(yes=yes, pr=not no_pr, on_step=_tell))
     else:
         text = text_argument(requirement)
-        _show(runs.start_run(client(), text, workflow=workflow, yes=yes, open_pr=not no_pr, on_step=_tell))
+        _show(workspace().start_run(text, workflow=workflow, yes=yes, pr=not no_pr, on_step=_tell))
 
 
 def approve(
@@ -65,9 +60,7 @@ def approve(
       forge approve
       forge approve --degrade -m "The second reviewer's endpoint is down"
     """
-    from forge.relay import runs
-
-    _show(runs.approve(client(), optional_text(message), degrade=degrade, on_step=_tell))
+    _show(workspace().approve(optional_text(message), degrade=degrade, on_step=_tell))
 
 
 def reject(message: Annotated[str, typer.Option("--message", "-m", metavar="TEXT", help="What must change.")]) -> None:
@@ -76,12 +69,10 @@ def reject(message: Annotated[str, typer.Option("--message", "-m", metavar="TEXT
     Examples:
       forge reject -m "Use the mailer we have; no new service"
     """
-    from forge.relay import runs
-
-    _show(runs.reject(client(), text_argument(message), on_step=_tell))
+    _show(workspace().reject(text_argument(message), on_step=_tell))
 
 
-def _tell(event: "StepEvent") -> None:
+def _tell(event: "forge.StepEvent") -> None:
     name = screen.bold(event.step + f" #{event.attempt}" * (event.attempt > 1))
     summary = screen.clipped(event.summary, 200)
     if event.outcome is None:
@@ -91,11 +82,11 @@ def _tell(event: "StepEvent") -> None:
         screen.tell(mark, name, "  ", summary, screen.dim(f"  {event.seconds:.1f} s"))
 
 
-def _show(result: "RunResult") -> None:
+def _show(result: "forge.RunResult") -> None:
     show(result, _print_run, _EXIT_CODES.get(result.state, 0))
 
 
-def _print_run(result: "RunResult") -> None:
+def _print_run(result: "forge.RunResult") -> None:
     state = _STYLES.get(result.state, screen.dim)(result.state)
     place = f" at {result.step}" * (result.state != "completed")
     screen.line(screen.bold(result.session_title), f": {result.workflow} ", state, place)

@@ -1,17 +1,15 @@
 """`note` and the `retro` commands."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import forge
 from forge.cli import screen
 from forge.cli.arguments import SessionName
-from forge.cli.invocation import client, listener, show, show_recorded, text_argument
+from forge.cli.invocation import show, show_recorded, text_argument, workspace
 from forge.model.journal import AREAS, SEVERITIES
-
-if TYPE_CHECKING:
-    from forge.reports.retro.patterns import PatternCatalog
 
 Out = Annotated[
     Path | None, typer.Option("--out", metavar="DIR", help="Write JSON and markdown here, readable by you alone.")
@@ -47,12 +45,10 @@ def note(
       forge note error "The billing test failed, then passed unchanged" --area gates --evidence class:flaky-test
       forge note lesson "测试里不要用真实时钟" --evidence tests/test_billing.py
     """
-    from forge.actions.learn.note import note
-
-    summary = text_argument(text)
+    details = text_argument(text)
     show_recorded(
-        client().write(
-            "note", lambda r: note(r, category, summary, area, severity, evidence or (), related or ()), summary
+        workspace().note(
+            category, details, area=area, severity=severity, evidence=evidence or (), related=related or ()
         )
     )
 
@@ -64,13 +60,7 @@ def session(name: SessionName = None, out: Out = None) -> None:
       forge retro session
       forge retro session "Cost alerts" --out retros
     """
-    from forge.reports.retro.output import write_files
-    from forge.reports.retro.session import session_retro, session_retro_markdown
-
-    asker = client()
-    retro = asker.read(lambda project: session_retro(project, name or asker.session))
-    text = asker.read(lambda project: session_retro_markdown(project, retro))
-    _show_report(retro, text, write_files(out, f"retro-{retro.session}", retro, text) if out else [])
+    _show_report(workspace().retro_session(name, out=out))
 
 
 def accept(id: Reviewed, message: Reason) -> None:
@@ -81,7 +71,7 @@ def accept(id: Reviewed, message: Reason) -> None:
     Examples:
       forge retro accept imp_3f9a -m "We freeze the clock in the billing tests"
     """
-    _review(id, True, message)
+    show_recorded(workspace().retro_accept(id, text_argument(message)))
 
 
 def reject(id: Reviewed, message: Reason) -> None:
@@ -90,7 +80,7 @@ def reject(id: Reviewed, message: Reason) -> None:
     Examples:
       forge retro reject imp_3f9a -m "A one-off: the runner was down"
     """
-    _review(id, False, message)
+    show_recorded(workspace().retro_reject(id, text_argument(message)))
 
 
 def window(
@@ -110,23 +100,11 @@ def window(
       forge retro window
       forge retro window --repo ../billing --repo ../shop --all-branches --out retros --publish
     """
-    from forge.actions.client import Client
-    from forge.reports.retro.hub import configured_hub, publish_retro
-    from forge.reports.retro.output import write_files
-    from forge.reports.retro.window import window_retro, window_retro_markdown
-    from forge.store.repo import Repo
-
-    hub = configured_hub() if publish else None
-    clients = [Client(Repo(folder), listener()) for folder in repos] if repos else [client()]
-    retro = window_retro(clients, days, all_branches=all_branches)
-    text = clients[0].read(lambda project: window_retro_markdown(project, retro))
-    name = f"retro-{retro.window.since}-to-{retro.window.until}"
-    written = write_files(out, name, retro, text) if out else []  # first, so that it stands whatever the hub does
-    if hub and (retro := publish_retro(hub, retro, listener())).published:
+    first, *others = repos or [Path()]
+    retro = workspace(first).retro_window(days, other_repos=others, all_branches=all_branches, publish=publish, out=out)
+    if retro.published:
         screen.tell("Published to the hub.")
-        if out:
-            write_files(out, name, retro, text)
-    _show_report(retro, text, written)
+    _show_report(retro, first)
 
 
 def patterns(
@@ -140,20 +118,16 @@ def patterns(
       forge retro patterns
       forge retro patterns --copy
     """
-    from forge.reports.retro.patterns import copy_starter, read_catalog
-
-    if copy:
-        client().write("retro patterns", copy_starter)
-    show(client().read(read_catalog), _print_copied if copy else _print_catalog)
+    show(workspace().retro_patterns(copy=copy), _print_copied if copy else _print_catalog)
 
 
-def _print_copied(catalog: "PatternCatalog") -> None:
+def _print_copied(catalog: "forge.PatternCatalog") -> None:
     screen.line(
         "Committed ", screen.cyan(catalog.path or ""), ". Edit it: a pattern's first resolution is recommended."
     )
 
 
-def _print_catalog(catalog: "PatternCatalog") -> None:
+def _print_catalog(catalog: "forge.PatternCatalog") -> None:
     for pattern in catalog.patterns:
         screen.line(screen.bold(pattern.title), screen.dim(f"  {pattern.path or 'starter'}"))
         screen.fields([("keys", ", ".join(pattern.keys)), ("do", pattern.resolutions[0])])
@@ -161,14 +135,5 @@ def _print_catalog(catalog: "PatternCatalog") -> None:
         screen.tell(screen.dim("next: "), "Make it the team's own with `forge retro patterns --copy`.")
 
 
-def _review(id: str, accept: bool, message: str) -> None:
-    from forge.actions.learn.review import review
-
-    reason = text_argument(message)
-    show_recorded(client().write("retro review", lambda r: review(r, id, accept, reason), reason))
-
-
-def _show_report(retro: object, text: str, written: list[Path]) -> None:
-    for path in written:
-        screen.tell("Wrote ", screen.cyan(str(path)))
-    show(retro, lambda _: screen.print_utf8(text))
+def _show_report(retro: "forge.SessionRetro | forge.WindowRetro", folder: Path = Path()) -> None:
+    show(retro, lambda _: screen.print_utf8(workspace(folder).retro_markdown(retro)))

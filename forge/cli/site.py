@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from forge.cli import screen
-from forge.cli.invocation import client, show
+from forge.cli.invocation import show, workspace
 
 if TYPE_CHECKING:
     from forge.web.site import Site
@@ -27,8 +27,9 @@ def site(
       forge site public --lang zh
     """
     from forge.web.site import write_site
+    from forge.workspace.base import read_project
 
-    show(client().read(lambda project: write_site(project, Path(folder), language)), _print_site)
+    show(read_project(workspace(), lambda project: write_site(project, Path(folder), language)), _print_site)
 
 
 def _print_site(result: "Site") -> None:

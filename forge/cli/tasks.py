@@ -1,17 +1,13 @@
 """`import workplan`, `task list` and `task set`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import forge
 from forge.cli import screen
 from forge.cli.arguments import AllowSecrets
-from forge.cli.invocation import client, pair, show
-
-if TYPE_CHECKING:
-    from forge.actions.imports.workplans import ImportedWorkplans
-    from forge.actions.learn.tasks import TaskSet
-    from forge.queries.learn.tasks import Task, TaskList
+from forge.cli.invocation import pair, show, workspace
 
 
 def import_workplan(
@@ -25,9 +21,7 @@ def import_workplan(
     Examples:
       forge import workplan plans/cost-alerts.md
     """
-    from forge.actions.imports.workplans import import_workplans
-
-    show(import_workplans(client(), paths, allow_secrets), _print_imported)
+    show(workspace().import_workplans(paths, allow_secrets=allow_secrets), _print_imported)
 
 
 def list_tasks(
@@ -38,15 +32,14 @@ def list_tasks(
     Examples:
       forge task list --status todo
     """
-    from forge.queries.learn import tasks
 
-    def print_list(result: "TaskList") -> None:
+    def print_list(result: "forge.TaskList") -> None:
         if not result.tasks:
             none = "No tasks. Add some with `forge import workplan FILE`."
             screen.line(f"No task has the status “{status}”." if status else none)
         _print_tasks(result.tasks)
 
-    show(client().read(lambda project: tasks.list_tasks(project, status)), print_list)
+    show(workspace().tasks(status=status), print_list)
 
 
 def set_task(
@@ -59,13 +52,11 @@ def set_task(
       forge task set T2 status=done
       forge task set WP-7/T2 priority=high owner=Architect
     """
-    from forge.actions.learn import tasks
-
     fields = dict(pair(given, "KEY=VALUE") for given in pairs)
-    show(client().write("task set", lambda recording: tasks.set_task(recording, task, fields)), _print_set)
+    show(workspace().set_task(task, fields), _print_set)
 
 
-def _print_imported(result: "ImportedWorkplans") -> None:
+def _print_imported(result: "forge.ImportedWorkplans") -> None:
     for plan in result.sessions:
         about = f"{screen.counted(plan.tasks, 'task')} in "
         remark = "" if plan.commit else ", nothing new"
@@ -74,7 +65,7 @@ def _print_imported(result: "ImportedWorkplans") -> None:
         screen.line(screen.dim("skipped  "), f"{skipped.path} {skipped.reason}")
 
 
-def _print_set(result: "TaskSet") -> None:
+def _print_set(result: "forge.TaskSet") -> None:
     if result.commit:
         where = screen.dim(f"  {result.turn} · {result.commit[:8]}")
         screen.line("Recorded in ", screen.bold(result.session_title), where)
@@ -83,7 +74,7 @@ def _print_set(result: "TaskSet") -> None:
     _print_tasks(result.tasks, "  ")
 
 
-def _print_tasks(tasks: "list[Task]", indent: str = "") -> None:
+def _print_tasks(tasks: "list[forge.Task]", indent: str = "") -> None:
     is_mixed = len({task.workplan for task in tasks}) > 1
     rows = [
         (

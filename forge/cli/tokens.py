@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
+import forge
 from forge.cli import screen
-from forge.cli.invocation import client, show
-from forge.store import tokens
+from forge.cli.invocation import show, workspace
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The teammate, as their turns name them.")]
 
@@ -19,8 +19,7 @@ def add(name: Name) -> None:
     Examples:
       forge token add PM
     """
-    caller = client()
-    show(tokens.add_token(caller.repo, caller.listener, name), _print_issued)
+    show(workspace().add_token(name), _print_issued)
 
 
 def list_tokens() -> None:
@@ -29,7 +28,7 @@ def list_tokens() -> None:
     Examples:
       forge token list
     """
-    show(tokens.list_tokens(client().repo), _print_list)
+    show(workspace().tokens(), _print_list)
 
 
 def revoke(name: Name) -> None:
@@ -40,18 +39,17 @@ def revoke(name: Name) -> None:
     Examples:
       forge token revoke PM
     """
-    caller = client()
-    revoked = tokens.revoke_token(caller.repo, caller.listener, name)
+    revoked = workspace().revoke_token(name)
     show(revoked, lambda teammate: screen.line("Revoked the token of ", screen.bold(teammate.name)))
 
 
-def _print_issued(issued: tokens.IssuedToken) -> None:
+def _print_issued(issued: "forge.IssuedToken") -> None:
     screen.line("The token of ", screen.bold(issued.name), ", shown only now:")
     screen.line("  ", screen.cyan(issued.token))
     screen.line(screen.dim("next: "), "they paste it on the sign-in page, or send it as `Authorization: Bearer TOKEN`")
 
 
-def _print_list(result: tokens.TokenList) -> None:
+def _print_list(result: "forge.TokenList") -> None:
     screen.table([(screen.bold(one.name), screen.dim(screen.moment(one.created))) for one in result.tokens])
     if not result.tokens:
         screen.line("No teammate has a token. Make one with `forge token add NAME`.")

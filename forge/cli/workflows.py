@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
+import forge
 from forge.cli import screen
-from forge.cli.invocation import client, file_argument, show, text_argument
+from forge.cli.invocation import file_argument, show, text_argument, workspace
 from forge.relay.workflows import catalog
-from forge.relay.workflows import suggest as suggesting
 
 
 def list_workflows() -> None:
@@ -18,7 +18,7 @@ def list_workflows() -> None:
     Examples:
       forge workflow list
     """
-    listed = client().read(catalog.list_workflows)
+    listed = workspace().workflows()
     show(listed, _print_list, int(any(workflow.problem for workflow in listed.workflows)))
 
 
@@ -35,8 +35,8 @@ def add(
       forge workflow add hotfix --template implement-and-verify
       forge workflow add nightly --file ../nightly.yaml
     """
-    given = None if file is None else (file, file_argument(file))
-    show(client().read(lambda project: catalog.add_workflow(project, name, template, given)), _print_added)
+    text = None if file is None else file_argument(file)
+    show(workspace().add_workflow(name, template=template, text=text, source=file or ""), _print_added)
 
 
 def suggest(text: Annotated[str, typer.Argument(metavar="TEXT", help="The task, in English or Chinese.")]) -> None:
@@ -46,21 +46,21 @@ def suggest(text: Annotated[str, typer.Argument(metavar="TEXT", help="The task, 
       forge workflow suggest "Fix the crash on an empty cart"
       forge workflow suggest "调研消息队列选型"
     """
-    show(suggesting.suggest(text_argument(text)), _print_suggestion)
+    show(forge.Workspace.suggest_workflow(text_argument(text)), _print_suggestion)
 
 
-def _print_list(result: catalog.WorkflowList) -> None:
+def _print_list(result: "forge.WorkflowList") -> None:
     for workflow in result.workflows:
         screen.line(screen.bold(workflow.name), "  ", screen.dim(workflow.path or "built in"))
         problem = screen.red(workflow.problem or "")
         screen.fields([("For", workflow.description), ("Steps", " → ".join(workflow.steps)), ("Invalid", problem)])
 
 
-def _print_added(result: catalog.WorkflowSummary) -> None:
+def _print_added(result: "forge.WorkflowSummary") -> None:
     screen.line("Wrote ", screen.cyan(result.path or ""), screen.dim(f"  {' → '.join(result.steps)}"))
     screen.line(f"Edit and commit it, then: forge run --workflow {result.name} REQUIREMENT")
 
 
-def _print_suggestion(result: suggesting.WorkflowSuggestion) -> None:
+def _print_suggestion(result: "forge.WorkflowSuggestion") -> None:
     screen.line(screen.bold(result.workflow), "  ", result.reason)
     screen.line("  ", screen.cyan(result.command))

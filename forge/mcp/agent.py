@@ -2,38 +2,36 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, TextContent
 
-from forge.actions.client import Client
 from forge.model.errors import ForgeError
 from forge.model.json_form import to_json
-from forge.model.listener import Listener
 from forge.text.display import one_line
+from forge.workspace import Workspace
 
 _NAME_LENGTH = 100
 
 
 class Connection:
-    def __init__(self, client: Client) -> None:
-        # Its Sessions never become the worktree's current one: that is the person's.
-        self.client = client._replace(agent=True, remembers=False, listener=Listener())
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace.as_caller(replace(workspace.caller, access="mcp"), on_notice=lambda _: None)
 
     def adopt(self, session: str) -> None:
-        self.client = self.client._replace(session=session)
+        self.workspace = self.workspace.in_session(session)
 
     def call(
-        self, context: Context, operation: Callable[[Client], object], session: str | None = None
+        self, context: Context, operation: Callable[[Workspace], object], session: str | None = None
     ) -> CallToolResult:
         """The result as `--json` prints it, then any notices; or the refusal, with its hint."""
         notices: list[str] = []
-        client = self.client._replace(
-            listener=Listener(notices.append), actor=_name(context), session=session or self.client.session
-        )
+        caller = replace(self.workspace.caller, name=_name(context), session=session or self.workspace.caller.session)
+        workspace = self.workspace.as_caller(caller, on_notice=notices.append)
         try:
             # A file name that is not UTF-8 has no JSON form.
-            text = json.dumps(to_json(operation(client)), ensure_ascii=False).encode(errors="replace").decode()
+            text = json.dumps(to_json(operation(workspace)), ensure_ascii=False).encode(errors="replace").decode()
         except ForgeError as error:
             return refusal_result(error)
         blocks = [text, *(f"note: {notice}" for notice in notices)]

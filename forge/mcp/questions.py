@@ -9,17 +9,13 @@ from pydantic import Field
 
 import forge
 from forge.mcp.agent import Connection
-from forge.queries.provenance.blame import blame_node
-from forge.workspace import Workspace
 
 Node = Annotated[str, Field(description="A node, such as `Architecture/auth.md` or `ADR-12`.")]
 File = Annotated[str, Field(description="A node, or any file's path in the repository.")]
+Session = Annotated[str | None, Field(description="An id or a title; by default the one you write to.")]
 
 
 def question_tools(agent: Connection) -> list[Callable[..., Any]]:
-    def ask(context: Context, query: Callable[[Workspace], object]) -> Result:
-        return agent.call(context, lambda client: query(Workspace._of(client)))
-
     def context(
         ctx: Context,
         paths: Annotated[tuple[str, ...], Field(description="The files or folders you will change.")] = (),
@@ -28,7 +24,7 @@ def question_tools(agent: Connection) -> list[Callable[..., Any]]:
     ) -> Annotated[Result, forge.Context]:
         """Call this before you change code. Gives the decisions in force for it, the options the team has already
         rejected, and the open risks, as markdown."""
-        return ask(ctx, lambda workspace: workspace.context(paths, query=query, budget=budget))
+        return agent.call(ctx, lambda workspace: workspace.context(paths, query=query, budget=budget))
 
     def why(
         ctx: Context,
@@ -38,11 +34,11 @@ def question_tools(agent: Connection) -> list[Callable[..., Any]]:
         """Why something is the way it is: the decisions behind it, best first, with what was chosen, what was
         rejected, and the reasons. When `confident` is false these are only the closest matches. When `answers` is
         empty nothing is on record, so do not invent a reason."""
-        return ask(ctx, lambda workspace: workspace.why(question, limit=limit))
+        return agent.call(ctx, lambda workspace: workspace.why(question, limit=limit))
 
     def who_wrote(ctx: Context, path: File) -> Annotated[Result, forge.WhoWrote]:
         """The last Session, turn and decision to write a file, and the hand edits since."""
-        return ask(ctx, lambda workspace: workspace.who_wrote(path))
+        return agent.call(ctx, lambda workspace: workspace.who_wrote(path))
 
     def search(
         ctx: Context,
@@ -52,32 +48,62 @@ def question_tools(agent: Connection) -> list[Callable[..., Any]]:
         limit: Annotated[int, Field(ge=1)] = 20,
     ) -> Annotated[Result, forge.SearchResult]:
         """Find the nodes and Session turns that hold every word of the query. For a question, use `why`."""
-        return ask(ctx, lambda workspace: workspace.search(query, type=type, status=status, limit=limit))
+        return agent.call(ctx, lambda workspace: workspace.search(query, type=type, status=status, limit=limit))
 
     def impact(ctx: Context, node: Node) -> Annotated[Result, forge.Impact]:
         """What a change to a node would reach: other nodes, Sessions, pull requests and code, each with its route."""
-        return ask(ctx, lambda workspace: workspace.impact(node))
+        return agent.call(ctx, lambda workspace: workspace.impact(node))
 
     def blame(ctx: Context, node: Node) -> Annotated[Result, forge.Blame]:
         """Each line of a node, with the Session, turn and decision that wrote it."""
-        return agent.call(ctx, lambda client: client.read(lambda project: blame_node(project, node)))
+        return agent.call(ctx, lambda workspace: workspace.blame(node))
 
     def node_show(ctx: Context, node: Node) -> Annotated[Result, forge.NodeCard]:
         """A node's whole text, status, links and backlinks, and the `revision` that `node_write` takes as `base`."""
-        return ask(ctx, lambda workspace: workspace.node(node))
+        return agent.call(ctx, lambda workspace: workspace.node(node))
 
-    def session_show(
-        ctx: Context,
-        session: Annotated[str | None, Field(description="An id or a title; by default the one you write to.")] = None,
-    ) -> Annotated[Result, forge.SessionDetail]:
+    def session_show(ctx: Context, session: Session = None) -> Annotated[Result, forge.SessionDetail]:
         """A Session with all its turns: the talk that led to its decisions."""
-        return ask(ctx, lambda workspace: workspace.session(session))
+        return agent.call(ctx, lambda workspace: workspace.session(session))
 
     def check(
         ctx: Context,
         base: Annotated[str | None, Field(description="A Git revision: give only the problems new since.")] = None,
     ) -> Annotated[Result, forge.Check]:
         """Find broken links, stale nodes and contradicting decisions. Call it before you finish."""
-        return ask(ctx, lambda workspace: workspace.check(base=base))
+        return agent.call(ctx, lambda workspace: workspace.check(base=base))
 
-    return [context, why, who_wrote, search, impact, blame, node_show, session_show, check]
+    def history(ctx: Context, path: File) -> Annotated[Result, forge.History]:
+        """Every revision of a file, newest first, with its author and Session."""
+        return agent.call(ctx, lambda workspace: workspace.history(path))
+
+    def diff(
+        ctx: Context, base: Annotated[str, Field(description="The branch this one will merge into.")]
+    ) -> Annotated[Result, forge.Diff]:
+        """The decisions and nodes changed on this branch, and the decisions that govern the code it touches."""
+        return agent.call(ctx, lambda workspace: workspace.diff(base))
+
+    def status(ctx: Context) -> Annotated[Result, forge.Status]:
+        """The Session you write to, the branch, and any unsaved edits or unfinished run."""
+        return agent.call(ctx, lambda workspace: workspace.status())
+
+    def node_list(ctx: Context, type: str | None = None) -> Annotated[Result, forge.NodeList]:
+        """Each node's path, title and status. Give a type, such as Decision or Risk, to keep the list short."""
+        return agent.call(ctx, lambda workspace: workspace.nodes(type=type))
+
+    def session_list(ctx: Context, status: str | None = None) -> Annotated[Result, forge.SessionList]:
+        """The Sessions, or only those that are `active`, `paused` or `shipped`."""
+        return agent.call(ctx, lambda workspace: workspace.sessions(status=status))
+
+    def replay(ctx: Context, session: Session = None, until: str | None = None) -> Annotated[Result, forge.Replay]:
+        """A Session's turns with the diff of each, up to the turn `until`."""
+        return agent.call(ctx, lambda workspace: workspace.replay(session, until=until))
+
+    def task_list(ctx: Context, status: str | None = None) -> Annotated[Result, forge.TaskList]:
+        """The tasks of the team's workplans, or only those with a status such as `todo`."""
+        return agent.call(ctx, lambda workspace: workspace.tasks(status=status))
+
+    return [
+        *(context, why, who_wrote, search, impact, blame, node_show, session_show, check),
+        *(history, diff, status, node_list, session_list, replay, task_list),
+    ]

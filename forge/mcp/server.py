@@ -13,7 +13,6 @@ from mcp.types import INTERNAL_ERROR, CallToolResult, InputRequiredResult, Resou
 from pydantic import ValidationError
 
 import forge
-from forge.actions.client import Client
 from forge.index.project import Project
 from forge.mcp.agent import Connection, refusal_result, refusal_text
 from forge.mcp.questions import question_tools
@@ -21,6 +20,8 @@ from forge.mcp.writes import write_tools
 from forge.model.errors import ForgeError
 from forge.queries.node_lookup import find_node
 from forge.text.display import one_line
+from forge.workspace import Workspace
+from forge.workspace.base import read_project
 
 _NODES = "forge://nodes/"
 _MARKDOWN = "text/markdown"
@@ -60,7 +61,7 @@ class _Server(MCPServer[None]):
     async def list_resources(self) -> list[Resource]:
         """The nodes as they are now, since files change while the server runs."""
         try:
-            nodes = await to_thread.run_sync(self._agent.client.read, lambda project: project.nodes.all())
+            nodes = (await to_thread.run_sync(self._agent.workspace.nodes)).nodes
         except ForgeError as error:
             raise MCPError(INTERNAL_ERROR, refusal_text(error)) from None
         return [
@@ -82,15 +83,15 @@ class _Server(MCPServer[None]):
             return file.text if file else ""
 
         try:
-            return self._agent.client.read(read)
+            return read_project(self._agent.workspace, read)
         except ForgeError as error:
             kind = ResourceNotFoundError if error.code == "no-such-node" else ResourceError
             raise kind(refusal_text(error)) from None
 
 
-def create_server(client: Client) -> MCPServer[None]:
-    """Writes go to `client.session`, else to the worktree's current Session, until the agent starts its own."""
-    agent = Connection(client)
+def create_server(workspace: Workspace) -> MCPServer[None]:
+    """Writes go to the workspace's Session, until the agent starts its own."""
+    agent = Connection(workspace)
     server = _Server(agent)
     for tools, hints in ((question_tools(agent), _READS), (write_tools(agent), _WRITES)):
         for tool in tools:

@@ -1,6 +1,6 @@
 """The tools that write. None accepts a decision, changes one, or approves a run: those are for people."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context
@@ -8,17 +8,9 @@ from mcp.types import CallToolResult as Result
 from pydantic import Field
 
 import forge
-from forge.actions.client import Client
-from forge.actions.learn.note import note as add_note
-from forge.formats.markdown.document import Document
 from forge.mcp.agent import Connection
 from forge.mcp.questions import Node
-from forge.model.errors import ForgeError
 from forge.model.journal import AREAS, CATEGORIES, SEVERITIES
-from forge.model.node import DECISION
-from forge.queries.node_lookup import node_to_write
-from forge.queries.session_lookup import current_session
-from forge.text.file import TextFile
 from forge.workspace import Workspace
 
 InSession = Annotated[
@@ -33,8 +25,8 @@ def write_tools(agent: Connection) -> list[Callable[..., Any]]:
     ) -> Annotated[Result, forge.SessionState]:
         """Start a Session for a piece of work. Your later writes go to it."""
 
-        def start(client: Client) -> forge.SessionState:
-            started = Workspace._of(client).new_session(title)
+        def start(workspace: Workspace) -> forge.SessionState:
+            started = workspace.new_session(title)
             agent.adopt(started.id)
             return started
 
@@ -42,7 +34,7 @@ def write_tools(agent: Connection) -> list[Callable[..., Any]]:
 
     def say(ctx: Context, text: str, session: InSession = None) -> Annotated[Result, forge.Recorded]:
         """Add a message to the Session: a finding, a question, or reasoning that later readers will want."""
-        return agent.call(ctx, lambda client: Workspace._of(client).say(text), session)
+        return agent.call(ctx, lambda workspace: workspace.say(text), session)
 
     def decide(
         ctx: Context,
@@ -64,23 +56,22 @@ def write_tools(agent: Connection) -> list[Callable[..., Any]]:
         """Propose a design decision, with the options you rejected. It is recorded as `proposed`, and only a person
         can accept it. Refused if it chooses what a decision in force rejected for the same code or node."""
 
-        def propose(client: Client) -> forge.Decided:
-            _check_node_edit(client, nodes, text)
-            current = None if client.session else client.read(current_session)
-            decided = Workspace._of(client).decide(
+        def propose(workspace: Workspace) -> forge.Decided:
+            named = workspace.caller.session
+            current = None if named else workspace.status().session
+            decided = workspace.decide(
                 title,
                 because,
                 chose=chose,
                 over=over,
                 supersedes=supersedes,
                 governs=governs,
-                status="proposed",
                 nodes=nodes,
                 section=section,
                 text=text,
                 anyway=anyway,
             )
-            if not client.session and not (current and current.session.id == decided.session):
+            if not named and decided.session != current:
                 agent.adopt(decided.session)  # it started one
             return decided
 
@@ -96,12 +87,9 @@ def write_tools(agent: Connection) -> list[Callable[..., Any]]:
     ) -> Annotated[Result, forge.Recorded]:
         """Create a node, or bring one up to date. Not for Decisions: use `decide`. With `base`, an edit that someone
         made meanwhile is merged, or refuses yours."""
-
-        def write(client: Client) -> forge.Recorded:
-            _check_node_edit(client, [node], text)
-            return Workspace._of(client).write_node(node, section=section, text=text, base=base)
-
-        return agent.call(ctx, write, session)
+        return agent.call(
+            ctx, lambda workspace: workspace.write_node(node, section=section, text=text, base=base), session
+        )
 
     def note(
         ctx: Context,
@@ -115,21 +103,9 @@ def write_tools(agent: Connection) -> list[Callable[..., Any]]:
     ) -> Annotated[Result, forge.Recorded]:
         """Write a journal entry, such as an error you met or a lesson you drew. Retrospectives are made of these."""
 
-        def write(client: Client) -> forge.Recorded:
-            return client.write("note", lambda r: add_note(r, category, text, area, severity, evidence, related), text)
+        def write(workspace: Workspace) -> forge.Recorded:
+            return workspace.note(category, text, area=area, severity=severity, evidence=evidence, related=related)
 
         return agent.call(ctx, write, session)
 
     return [session_new, say, decide, node_write, note]
-
-
-def _check_node_edit(client: Client, names: Sequence[str], text: str | None) -> None:
-    """A Decision's text can accept it, and any node's frontmatter can retire one."""
-    if text and Document(TextFile(text)).header.fields:
-        hint = "Send the markdown below the frontmatter; the node keeps the fields it has."
-        raise ForgeError("forbidden", "The text starts with frontmatter, which an agent cannot write.", hint)
-    folders, paths = client.read(lambda project: (project.folders, [node_to_write(project, name) for name in names]))
-    for path in paths:
-        if folders.type_of(path) == DECISION:
-            hint = "Propose a new one with `decide`, naming any that it should replace in `supersedes`."
-            raise ForgeError("forbidden", f"{path} is a Decision, which an agent cannot write directly.", hint)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 DECISION = "Decision"
 TYPES = ("UserStory", "Architecture", "TechStack", "DesignSpec", DECISION, "Risk")
+PLAIN_TYPES = tuple(name for name in TYPES if name != DECISION)
 STATUSES = ("draft", "review", "final")
 DECISION_STATUSES = ("proposed", "accepted", "rejected", "deprecated", "superseded")
 RELATIONS = ("implements", "depends_on", "mitigates", "affects", "supersedes")

@@ -79,7 +79,7 @@ def _publish(client: Client, wording: Wording) -> Synced:
     url = propose(host, PullRequest(target.name, base.name, *wording(session, base)), client.listener.afresh())
     if session and url not in (artifact.ref for artifact in session.artifacts):
         try:
-            client._replace(session=session.id).write("sync --pr", lambda recording: link_url(recording, url))
+            client.in_session(session.id).write("sync --pr", lambda recording: link_url(recording, url))
             synced = exchange.run()
         except ForgeError as error:
             message = f"The pull request is open at {url}, but its link to the Session is not pushed. {error.message}"

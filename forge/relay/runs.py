@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from forge.actions import policy
 from forge.actions.client import Client
 from forge.actions.recording.turns import Recording
 from forge.actions.sessions import use_session
@@ -40,14 +41,13 @@ def start_run(
     on_step: OnStep | None = None,
 ) -> RunResult:
     if yes:
-        _require_person(client)
-        _require_at_machine(client)
+        policy.require_gate_approver(client.caller)
     name = workflow or DEFAULT
     definition = client.read(lambda project: load_workflow(project, name))
     _require_agents(definition)
     with run_lock(client.repo):
         session = client.write("run", lambda r: _begin(r, requirement, name, definition, open_pr), requirement)
-        client = client._replace(session=session)
+        client = client.in_session(session)
         drive = Driver(client, (definition.source, name), client.repo.branch(), yes, open_pr, on_step)
         return _conclude(drive, drive_on(drive, has_written=True))
 
@@ -55,8 +55,7 @@ def start_run(
 def resume_run(client: Client, *, yes: bool = False, open_pr: bool = True, on_step: OnStep | None = None) -> RunResult:
     """A run that is over is only reported."""
     if yes:
-        _require_person(client)
-        _require_at_machine(client)
+        policy.require_gate_approver(client.caller)
     with _holding(client, on_step) as (drive, run):
         drive = replace(drive, yes=yes, opens_pr=drive.opens_pr and open_pr)
         return _conclude(drive, run if run.is_over else drive_on(drive, has_written=False))
@@ -65,15 +64,15 @@ def resume_run(client: Client, *, yes: bool = False, open_pr: bool = True, on_st
 def approve(
     client: Client, message: str | None = None, *, degrade: bool = False, on_step: OnStep | None = None
 ) -> RunResult:
-    _require_person(client)
+    policy.require_person(client.caller)
     words = (message or "").strip() or None
     if degrade and not words:
         raise ForgeError("missing-option", "Accepting fewer reviews needs a reason.", "Add -m TEXT.")
     with _holding(client, on_step) as (drive, run):
         attempt = _awaited(drive, run, ("quorum",) if degrade else ("approval", "gate-approval"))
         if run.result().waits_for == "gate-approval":
-            _require_at_machine(client)
-        shown = [] if client.remote else run.result().gates
+            policy.require_gate_approver(client.caller)
+        shown = run.result().gates if policy.owns_worktree(client.caller) else []
         if attempt.step.kind == "approval":
             give_verdict(attempt, "approved", words)
         else:
@@ -92,7 +91,7 @@ def approve(
 
 
 def reject(client: Client, message: str, *, on_step: OnStep | None = None) -> RunResult:
-    _require_person(client)
+    policy.require_person(client.caller)
     if not message.strip():
         raise ForgeError("missing-option", "A rejection needs a reason, which goes to the agents.", "Add -m TEXT.")
     with _holding(client, on_step) as (drive, run):
@@ -112,9 +111,9 @@ def _begin(recording: Recording, requirement: str, name: str, workflow: Workflow
     project, repo = recording.project, recording.project.repo
     requirement = recording.filled(requirement, "requirement").strip()
     title = one_line(requirement.partition("\n")[0], _TITLE_LENGTH)
-    _require_no_run(project, recording.client.session)
+    _require_no_run(project, recording.caller.session)
     current = current_session(project)
-    if recording.client.session or (current and statuses(project, [current.session]) == ["active"]):
+    if recording.caller.session or (current and statuses(project, [current.session]) == ["active"]):
         recording.use_session()
     else:
         recording.start_session(title)
@@ -153,18 +152,6 @@ def _require_agents(workflow: Workflow) -> None:
             raise refusals[0]
 
 
-def _require_person(client: Client) -> None:
-    if client.agent:
-        hint = "Ask a person to run `forge approve` or `forge reject -m TEXT`."
-        raise ForgeError("needs-person", "An agent cannot approve or reject.", hint)
-
-
-def _require_at_machine(client: Client) -> None:
-    if client.remote:
-        message = "Only the owner of this machine may approve a gate command, since it runs there."
-        raise ForgeError("forbidden", message, "Ask them to approve it. It is needed once for each command.")
-
-
 @contextmanager
 def _holding(client: Client, on_step: OnStep | None) -> Iterator[tuple[Driver, Run]]:
     repo = client.repo
@@ -174,7 +161,7 @@ def _holding(client: Client, on_step: OnStep | None) -> Iterator[tuple[Driver, R
         worktrees.remove_abandoned(repo, run.id)
         workflow = (run.start.data.get("definition", ""), f"The run's workflow in {run.session.path}")
         yield (
-            Driver(client._replace(session=run.session.id), workflow, repo.branch(), False, run.opens_pr, on_step),
+            Driver(client.in_session(run.session.id), workflow, repo.branch(), False, run.opens_pr, on_step),
             run,
         )
 
@@ -191,8 +178,8 @@ def _run_here(project: Project, client: Client) -> Run:
         if run.branch != branch and run.branch in known:
             hint = f"Go there with `git switch {run.branch}`, then try again."
             raise ForgeError("wrong-branch", f"The run's turns stay on {run.branch}.", hint)
-        Recording(project, client._replace(session=run.session.id)).use_session()  # refused if paused or shipped
-        if client.remembers:
+        Recording(project, replace(client.caller, session=run.session.id)).use_session()  # refused if paused or shipped
+        if policy.sets_current_session(client.caller):
             use_session(project, run.session.id)
     return run
 

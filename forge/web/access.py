@@ -1,6 +1,6 @@
 """Who is asking, as FastAPI dependencies. `guard` has already turned away whoever may not come in.
 
-Handlers that take a `Reader`, `Member` or `Writer` are plain `def`, since a Client blocks.
+Handlers that take a `Reader`, `Member` or `Writer` are plain `def`, since a Workspace blocks.
 """
 
 import hmac
@@ -11,12 +11,12 @@ from urllib.parse import parse_qsl, quote, urlencode
 
 from fastapi import Depends, Request, Response
 
-from forge.actions.client import Client
+from forge.model.caller import Caller
 from forge.model.errors import ForgeError
-from forge.model.listener import Listener
 from forge.store.repo import Repo
 from forge.store.tokens import holder_of, proof_of
 from forge.web.runs import BackgroundRuns
+from forge.workspace import Workspace
 
 SIGN_IN_PATH = "/sign-in"
 SIGN_OUT_PATH = "/sign-out"
@@ -47,6 +47,7 @@ class Access:
 
     def __init__(self, repo: Repo, owner_tokens: Iterable[str]) -> None:
         self.repo = repo
+        self.workspace = Workspace(repo.root)
         # Browsers share cookies among a host's ports, so each workspace names its own.
         self.cookie = f"forge-{proof_of(str(repo.root))[:8]}"
         self._owner_hashes = {proof_of(proof_of(token)) for token in owner_tokens if token}
@@ -84,7 +85,7 @@ def visitor_of(request: Request) -> Visitor | None:
 
 
 def notices_of(request: Request) -> list[str]:
-    """What this request's Client has had to say so far, such as that a secret was masked."""
+    """What this request's Workspace has reported so far, such as that a secret was masked."""
     notices: list[str] = request.scope.setdefault("state", {}).setdefault("notices", [])
     return notices
 
@@ -119,20 +120,21 @@ async def form_of(request: Request) -> dict[str, str]:
 # These are `async` because they do not block, and so need no trip to a thread.
 
 
-async def _reader(request: Request) -> Client:
+async def _reader(request: Request) -> Workspace:
     visitor = visitor_of(request)
-    teammate = visitor.name if visitor else None
-    listener = Listener(notices_of(request).append)
-    return Client(access_of(request).repo, listener, actor=teammate, remembers=False, remote=teammate is not None)
+    caller = Caller(access="guest")
+    if visitor:
+        caller = Caller(visitor.name, access="owner" if visitor.is_owner else "teammate")
+    return access_of(request).workspace.as_caller(caller, on_notice=notices_of(request).append)
 
 
-async def _member(request: Request) -> Client:
+async def _member(request: Request) -> Workspace:
     if visitor_of(request) is None:
         raise token_required()
     return await _reader(request)
 
 
-async def _writer(request: Request) -> Client:
+async def _writer(request: Request) -> Workspace:
     visitor = visitor_of(request)
     if visitor and visitor.by_cookie:
         given = request.headers.get(CSRF_HEADER) or (await form_of(request)).get(CSRF_FIELD, "")
@@ -147,8 +149,8 @@ async def _runs(request: Request) -> BackgroundRuns:
     return runs
 
 
-Reader = Annotated[Client, Depends(_reader)]
-Member = Annotated[Client, Depends(_member)]  # a reader who is signed in, as the page of a form needs
-# Its actor is the token's holder. It has no Session: name one with `client._replace(session=...)`.
-Writer = Annotated[Client, Depends(_writer)]
+Reader = Annotated[Workspace, Depends(_reader)]
+Member = Annotated[Workspace, Depends(_member)]  # a reader who is signed in, as the page of a form needs
+# Its caller is the token's holder. It has no Session: name one with `in_session`.
+Writer = Annotated[Workspace, Depends(_writer)]
 Runs = Annotated[BackgroundRuns, Depends(_runs)]

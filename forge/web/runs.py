@@ -4,13 +4,12 @@ import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from forge.actions.client import Client
 from forge.model.errors import ForgeError
-from forge.model.listener import Listener
-from forge.queries.session_lookup import named_session
 from forge.web.errors import as_refusal
+from forge.workspace import Workspace
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
@@ -23,12 +22,12 @@ class BackgroundRuns:
         self._lock = threading.Lock()
         self._latest: dict[str, Future[Any]] = {}
 
-    def start(self, client: Client, work: Callable[[Client], T]) -> Future[T]:
-        """Call `work` in a thread, for `client.session`. Blocks briefly, so call it from a `def` handler.
+    def start(self, workspace: Workspace, work: Callable[[Workspace], T]) -> Future[T]:
+        """Call `work` in a thread, for the caller's Session. Blocks briefly, so call it from a `def` handler.
 
-        `runs.start(client, lambda client: approve(client, message))`. The future fails only with a `ForgeError`.
+        The future fails only with a `ForgeError`.
         """
-        session = client.read(lambda project: named_session(project, client.session or "").session.id)
+        session = workspace.session().id
         future: Future[T] = Future()
         future.set_running_or_notify_cancel()  # a caller who hangs up does not cancel it
         with self._lock:
@@ -36,7 +35,7 @@ class BackgroundRuns:
                 hint = "Wait until it stops for a person or ends."
                 raise ForgeError("run-busy", "This Session's run is under way.", hint)
             self._latest[session] = future
-        own = client._replace(session=session, listener=Listener(_log.warning))
+        own = workspace.as_caller(replace(workspace.caller, session=session), on_notice=_log.warning)
 
         def drive() -> None:
             try:

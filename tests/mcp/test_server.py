@@ -29,7 +29,7 @@ def drive(repo, script):
     """In this process, which is quicker than over stdio."""
 
     async def connected():
-        async with mcp.Client(create_server(repo.workspace._client)) as client:
+        async with mcp.Client(create_server(repo.workspace)) as client:
             await script(client)
 
     asyncio.run(connected())

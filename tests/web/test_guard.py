@@ -19,7 +19,7 @@ def with_form(http):
 
     @http.app.post("/test/form")
     def send(client: Writer):
-        return {"actor": client.actor, "remembers": client.remembers}
+        return {"actor": client.caller.name, "access": client.caller.access}
 
     http.app.router.routes[:0] = http.app.router.routes[-2:]
     return http
@@ -96,7 +96,7 @@ def test_a_cookie_writes_only_with_its_csrf_value(repo):
     assert refusal(http.post(SESSIONS, json=NEW)) == (403, "bad-csrf")
     assert http.post(SESSIONS, json=NEW, headers={CSRF_HEADER: owners}).status_code == 201
     assert http.post("/test/form", data={"csrf": "错"}).status_code == 403
-    assert http.post("/test/form", data={"csrf": owners}).json() == {"actor": None, "remembers": False}
+    assert http.post("/test/form", data={"csrf": owners}).json() == {"actor": None, "access": "owner"}
 
     http.get("/", params={"token": repo.json("token", "add", "PM")["token"]})
     assert http.post("/test/form", data={"csrf": owners}).status_code == 403

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from forge.actions import policy
 from forge.actions.decisions.guard import NewDecision, guard, note_contradiction, settled_contradictions
 from forge.actions.nodes.text import current_text, retirement, with_text
 from forge.actions.recording.turns import Recorded, Recording
@@ -38,6 +39,8 @@ def rejected_option(written: str) -> RejectedOption:
 
 def decide(recording: Recording, proposal: NewDecision) -> Decided:
     project = recording.project
+    sets_status = proposal.status not in (None, "proposed")
+    policy.require_node_edit(recording.caller, project, proposal.nodes, proposal.text, sets_status)
     recording.use_session(or_start=proposal.title)
     turn = add_decision(recording, proposal)
     superseded = list(turn.data.get("supersedes", ()))
@@ -60,7 +63,7 @@ def add_decision(recording: Recording, proposal: NewDecision, step: StepKeys | N
     # A proposal retires nothing until a person accepts it.
     retired = [old.path for old in replaced if proposal.status == "accepted"]
     contradicted = guard(project, proposal)
-    takes_edits = proposal.text is None and not recording.actor.agent and not recording.client.remote
+    takes_edits = proposal.text is None and not recording.actor.agent and policy.owns_worktree(recording.caller)
     recording.save_hand_edits([*retired, *(() if takes_edits else proposal.nodes)])
     for conflict in contradicted:
         note_contradiction(recording, proposal, conflict)

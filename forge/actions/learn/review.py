@@ -25,11 +25,11 @@ class _Proposal(NamedTuple):
 def review(recording: Recording, id: str, accept: bool, message: str) -> Recorded:
     """`id` may be a unique part of one. A later review overrules an earlier."""
     reason = recording.filled(message, "reason").strip()
-    project, client = recording.project, recording.client
+    project = recording.project
     proposal = _find(project, id)
-    if not client.session and not current_session(project):
+    if not recording.caller.session and not current_session(project):
         home = next(filter(project.sessions.get, reversed(proposal.sessions)), None)
-        recording.client = client._replace(session=home, remembers=False)
+        recording.redirect(home)
     recording.use_session(any_status=True)
     verdict = ACCEPTED if accept else REJECTED
     data = ReviewData(reviewed=proposal.id, verdict=verdict, sessions=proposal.sessions)

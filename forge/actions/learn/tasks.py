@@ -28,14 +28,14 @@ class TaskSet:
 
 def set_task(recording: Recording, name: str, fields: Mapping[str, str]) -> TaskSet:
     """The turn goes to the workplan's Session, unless another is named. The current Session stays as it is."""
-    project, client = recording.project, recording.client
+    project, session_name = recording.project, recording.caller.session
     last = {field_name(key): (_key(key), value) for key, value in fields.items()}
     values = {key: one_line(recording.clean(value, "value")) for key, value in last.values()}
     if not values:
         raise ForgeError("usage", "There is nothing to set.", "Give KEY=VALUE, such as status=done.")
-    named = named_session(project, client.session).session.id if client.session else None
+    named = named_session(project, session_name).session.id if session_name else None
     found, before = find_task(project, name, named)
-    recording.client = client._replace(session=named or found.imported.session, remembers=False)
+    recording.redirect(named or found.imported.session)
     session = recording.use_session()
     file, task = recording.files.text(found.path) or TextFile(), before
     if file != found.file:

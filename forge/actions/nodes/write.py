@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from forge.actions import policy
 from forge.actions.nodes.text import current_text, retirement, with_text
 from forge.actions.recording.turns import Recorded, Recording
 from forge.formats import adr
@@ -10,16 +11,18 @@ from forge.formats.markdown.document import Document
 from forge.formats.markdown.frontmatter import add_to_field, field_name, set_field
 from forge.formats.nodes import read_node
 from forge.model.errors import ForgeError, editing
-from forge.model.node import DECISION, DECISION_STATUSES, GOVERNS, RELATIONS, STATUSES
+from forge.model.node import DECISION, DECISION_STATUSES, GOVERNS, PLAIN_TYPES, RELATIONS, STATUSES
 from forge.model.session import Change
 from forge.model.turn_data import TurnKind
 from forge.queries.decisions import decisions_at
-from forge.queries.node_lookup import find_node, node_to_write
+from forge.queries.node_lookup import find_node, free_path, node_to_write
 from forge.queries.provenance.replay import text_with_hash
 from forge.queries.validation import one_of
 from forge.text.alignment import carry
+from forge.text.escaping import escape_line
 from forge.text.file import TextFile
 from forge.text.fingerprints import fingerprint
+from forge.text.names import fold
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class NodeEdit:
 
 
 def write_node(recording: Recording, name: str, edit: NodeEdit, message: str | None = None) -> Recorded:
+    policy.require_node_edit(recording.caller, recording.project, [name], edit.text, bool(edit.fields or edit.links))
     recording.use_session()
     path = node_to_write(recording.project, recording.clean(name, "name"))
     changes = node_changes(recording, path, edit)
@@ -46,6 +50,15 @@ def write_node(recording: Recording, name: str, edit: NodeEdit, message: str | N
     what = recording.clean(f"{what} ({settings})" if settings else what)
     recording.add(TurnKind.WRITE, message or f"Wrote {what}", changes=changes)
     return recording.commit(f"write {what}")
+
+
+def create_node(recording: Recording, type: str, title: str, text: str) -> Recorded:
+    project = recording.project
+    title, node_type = recording.line(title, "title"), one_of("type", type, PLAIN_TYPES)
+    if twin := next((node for node in project.nodes.all(node_type) if fold(node.title) == fold(title)), None):
+        raise ForgeError("already-exists", f"{twin.path} is already there.", "Edit that node, or choose another title.")
+    path = free_path(project, node_type, title, set(map(fold, project.nodes.paths())))
+    return write_node(recording, path, NodeEdit(text=f"# {escape_line(title)}\n\n{text}"))
 
 
 def node_changes(recording: Recording, path: str, edit: NodeEdit) -> list[Change]:

@@ -2,16 +2,17 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
-from forge.actions.client import Client
+from forge.actions import policy
 from forge.actions.recording.setup_files import setup_files
 from forge.formats.commit_messages import commit_message
 from forge.formats.session.file import append_turns
 from forge.index.project import Project
 from forge.model import limits
+from forge.model.caller import Caller
 from forge.model.errors import ForgeError
 from forge.model.session import Actor, Change, Session, Turn
 from forge.model.turn_data import PAYLOADS, Payload, StartData, TurnData, TurnKind
@@ -40,11 +41,12 @@ class Recorded:
 
 
 class Recording:
-    def __init__(self, project: Project, client: Client) -> None:
+    def __init__(self, project: Project, caller: Caller) -> None:
         self.project = project
-        self.client = client
+        self.caller = caller
+        self._sets_current = policy.sets_current_session(caller)
         self.user, self.now = identity(project.repo)
-        self.actor = Actor(self.line(client.actor, "name") if client.actor is not None else self.user, client.agent)
+        self.actor = Actor(self.line(caller.name, "name") if caller.name is not None else self.user, caller.agent)
         self.turns: list[Turn] = []
         self._target: SessionFile | None = None
         self.new_branch: str | None = None  # created and switched to by `commit`
@@ -60,6 +62,11 @@ class Recording:
         """The Session being written to, without the turns gathered here."""
         return with_undos(self.project, self._target or self._open_session()).session
 
+    def redirect(self, session: str | None) -> None:
+        """Write to this Session, without making it the current one."""
+        self.caller = replace(self.caller, session=session)
+        self._sets_current = False
+
     def use_session(self, *, any_status: bool = False, or_start: str | None = None) -> Session:
         """Settle which Session takes the turns. With `or_start`, one with that title starts if there is none."""
         self._open_session(any_status, or_start)
@@ -67,7 +74,7 @@ class Recording:
 
     def _open_session(self, any_status: bool = False, or_start: str | None = None) -> SessionFile:
         project = self.project
-        named = self.client.session
+        named = self.caller.session
         found = session_to_append_to(project, named)
         status = statuses(project, [found.session])[0] if found else None
         if or_start and not named and status in (None, "shipped"):
@@ -106,7 +113,7 @@ class Recording:
 
     def import_into(self, session_id: str, title: str, at: str) -> Session:
         """Use the Session with this derived id, or start it as any clone would. It does not become the current one."""
-        self.client = self.client._replace(session=session_id, remembers=False)
+        self.redirect(session_id)
         if self.project.sessions.get(session_id):
             return self.use_session(any_status=True)
         title = self.line(title, "title")
@@ -235,7 +242,7 @@ class Recording:
             self.project.listener.notice(f"Switched to the new branch {branch}.")
         elif branch is None:
             self.project.listener.notice("HEAD is detached: keep this turn with `git switch -c BRANCH`.")
-        if self.client.remembers:
+        if self._sets_current:
             try:
                 state.remember(repo, branch, state.Remembered(session.id, session.path))
             except OSError as error:  # the turn has landed, so this is no failure

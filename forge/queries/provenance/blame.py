@@ -29,16 +29,8 @@ class Blame:
     lines: list[BlameLine]
 
 
-def blame(project: Project, name: str) -> Blame:
-    return _blame(project, find_file(project, name))
-
-
-def blame_node(project: Project, name: str) -> Blame:
-    """For callers who may read the record, and not the repository's other files."""
-    return _blame(project, find_node(project, name, or_deleted=True))
-
-
-def _blame(project: Project, path: str) -> Blame:
+def blame(project: Project, name: str, with_code: bool = True) -> Blame:
+    path = find_file(project, name) if with_code else find_node(project, name, or_deleted=True)
     file = project.text(path)
     if file is None:
         raise ForgeError("no-such-node", f"{path} has been deleted.", "`forge history` shows its revisions.")

@@ -11,6 +11,7 @@ from forge.queries.session_lookup import find_session, find_turn
 from forge.queries.sessions import TurnSummary, summarize_turn
 from forge.text.file import TextFile, join_lines
 from forge.text.fingerprints import fingerprint
+from forge.text.names import is_markdown
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Replay:
     texts: dict[str, str | None]
 
 
-def replay(project: Project, name: str | None, until: str | None = None) -> Replay:
+def replay(project: Project, name: str | None, until: str | None = None, with_code: bool = True) -> Replay:
     session = find_session(project, name).session
     turns = list(session.turns)
     if until:
@@ -40,11 +41,12 @@ def replay(project: Project, name: str | None, until: str | None = None) -> Repl
             latest.pop(write.moved_from or "", None)
             latest[write.path] = (turn.id, write)
     versions = Versions(project, session)
+    shown = {path for path in latest if with_code or (project.is_record(path) and is_markdown(path))}
     return Replay(
         session.id,
         session.title,
         [ReplayedTurn(**vars(summarize_turn(t)), diffs={w.path: w.diff for w in t.writes}) for t in turns],
-        {path: _text(versions.after(turn, write)) for path, (turn, write) in latest.items()},
+        {path: _text(versions.after(turn, write)) if path in shown else None for path, (turn, write) in latest.items()},
     )
 
 

@@ -1,6 +1,7 @@
 """The Architect's step: design nodes, risks and proposed decisions, recorded whole or not at all."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from forge.actions.decisions.decide import add_decision
 from forge.actions.decisions.guard import NewDecision
@@ -38,9 +39,10 @@ def write_design(attempt: Attempt) -> None:
     heard: set[str] = set()
 
     def rehearse(plan: Plan) -> None:
-        quiet = attempt.client._replace(actor="architect", agent=True, listener=Listener())
+        quiet = attempt.client._replace(listener=Listener())
+        architect = replace(quiet.caller, name="architect", agent=True)
         try:
-            clashes = quiet.read(lambda project: _try_plan(Recording(project, quiet), attempt, plan))
+            clashes = quiet.read(lambda project: _try_plan(Recording(project, architect), attempt, plan))
         except ForgeError:
             return  # recording it will say what is wrong with the workspace, and keep the reply
         # A new node has no decisions yet, so the guard alone would let any rejected option through on one.

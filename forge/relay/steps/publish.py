@@ -33,7 +33,8 @@ _PRIORITIES = ("high", "medium", "low")
 
 
 def publish(attempt: Attempt) -> None:
-    run, client = attempt.run, attempt.client._replace(actor=RELAY.name, agent=RELAY.agent)
+    relay = replace(attempt.client.caller, name=RELAY.name, agent=RELAY.agent)
+    run, client = attempt.run, attempt.client._replace(caller=relay)
     drive = replace(attempt.drive, client=client)
     pushes = drive.opens_pr and bool(remotes.names(client.repo))
     attempt.begin("documents, then the push" if pushes else "documents")

@@ -11,7 +11,6 @@ from forge.queries.learn.journal import Journal, journal_turns
 from forge.queries.learn.signals import Signal, key_name, ranked_signals
 from forge.queries.session_lookup import find_session, statuses
 from forge.reports.retro import SCHEMA
-from forge.reports.retro.output import markdown
 from forge.reports.retro.stages import ReviewAudit, Stage, review_audits, stages_of
 from forge.text.redaction import redact, redact_values
 
@@ -84,10 +83,6 @@ def session_retro(project: Project, session_name: str | None) -> SessionRetro:
         evidence_audit=audits,
         degraded_stage_ids=list(dict.fromkeys(audit.stage for audit in audits if audit.degraded)),
     )
-
-
-def session_retro_markdown(project: Project, retro: SessionRetro) -> str:
-    return markdown(project, "retro-session.md.j2", retro)
 
 
 def tally(names: Iterable[str]) -> dict[str, int]:

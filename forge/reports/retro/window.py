@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from forge.actions.client import Client
-from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.journal import PROPOSED, REJECTED, JournalEntry
 from forge.model.ordering import instant
@@ -15,7 +14,6 @@ from forge.queries.validation import at_least_one
 from forge.reports.retro import SCHEMA
 from forge.reports.retro.fleet import FleetSnapshot, Span, snapshot
 from forge.reports.retro.follow_up import RESULTS, FollowUp, follow_ups
-from forge.reports.retro.output import markdown
 from forge.reports.retro.patterns import default_recommendation, pattern_for
 from forge.reports.retro.repository import RepoRecord, distinct, read_record
 from forge.text.display import one_line
@@ -98,10 +96,6 @@ def window_retro(
         suggestions=[suggestion for _, suggestions in parts for suggestion in suggestions],
         measure=Measure(snapshot(records, current), snapshot(records, previous), improvements),
     )
-
-
-def window_retro_markdown(project: Project, retro: WindowRetro) -> str:
-    return markdown(project, "retro-window.md.j2", retro)
 
 
 def _repo_window(record: RepoRecord, current: Span, previous: Span) -> tuple[RepoWindow, list[RetroSuggestion]]:

@@ -6,15 +6,7 @@ from fastapi import Query
 from pydantic import Field
 
 import forge
-from forge.actions.learn.note import note as add_note
-from forge.actions.learn.review import review
-from forge.actions.learn.tasks import TaskSet, set_task
 from forge.model.journal import AREAS, CATEGORIES, SEVERITIES
-from forge.queries.learn import digest as digests
-from forge.queries.learn.tasks import TaskList, list_tasks
-from forge.reports.retro.patterns import PatternCatalog, read_catalog
-from forge.reports.retro.session import SessionRetro, session_retro
-from forge.reports.retro.window import WindowRetro, window_retro
 from forge.web.access import Reader, Writer
 from forge.web.api.operations import InSession, Operations, SessionQuery
 
@@ -43,55 +35,58 @@ class TaskChange(InSession):
 @router.post("/note")
 def note(writer: Writer, body: Note) -> forge.Recorded:
     """Add an entry to the Session's journal."""
-    given = (body.category, body.text, body.area, body.severity, body.evidence, body.related)
-    return body.client(writer).write("note", lambda recording: add_note(recording, *given), body.text)
+    return body.workspace(writer).note(
+        body.category, body.text, area=body.area, severity=body.severity, evidence=body.evidence, related=body.related
+    )
 
 
 @router.get("/retro/session")
-def retro_session(client: Reader, session: SessionQuery) -> SessionRetro:
-    return client.read(lambda project: session_retro(project, session))
+def retro_session(workspace: Reader, session: SessionQuery) -> forge.SessionRetro:
+    return workspace.retro_session(session)
 
 
 @router.post("/retro/accept")
 def retro_accept(writer: Writer, body: Reviewing) -> forge.Recorded:
-    return body.client(writer).write("retro accept", lambda r: review(r, body.id, True, body.message), body.message)
+    return body.workspace(writer).retro_accept(body.id, body.message)
 
 
 @router.post("/retro/reject")
 def retro_reject(writer: Writer, body: Reviewing) -> forge.Recorded:
-    return body.client(writer).write("retro reject", lambda r: review(r, body.id, False, body.message), body.message)
+    return body.workspace(writer).retro_reject(body.id, body.message)
 
 
 @router.get("/retro/window")
-def retro_window(client: Reader, days: Annotated[int, Query(ge=1)] = 7, all_branches: bool = False) -> WindowRetro:
+def retro_window(
+    workspace: Reader, days: Annotated[int, Query(ge=1)] = 7, all_branches: bool = False
+) -> forge.WindowRetro:
     """The weekly retro. It is never published from here."""
-    return window_retro([client], days, all_branches=all_branches)
+    return workspace.retro_window(days, all_branches=all_branches)
 
 
 @router.get("/retro/patterns")
-def retro_patterns(client: Reader) -> PatternCatalog:
-    return client.read(read_catalog)
+def retro_patterns(workspace: Reader) -> forge.PatternCatalog:
+    return workspace.retro_patterns()
 
 
 @router.get("/digest")
-def digest(client: Reader, session: SessionQuery) -> digests.Digest:
+def digest(workspace: Reader, session: SessionQuery) -> forge.Digest:
     """What a Session cost and how it ended."""
-    return client.read(lambda project: digests.digest(project, session))
+    return workspace.digest(session)
 
 
 @router.get("/session/env")
-def session_env(client: Reader, session: SessionQuery) -> dict[str, str]:
+def session_env(workspace: Reader, session: SessionQuery) -> dict[str, str]:
     """A Session's correlation variables."""
-    return digests.correlation_variables(digest(client, session))
+    return workspace.session_env(session)
 
 
 @router.get("/tasks")
-def tasks(client: Reader, status: str | None = None) -> TaskList:
+def tasks(workspace: Reader, status: str | None = None) -> forge.TaskList:
     """The tasks of imported workplans."""
-    return client.read(lambda project: list_tasks(project, status))
+    return workspace.tasks(status=status)
 
 
 @router.post("/task/set")
-def task_set(writer: Writer, body: TaskChange) -> TaskSet:
+def task_set(writer: Writer, body: TaskChange) -> forge.TaskSet:
     """Change a task where it stands in its workplan."""
-    return body.client(writer).write("task set", lambda recording: set_task(recording, body.id, body.fields))
+    return body.workspace(writer).set_task(body.id, body.fields)

@@ -1,6 +1,7 @@
 """What the API's routes share: how a result is sent, and how a request says who writes where."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from inspect import iscoroutinefunction
 from typing import Annotated, Any
@@ -8,10 +9,6 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from forge.actions.client import Client
-from forge.model.errors import ForgeError
-from forge.text.display import one_line
-from forge.text.names import fold
 from forge.web.errors import json_response
 from forge.workspace import Workspace
 
@@ -44,22 +41,12 @@ class Authored(BaseModel):
     actor: str | None = Field(None, description="By default the token's holder. Only the owner may name another.")
     agent: bool = Field(False, description="Whether the actor is an agent.")
 
-    def client(self, writer: Client) -> Client:
-        if writer.actor is not None and fold(one_line(self.actor or writer.actor)) != fold(writer.actor):
-            raise ForgeError("forbidden", f"This token speaks only as {writer.actor}.", "Leave out `actor`.")
-        return writer._replace(actor=writer.actor or self.actor, agent=self.agent)
-
-    def workspace(self, writer: Client) -> Workspace:
-        return Workspace._of(self.client(writer))
+    def workspace(self, writer: Workspace) -> Workspace:
+        return writer.as_caller(replace(writer.caller, name=self.actor, agent=self.agent))
 
 
 class InSession(Authored):
     session: SessionField
 
-    def client(self, writer: Client) -> Client:
-        return super().client(writer)._replace(session=self.session)
-
-
-def require_owner(writer: Client, reason: str) -> None:
-    if writer.remote:
-        raise ForgeError("forbidden", f"Only the owner may do this: {reason}.", "Ask whoever runs `forge serve`.")
+    def workspace(self, writer: Workspace) -> Workspace:
+        return super().workspace(writer).in_session(self.session)

@@ -8,11 +8,8 @@ from fastapi import Response
 from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
-from forge.actions.client import Client
+from forge import RunResult, Workspace
 from forge.model.errors import ForgeError
-from forge.queries.session_lookup import named_session
-from forge.relay import runs as relay
-from forge.relay.run_state import RunResult, run_of
 from forge.web.access import Reader, Runs, Writer
 from forge.web.api.operations import InSession, Operations, SessionQuery
 from forge.web.errors import ErrorDetail, detail_of, json_response
@@ -55,11 +52,11 @@ _STILL_RUNNING: dict[int | str, dict[str, object]] = {202: {"model": RunProgress
 
 
 @router.get("/run")
-def run_progress(client: Reader, runs: Runs, session: SessionQuery) -> RunProgress:
+def run_progress(workspace: Reader, runs: Runs, session: SessionQuery) -> RunProgress:
     """Where the Session's latest run stands."""
-    session_id = client.read(lambda project: named_session(project, session).session.id)
+    session_id = workspace.session(session).id
     running, error = runs.is_running(session_id), runs.last_error(session_id)  # first, so that `run` is no older
-    latest = client.read(lambda project: run_of(named_session(project, session_id).session))
+    latest = workspace.latest_run(session_id)
     return RunProgress(session_id, running, latest, detail_of(error) if error else None)
 
 
@@ -69,10 +66,10 @@ async def run(writer: Writer, runs: Runs, body: Running) -> Response:
     if body.requirement is None and body.workflow is not None:
         raise ForgeError("usage", "A run that is resumed keeps its workflow.", "Add `requirement` to start a new one.")
 
-    def work(client: Client) -> RunResult:
+    def work(workspace: Workspace) -> RunResult:
         if body.requirement is None:
-            return relay.resume_run(client, yes=body.yes, open_pr=not body.no_pr)
-        return relay.start_run(client, body.requirement, workflow=body.workflow, yes=body.yes, open_pr=not body.no_pr)
+            return workspace.resume_run(yes=body.yes, pr=not body.no_pr)
+        return workspace.start_run(body.requirement, workflow=body.workflow, yes=body.yes, pr=not body.no_pr)
 
     return await _drive(writer, runs, body, work)
 
@@ -80,24 +77,26 @@ async def run(writer: Writer, runs: Runs, body: Running) -> Response:
 @router.post("/approve", responses=_STILL_RUNNING, response_model=RunResult)
 async def approve(writer: Writer, runs: Runs, body: Approving) -> Response:
     """Record an approval, and go on with the run."""
-    return await _drive(writer, runs, body, lambda client: relay.approve(client, body.message, degrade=body.degrade))
+    return await _drive(writer, runs, body, lambda workspace: workspace.approve(body.message, degrade=body.degrade))
 
 
 @router.post("/reject", responses=_STILL_RUNNING, response_model=RunResult)
 async def reject(writer: Writer, runs: Runs, body: Rejecting) -> Response:
     """Record a rejection, whose reason goes to the agents, and go on with the run."""
-    return await _drive(writer, runs, body, lambda client: relay.reject(client, body.message))
+    return await _drive(writer, runs, body, lambda workspace: workspace.reject(body.message))
 
 
 @router.post("/run/cancel")
 def cancel_run(writer: Writer, body: InSession) -> RunResult:
     """End a run that is not being driven."""
-    return relay.cancel_run(body.client(writer))
+    return body.workspace(writer).cancel_run()
 
 
-async def _drive(writer: Client, runs: BackgroundRuns, body: Driving, work: Callable[[Client], RunResult]) -> Response:
+async def _drive(
+    writer: Workspace, runs: BackgroundRuns, body: Driving, work: Callable[[Workspace], RunResult]
+) -> Response:
     """A wait of many minutes holds none of the threads that answer other requests."""
-    outcome = asyncio.wrap_future(await run_in_threadpool(runs.start, body.client(writer), work))
+    outcome = asyncio.wrap_future(await run_in_threadpool(runs.start, body.workspace(writer), work))
     try:
         await asyncio.wait([outcome], timeout=body.wait)
         if outcome.done():

@@ -2,10 +2,10 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
+import forge
 from forge.relay.workflows import catalog
-from forge.relay.workflows.suggest import WorkflowSuggestion, suggest
 from forge.web.access import Reader, Writer
-from forge.web.api.operations import Operations, require_owner
+from forge.web.api.operations import Operations
 
 router = Operations(tags=["Relay"])
 
@@ -19,19 +19,17 @@ class NewWorkflow(BaseModel):
 
 
 @router.get("/workflows")
-def list_workflows(client: Reader) -> catalog.WorkflowList:
-    return client.read(catalog.list_workflows)
+def list_workflows(workspace: Reader) -> forge.WorkflowList:
+    return workspace.workflows()
 
 
 @router.get("/workflow/suggest")
-def suggest_workflow(text: str) -> WorkflowSuggestion:
+def suggest_workflow(text: str) -> forge.WorkflowSuggestion:
     """The workflow that suits a task."""
-    return suggest(text)
+    return forge.Workspace.suggest_workflow(text)
 
 
 @router.post("/workflow/add")
-def add_workflow(writer: Writer, body: NewWorkflow) -> catalog.WorkflowSummary:
+def add_workflow(workspace: Writer, body: NewWorkflow) -> forge.WorkflowSummary:
     """Write a workflow file, to edit and commit. It makes no turn. For the owner only."""
-    require_owner(writer, "a workflow names commands to run on their machine")
-    given = None if body.text is None else ("text", body.text)
-    return writer.read(lambda project: catalog.add_workflow(project, body.name, body.template, given))
+    return workspace.add_workflow(body.name, template=body.template, text=body.text)

@@ -10,25 +10,25 @@ from forge.web import access
 from forge.web.pages.addresses import Address
 from forge.web.pages.reader import Page, Reader
 from forge.web.pages.routes.responses import Typed, latest_url, lines_of, show, submit
-from forge.web.pages.routes.sessions import workspace_in
 from forge.web.pages.views.sessions import heading_of
+from forge.workspace.base import read_project
 
 router = APIRouter()
 
 
 @router.get("/decide/{name}")
-def decision_form(request: Request, client: access.Member, name: str) -> Response:
-    return show(request, client, lambda reader: _form(reader, name, []))
+def decision_form(request: Request, workspace: access.Member, name: str) -> Response:
+    return show(request, workspace, lambda reader: _form(reader, name, []))
 
 
 @router.post("/decide/{name}")
-def decide(request: Request, client: access.Writer, typed: Typed, name: str) -> Response:
+def decide(request: Request, workspace: access.Writer, typed: Typed, name: str) -> Response:
     conflicts: list[Node] = []
     overruled = lines_of(typed["conflicts"]) if typed["resolve"] == "supersede" else []
 
     def act() -> str:
         try:
-            decided = workspace_in(client, name).decide(
+            decided = workspace.in_session(name).decide(
                 typed["title"],
                 typed["because"],
                 chose=typed["chose"].strip() or None,
@@ -43,11 +43,11 @@ def decide(request: Request, client: access.Writer, typed: Typed, name: str) -> 
             )
         except ForgeError as error:
             if error.code == "contradiction":
-                conflicts.extend(client.read(lambda project: _contradicted(Reader(project), typed)))
+                conflicts.extend(read_project(workspace, lambda project: _contradicted(Reader(project), typed)))
             raise
         return latest_url(decided.session, decided.turn)
 
-    return submit(request, client, typed, act, lambda reader: _form(reader, name, conflicts))
+    return submit(request, workspace, typed, act, lambda reader: _form(reader, name, conflicts))
 
 
 def _form(reader: Reader, name: str, conflicts: list[Node]) -> Page:

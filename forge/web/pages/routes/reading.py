@@ -14,20 +14,20 @@ router = APIRouter()
 
 
 @router.get("/search")
-def search(request: Request, client: access.Reader, q: str = "", type: str = "") -> Response:
-    return show(request, client, lambda reader: ask_page(reader, address_in(request, "search"), q, type))
+def search(request: Request, workspace: access.Reader, q: str = "", type: str = "") -> Response:
+    return show(request, workspace, lambda reader: ask_page(reader, address_in(request, "search"), q, type))
 
 
 @router.get("/replay/{name}")
-def replay(request: Request, client: access.Reader, name: str) -> Response:
+def replay(request: Request, workspace: access.Reader, name: str) -> Response:
     address = address_in(request, "replay", name)
-    return show(request, client, lambda reader: replay_page(reader, address, number_in(request, "step")))
+    return show(request, workspace, lambda reader: replay_page(reader, address, number_in(request, "step")))
 
 
 def _handler(view: str) -> Callable[..., Response]:
-    def read(request: Request, client: access.Reader) -> Response:
+    def read(request: Request, workspace: access.Reader) -> Response:
         address = address_in(request, view, request.path_params.get("name", ""))
-        return show(request, client, lambda reader: page_at(reader, address))
+        return show(request, workspace, lambda reader: page_at(reader, address))
 
     return read
 

@@ -8,7 +8,6 @@ from urllib.parse import quote, unquote, urlencode
 from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from forge.actions.client import Client
 from forge.model.errors import ForgeError
 from forge.web import access
 from forge.web.errors import status_of
@@ -17,6 +16,8 @@ from forge.web.pages.reader import Page, Reader
 from forge.web.pages.refusals import refusal_of
 from forge.web.pages.rendering import Visit, render
 from forge.web.pages.wording import LANGUAGES, preferred_language
+from forge.workspace import Workspace
+from forge.workspace.base import read_project
 
 _LANGUAGE_COOKIE = "forge-language"
 _NOTICE_COOKIE = "forge-notices"
@@ -43,11 +44,11 @@ def address_in(request: Request, view: str, name: str = "") -> Address:
     return Address(view, name, number_in(request, "page") or 1)
 
 
-def show(request: Request, client: Client, view: Callable[[Reader], Page], status: int = 200) -> Response:
+def show(request: Request, workspace: Workspace, view: Callable[[Reader], Page], status: int = 200) -> Response:
     def answer(reader: Reader) -> Response:
         return respond(request, view(reader), status, reader)
 
-    return client.read(lambda project: answer(Reader(project)))
+    return read_project(workspace, lambda project: answer(Reader(project)))
 
 
 def respond(request: Request, page: Page, status: int = 200, reader: Reader | None = None) -> Response:
@@ -75,13 +76,17 @@ def respond(request: Request, page: Page, status: int = 200, reader: Reader | No
 
 
 def submit(
-    request: Request, client: Client, typed: dict[str, str], act: Callable[[], str], form: Callable[[Reader], Page]
+    request: Request,
+    workspace: Workspace,
+    typed: dict[str, str],
+    act: Callable[[], str],
+    form: Callable[[Reader], Page],
 ) -> Response:
     """Do `act` and go to the URL it gives. If it is refused, show `form` again with the reason and what was typed."""
     try:
         response = RedirectResponse(act(), 303)
     except ForgeError as error:
-        return hand_back(request, client, typed, error, form)
+        return hand_back(request, workspace, typed, error, form)
     if notices := "\n".join(access.notices_of(request)):
         while len(quote(notices, safe="", errors="replace")) > _COOKIE_LENGTH:
             notices = notices[: len(notices) * 3 // 4] + "…"
@@ -90,11 +95,11 @@ def submit(
 
 
 def hand_back(
-    request: Request, client: Client, typed: dict[str, str], error: ForgeError, form: Callable[[Reader], Page]
+    request: Request, workspace: Workspace, typed: dict[str, str], error: ForgeError, form: Callable[[Reader], Page]
 ) -> Response:
     values = {"typed": typed, "refusal": refusal_of(error)}
     try:
-        return show(request, client, lambda reader: form(reader).adding(**values), status_of(error))
+        return show(request, workspace, lambda reader: form(reader).adding(**values), status_of(error))
     except ForgeError:  # the form's node or Session is gone, and the text must still not be lost
         return respond(request, Page("error", Address(""), values), status_of(error))
 

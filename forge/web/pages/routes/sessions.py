@@ -5,9 +5,6 @@ from collections.abc import Callable
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
-from forge.actions.client import Client
-from forge.actions.learn.note import note
-from forge.actions.learn.review import review
 from forge.index.project import Project
 from forge.queries.session_lookup import named_session
 from forge.relay.run_state import latest_run
@@ -20,6 +17,7 @@ from forge.web.pages.routes.responses import LINKS, Typed, address_in, latest_ur
 from forge.web.pages.views.sessions import retro_page, session_page, sessions_page
 from forge.web.runs import BackgroundRuns
 from forge.workspace import Workspace
+from forge.workspace.base import read_project
 
 router = APIRouter()
 _CHORES: dict[str, Callable[[Workspace, dict[str, str]], object]] = {
@@ -58,60 +56,55 @@ def _beat(project: Project, session_id: str, is_running: bool) -> str:
     return f"{len(project.read(entry.path) or b'')}-{is_running:d}"
 
 
-def workspace_in(client: Client, session: str | None) -> Workspace:
-    return Workspace._of(client._replace(session=session))
-
-
 @router.get("/sessions/{name}")
-def timeline(request: Request, client: access.Reader, runs: access.Runs, name: str) -> Response:
-    return show(request, client, lambda reader: live_page(reader, runs, name, address_in(request, "").page))
+def timeline(request: Request, workspace: access.Reader, runs: access.Runs, name: str) -> Response:
+    return show(request, workspace, lambda reader: live_page(reader, runs, name, address_in(request, "").page))
 
 
 @router.get("/pulse/{session}")
-def pulse(client: access.Reader, runs: access.Runs, session: str) -> Response:
-    return PlainTextResponse(client.read(lambda project: _beat(project, session, runs.is_running(session))))
+def pulse(workspace: access.Reader, runs: access.Runs, session: str) -> Response:
+    return PlainTextResponse(read_project(workspace, lambda project: _beat(project, session, runs.is_running(session))))
 
 
 @router.post("/sessions")
-def start(request: Request, client: access.Writer, typed: Typed) -> Response:
+def start(request: Request, workspace: access.Writer, typed: Typed) -> Response:
     def act() -> str:
-        started = workspace_in(client, None).new_session(typed["title"], branch=True if typed["branch"] else None)
+        started = workspace.new_session(typed["title"], branch=True if typed["branch"] else None)
         return LINKS.to(Address("sessions", started.id))
 
-    return submit(request, client, typed, act, lambda reader: sessions_page(reader, Address("sessions")))
+    return submit(request, workspace, typed, act, lambda reader: sessions_page(reader, Address("sessions")))
 
 
 @router.post("/sessions/{name}/say")
-def say(request: Request, client: access.Writer, runs: access.Runs, typed: Typed, name: str) -> Response:
+def say(request: Request, workspace: access.Writer, runs: access.Runs, typed: Typed, name: str) -> Response:
     def act() -> str:
-        said = workspace_in(client, name).say(typed["text"])
+        said = workspace.in_session(name).say(typed["text"])
         return latest_url(said.session, said.turn)
 
-    return submit(request, client, typed, act, lambda reader: live_page(reader, runs, name))
+    return submit(request, workspace, typed, act, lambda reader: live_page(reader, runs, name))
 
 
 @router.post("/sessions/{name}")
-def chore(request: Request, client: access.Writer, runs: access.Runs, typed: Typed, name: str) -> Response:
+def chore(request: Request, workspace: access.Writer, runs: access.Runs, typed: Typed, name: str) -> Response:
     def act() -> str:
         if typed["do"] not in _CHORES:
             raise nothing_to_do()
-        _CHORES[typed["do"]](workspace_in(client, name), typed)
+        _CHORES[typed["do"]](workspace.in_session(name), typed)
         return latest_url(name)
 
-    return submit(request, client, typed, act, lambda reader: live_page(reader, runs, name))
+    return submit(request, workspace, typed, act, lambda reader: live_page(reader, runs, name))
 
 
 @router.post("/retro/{name}")
-def keep_journal(request: Request, client: access.Writer, typed: Typed, name: str) -> Response:
+def keep_journal(request: Request, workspace: access.Writer, typed: Typed, name: str) -> Response:
     """A verdict on a proposed improvement, or a new entry."""
-    own, address = client._replace(session=name), Address("retro", name)
+    own, address = workspace.in_session(name), Address("retro", name)
 
     def act() -> str:
         if typed["id"]:
-            own.write("retro", lambda r: review(r, typed["id"], typed["verdict"] == "accept", typed["message"]))
+            (own.retro_accept if typed["verdict"] == "accept" else own.retro_reject)(typed["id"], typed["message"])
         else:
-            details = (typed["area"] or None, None, lines_of(typed["evidence"]))
-            own.write("note", lambda r: note(r, typed["category"], typed["text"], *details))
+            own.note(typed["category"], typed["text"], area=typed["area"] or None, evidence=lines_of(typed["evidence"]))
         return LINKS.to(address)
 
-    return submit(request, client, typed, act, lambda reader: retro_page(reader, address))
+    return submit(request, workspace, typed, act, lambda reader: retro_page(reader, address))

@@ -2,10 +2,8 @@
 
 from fastapi import APIRouter, Request, Response
 
-from forge.actions.sync import sync
 from forge.model.errors import ForgeError
 from forge.queries.status import status
-from forge.relay.pull_requests import sync_with_pull_request
 from forge.store.remote import remotes
 from forge.web import access
 from forge.web.pages.addresses import Address
@@ -16,19 +14,18 @@ router = APIRouter()
 
 
 @router.get("/sync")
-def sync_form(request: Request, client: access.Member, session: str = "") -> Response:
-    return show(request, client, lambda reader: _form(reader, session))
+def sync_form(request: Request, workspace: access.Member, session: str = "") -> Response:
+    return show(request, workspace, lambda reader: _form(reader, session))
 
 
 @router.post("/sync")
-def exchange(request: Request, client: access.Writer, typed: Typed) -> Response:
+def exchange(request: Request, workspace: access.Writer, typed: Typed) -> Response:
     """Its result is shown at once: sending it twice does no harm."""
-    own = client._replace(session=typed["session"] or None)
     try:
-        synced = sync_with_pull_request(own) if typed["pr"] else sync(own)
+        synced = workspace.in_session(typed["session"] or None).sync(pr=bool(typed["pr"]))
     except ForgeError as error:
-        return hand_back(request, client, typed, error, lambda reader: _form(reader, typed["session"]))
-    return show(request, client, lambda reader: _form(reader, typed["session"]).adding(synced=synced))
+        return hand_back(request, workspace, typed, error, lambda reader: _form(reader, typed["session"]))
+    return show(request, workspace, lambda reader: _form(reader, typed["session"]).adding(synced=synced))
 
 
 def _form(reader: Reader, session: str) -> Page:

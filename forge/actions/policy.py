@@ -1,0 +1,105 @@
+"""Who may do what. The rules depend only on the `Caller`, so they are the same through every front."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from forge.index.project import Project
+from forge.model.caller import Caller
+from forge.model.errors import ForgeError
+from forge.model.node import DECISION
+from forge.text.display import one_line
+from forge.text.names import fold
+
+# Anyone may read the record. The tables below cover every other operation, by its command's name.
+_LOCAL_ONLY = {
+    **dict.fromkeys(("init", "retro patterns --copy"), "it sets up the repository"),
+    **dict.fromkeys(("import adr", "import transcript", "import workplan"), "it reads files on that machine"),
+    **dict.fromkeys(("token add", "token list", "token revoke"), "tokens control access to the server"),
+    "retro --out": "it writes files on that machine",
+    "retro window --repo": "it reads other repositories on that machine",
+    "retro window --publish": "it uses that person's own hub settings",
+    "session use": "the current Session is that person's",
+}
+_OWNER_ONLY = {
+    "save": "unsaved edits in the served worktree are theirs",
+    "import minutes": "minutes make turns in other people's names",
+    "workflow add": "a workflow names commands to run on their machine",
+}
+_MCP_WRITES = ("session new", "say", "decide", "node write", "note")
+_ACCESS_LEVELS = ("local", "owner", "teammate", "guest", "mcp")
+
+
+def require(caller: Caller, operation: str) -> None:
+    if caller.access == "local":
+        return
+    if reason := _LOCAL_ONLY.get(operation):
+        message = f"Only someone working in the repository itself may do this: {reason}."
+        raise ForgeError("forbidden", message, f"Run `forge {operation}` there.")
+    if caller.access == "guest":
+        raise ForgeError("forbidden", "A guest can only read.", "Sign in with a token.")
+    if caller.access == "mcp" and operation not in _MCP_WRITES:
+        raise ForgeError("forbidden", "A coding agent cannot do this.", f"Ask a person to run `forge {operation}`.")
+    if caller.access == "teammate" and (reason := _OWNER_ONLY.get(operation)):
+        raise ForgeError("forbidden", f"Only the owner may do this: {reason}.", "Ask whoever runs `forge serve`.")
+
+
+def switch_caller(current: Caller, wanted: Caller) -> Caller:
+    """Only a local caller can change its access. A teammate keeps their name, and an MCP caller is always an agent."""
+    if wanted.access not in _ACCESS_LEVELS:
+        raise ForgeError("bad-value", f"There is no access “{wanted.access}”.", f"Use {', '.join(_ACCESS_LEVELS)}.")
+    if current.access not in ("local", wanted.access):
+        raise ForgeError("forbidden", f"A caller with {current.access} access cannot change it.", "Keep `access`.")
+    if current.access == "teammate":
+        if wanted.name and fold(one_line(wanted.name)) != fold(current.name or ""):
+            raise ForgeError("forbidden", f"This token speaks only as {current.name}.", "Leave out `actor`.")
+        return replace(wanted, name=current.name)
+    if wanted.access == "teammate" and not wanted.name:
+        raise ForgeError("bad-name", "A teammate needs a name.", "Give the name that their turns should carry.")
+    return replace(wanted, agent=True) if wanted.access == "mcp" else wanted
+
+
+def may_read_code(caller: Caller) -> bool:
+    """Other callers get the text of the record's documents only."""
+    return caller.access == "local"
+
+
+def sets_current_session(caller: Caller) -> bool:
+    """Whether a Session that they write to becomes the worktree's current one."""
+    return caller.access == "local"
+
+
+def owns_worktree(caller: Caller) -> bool:
+    """Whether the worktree's unsaved edits and drafts are theirs, and they may allow commands to run on its machine."""
+    return caller.access not in ("teammate", "guest")
+
+
+def require_person(caller: Caller) -> None:
+    if caller.agent:
+        hint = "Ask a person to run `forge approve` or `forge reject -m TEXT`."
+        raise ForgeError("needs-person", "An agent cannot approve or reject.", hint)
+
+
+def require_gate_approver(caller: Caller) -> None:
+    require_person(caller)
+    if not owns_worktree(caller):
+        message = "Only the owner of this machine may approve a gate command, since it runs there."
+        raise ForgeError("forbidden", message, "Ask them to approve it. It is needed once for each command.")
+
+
+def require_node_edit(caller: Caller, project: Project, names: Sequence[str], text: str | None, fields: bool) -> None:
+    """An MCP caller only proposes. Editing a Decision could accept it, and any node's fields could supersede one."""
+    if caller.access != "mcp":
+        return
+    from forge.formats.markdown.document import Document
+    from forge.queries.node_lookup import node_to_write
+    from forge.text.file import TextFile
+
+    if fields:
+        raise ForgeError("forbidden", "A coding agent cannot set a status, field or link.", "Leave them out.")
+    if text and Document(TextFile(text)).header.fields:
+        hint = "Send the markdown below the frontmatter; the node keeps the fields it has."
+        raise ForgeError("forbidden", "The text starts with frontmatter, which an agent cannot write.", hint)
+    for path in (node_to_write(project, name) for name in names):
+        if project.folders.type_of(path) == DECISION:
+            hint = "Propose a new one with `decide`, naming any that it should replace in `supersedes`."
+            raise ForgeError("forbidden", f"{path} is a Decision, which an agent cannot write directly.", hint)

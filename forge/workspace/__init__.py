@@ -1,0 +1,19 @@
+"""The public API, and the only way to run an operation.
+
+Each method imports its implementation when it is called, so that a command loads only what it uses.
+"""
+
+from forge.workspace.ask import AskOperations
+from forge.workspace.learn import LearnOperations
+from forge.workspace.record import RecordOperations
+from forge.workspace.relay import RelayOperations
+from forge.workspace.tokens import TokenOperations
+
+
+class Workspace(RecordOperations, AskOperations, RelayOperations, LearnOperations, TokenOperations):
+    """A Git worktree that keeps a Forge record.
+
+    Each call sees the files and history as they are then, and may come from any thread. A refusal raises
+    `ForgeError` and changes nothing. Writes go to `session`, else to the current Session, in the name of
+    `actor`, else of the Git user.
+    """

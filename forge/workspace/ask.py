@@ -1,0 +1,130 @@
+"""Operations that answer questions about the record."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from forge.actions import policy
+from forge.workspace.base import WorkspaceBase, as_sequence
+
+if TYPE_CHECKING:  # `forge` exports these
+    from forge.model.node import Problem as Problem
+    from forge.model.session import Artifact as Artifact
+    from forge.queries.ask.context import Context as Context
+    from forge.queries.ask.impact import Affected as Affected
+    from forge.queries.ask.impact import Impact as Impact
+    from forge.queries.ask.search import Hit as Hit
+    from forge.queries.ask.search import SearchResult as SearchResult
+    from forge.queries.ask.why import Answer as Answer
+    from forge.queries.ask.why import Remark as Remark
+    from forge.queries.ask.why import Why as Why
+    from forge.queries.checks.check import Check as Check
+    from forge.queries.checks.diff import Diff as Diff
+    from forge.queries.checks.diff import Governed as Governed
+    from forge.queries.nodes import NodeCard as NodeCard
+    from forge.queries.nodes import NodeList as NodeList
+    from forge.queries.nodes import NodeSummary as NodeSummary
+    from forge.queries.nodes import Relation as Relation
+    from forge.queries.provenance.blame import Blame as Blame
+    from forge.queries.provenance.blame import BlameLine as BlameLine
+    from forge.queries.provenance.history import History as History
+    from forge.queries.provenance.history import Revision as Revision
+    from forge.queries.provenance.replay import Replay as Replay
+    from forge.queries.provenance.replay import ReplayedTurn as ReplayedTurn
+    from forge.queries.provenance.who_wrote import HandEdit as HandEdit
+    from forge.queries.provenance.who_wrote import WhoWrote as WhoWrote
+    from forge.queries.sessions import SessionDetail as SessionDetail
+    from forge.queries.sessions import SessionList as SessionList
+    from forge.queries.sessions import SessionSummary as SessionSummary
+    from forge.queries.sessions import TurnSummary as TurnSummary
+    from forge.queries.status import RunStatus as RunStatus
+    from forge.queries.status import Status as Status
+
+
+class AskOperations(WorkspaceBase):
+    def status(self) -> Status:
+        from forge.relay.run_lookup import status_with_run
+
+        return self._read(lambda project: status_with_run(project, self.caller.session))
+
+    def sessions(self, *, status: str | None = None) -> SessionList:
+        from forge.queries.sessions import list_sessions
+
+        return self._read(lambda project: list_sessions(project, status))
+
+    def session(self, session: str | None = None) -> SessionDetail:
+        from forge.queries.sessions import show_session
+
+        return self._read(lambda project: show_session(project, session or self.caller.session))
+
+    def replay(self, session: str | None = None, *, until: str | None = None) -> Replay:
+        from forge.queries.provenance.replay import replay
+
+        with_code = policy.may_read_code(self.caller)
+        return self._read(lambda project: replay(project, session or self.caller.session, until, with_code))
+
+    def who_wrote(self, path: str) -> WhoWrote:
+        from forge.queries.provenance.who_wrote import who_wrote
+
+        return self._read(lambda project: who_wrote(project, path))
+
+    def blame(self, node: str) -> Blame:
+        from forge.queries.provenance.blame import blame
+
+        return self._read(lambda project: blame(project, node, policy.may_read_code(self.caller)))
+
+    def history(self, node: str) -> History:
+        from forge.queries.provenance.history import history
+
+        return self._read(lambda project: history(project, node))
+
+    def why(self, question: str, *, limit: int = 3) -> Why:
+        """`question` is words, or the path of a node or of code."""
+        from forge.queries.ask.why import why
+
+        return self._read(lambda project: why(project, question, limit))
+
+    def search(
+        self, query: str, *, type: str | None = None, status: str | None = None, limit: int = 20
+    ) -> SearchResult:
+        from forge.queries.ask.search import search
+
+        return self._read(lambda project: search(project, query, type, status, limit))
+
+    def nodes(self, *, type: str | None = None) -> NodeList:
+        from forge.queries.nodes import list_nodes
+
+        return self._read(lambda project: list_nodes(project, type))
+
+    def node(self, node: str, *, at: str | None = None) -> NodeCard:
+        from forge.queries.nodes import show_node
+
+        return self._read(lambda project: show_node(project, node, at))
+
+    def impact(self, node: str) -> Impact:
+        from forge.queries.ask.impact import impact
+
+        return self._read(lambda project: impact(project, node))
+
+    def context(self, paths: Sequence[str] = (), *, query: str | None = None, budget: int = 4000) -> Context:
+        from forge.queries.ask.context import context
+
+        return self._read(lambda project: context(project, as_sequence(paths), query, budget))
+
+    def diff(self, base: str) -> Diff:
+        from forge.queries.checks.diff import diff
+
+        return self._read(lambda project: diff(project, base))
+
+    def check(self, *, base: str | None = None, staged: bool = False) -> Check:
+        """With `staged`, check the files as Git would commit them now, not as they are on disk."""
+        from forge.queries.checks.check import check
+
+        return self._read(lambda project: check(project, base, staged))
+
+    def export(self, form: str = "json", *, at: str | None = None, with_sessions: bool = False) -> str:
+        """The graph as `json`, `graphml` or `mermaid`."""
+        from forge.queries.ask.export import export
+
+        return self._read(lambda project: export(project, form, at, with_sessions))

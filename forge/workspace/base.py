@@ -1,0 +1,90 @@
+"""Opening a workspace, choosing its caller, and what every operation goes through."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, TypeVar, cast
+
+from forge.actions import policy
+from forge.actions.client import Client
+from forge.index.project import Project
+from forge.model.caller import Caller as Caller
+from forge.model.errors import ForgeError as ForgeError
+from forge.model.listener import Listener
+from forge.store.repo import Repo
+
+if TYPE_CHECKING:
+    from forge.actions.recording.turns import Recording
+    from forge.model.json_form import to_json as to_json
+
+T = TypeVar("T")
+
+
+class WorkspaceBase:
+    def __init__(
+        self,
+        path: str | os.PathLike[str] = ".",
+        *,
+        session: str | None = None,
+        actor: str | None = None,
+        agent: bool = False,
+        on_notice: Callable[[str], None] | None = None,
+        on_progress: Callable[[str, int, int], None] | None = None,
+    ) -> None:
+        """`on_progress` gets a label, the number of items done, and their total."""
+        self._client = Client(Repo(Path(path)), Listener(on_notice, on_progress), Caller(actor, agent, session=session))
+
+    @classmethod
+    def create(cls, path: str | os.PathLike[str] = ".") -> Self:
+        """The workspace at `path`, in a new Git repository if it is not in one."""
+        try:
+            return cls(path)
+        except ForgeError as error:
+            if error.code != "not-a-repository" or Path(path, ".git").exists():
+                raise
+        return cls(Repo.create(Path(path)).root)
+
+    @property
+    def root(self) -> Path:
+        return self._client.repo.root
+
+    @property
+    def caller(self) -> Caller:
+        return self._client.caller
+
+    def as_caller(self, caller: Caller, *, on_notice: Callable[[str], None] | None = None) -> Self:
+        """The same workspace for another caller, whose permissions then apply. This one is unchanged."""
+        listener = Listener(on_notice) if on_notice else self._client.listener
+        other = object.__new__(type(self))
+        other._client = Client(self._client.repo, listener, policy.switch_caller(self.caller, caller))
+        return other
+
+    def in_session(self, session: str | None) -> Self:
+        """The same workspace and caller, writing to this Session. None means the current one."""
+        return self.as_caller(replace(self.caller, session=session))
+
+    def _for(self, session: str | None) -> Self:
+        return self.in_session(session) if session else self
+
+    def _allowed(self, operation: str) -> Client:
+        policy.require(self.caller, operation)
+        return self._client
+
+    def _read(self, query: Callable[[Project], T]) -> T:
+        return self._client.read(query)
+
+    def _write(self, operation: str, action: Callable[[Recording], T], typed: str = "") -> T:
+        return self._allowed(operation).write(operation, action, typed)
+
+
+def read_project(workspace: WorkspaceBase, view: Callable[[Project], T]) -> T:
+    """For views inside Forge, such as pages and shell completion. Not public, and not for operations."""
+    return workspace._read(view)
+
+
+def as_sequence(items: Sequence[T]) -> Sequence[T]:
+    """A single string or path counts as one item."""
+    return cast("Sequence[T]", [items]) if isinstance(items, str | os.PathLike) else items

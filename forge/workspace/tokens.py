@@ -1,0 +1,31 @@
+"""Operations on teammates' tokens for the server."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from forge.workspace.base import WorkspaceBase
+
+if TYPE_CHECKING:  # `forge` exports these
+    from forge.store.tokens import IssuedToken as IssuedToken
+    from forge.store.tokens import Teammate as Teammate
+    from forge.store.tokens import TokenList as TokenList
+
+
+class TokenOperations(WorkspaceBase):
+    def add_token(self, name: str) -> IssuedToken:
+        from forge.store.tokens import add_token
+
+        client = self._allowed("token add")
+        return add_token(client.repo, client.listener.afresh(), name)
+
+    def tokens(self) -> TokenList:
+        from forge.store.tokens import list_tokens
+
+        return list_tokens(self._allowed("token list").repo)
+
+    def revoke_token(self, name: str) -> Teammate:
+        from forge.store.tokens import revoke_token
+
+        client = self._allowed("token revoke")
+        return revoke_token(client.repo, client.listener.afresh(), name)
