@@ -36,8 +36,8 @@ class Client(NamedTuple):
     def write(self, purpose: str, action: "Callable[[Recording], T]", typed: str = "") -> T:
         """Run `action` under the write lock. If it is refused, `typed` is kept in a file that the error names."""
         from forge.actions.recording.turns import Recording
+        from forge.store.commit.preflight import require_no_operation_in_progress
         from forge.store.lock import write_lock
-        from forge.store.preflight import require_no_operation_in_progress
         from forge.store.recovery import recover
         from forge.store.state import keep_draft
         from forge.text.redaction import redact

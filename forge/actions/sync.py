@@ -11,8 +11,8 @@ from forge.config import TEAM_FILE, Settings
 from forge.model.errors import ForgeError
 from forge.store import branches
 from forge.store.changes import changed_between, differing
+from forge.store.commit.preflight import require_no_operation_in_progress
 from forge.store.lock import write_lock
-from forge.store.preflight import require_no_operation_in_progress
 from forge.store.recovery import recover
 from forge.store.remote import merging, remotes, squashes
 from forge.store.remote.merge_verification import unpushed_bad_merges

@@ -7,7 +7,7 @@ from forge.model.errors import ForgeError
 from forge.queries.session_lookup import current_session, named_session, statuses
 from forge.store import branches, log
 from forge.store.changes import uncommitted
-from forge.store.preflight import how_to_finish, operation_in_progress
+from forge.store.commit.preflight import how_to_finish, operation_in_progress
 from forge.store.remote.pending_merge import PendingMerge
 from forge.text.fingerprints import same_content
 

@@ -9,8 +9,8 @@ from forge.model.turn_data import TurnKind
 from forge.queries.session_lookup import current_session, named_session, open_session
 from forge.queries.status import RunStatus, Status, status
 from forge.relay.run_state import UNFINISHED, Run, latest_run
+from forge.store.commit.preflight import operation_in_progress
 from forge.store.lock import is_driving
-from forge.store.preflight import operation_in_progress
 
 
 def find_run(project: Project, session_name: str | None) -> Run | None:

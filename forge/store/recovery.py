@@ -2,8 +2,8 @@
 
 from forge.model.listener import Listener
 from forge.store import supervised_git
+from forge.store.commit.preflight import operation_in_progress
 from forge.store.commit.rollback import recover_write
-from forge.store.preflight import operation_in_progress
 from forge.store.remote.pending_merge import PendingMerge
 from forge.store.repo import Repo
 

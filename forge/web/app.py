@@ -15,8 +15,8 @@ from forge.text.display import one_line
 from forge.web import api, pages
 from forge.web.access import Access
 from forge.web.errors import Refusal, as_refusal, detail_of, json_response, status_of
-from forge.web.guard import OPENAPI_PATH, Guard, is_for_programs
 from forge.web.host_names import Hosts
+from forge.web.middleware import OPENAPI_PATH, Guard, is_for_programs
 from forge.web.runs import BackgroundRuns
 
 

@@ -20,8 +20,8 @@ from forge.web.pages.reader import Page, Reader
 from forge.web.pages.refusals import refusal_of
 from forge.web.pages.rendering import Visit, render
 from forge.web.pages.search_index import search_index
-from forge.web.pages.views.catalog import every_address, page_at
-from forge.web.pages.wording import LANGUAGES
+from forge.web.pages.translation import LANGUAGES
+from forge.web.pages.views.registry import every_address, page_at
 
 MANIFEST = ".forge-site"  # a line for each file that Forge made: its hash and its path
 _SEARCH = Address("search")

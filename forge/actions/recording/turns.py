@@ -18,8 +18,8 @@ from forge.model.session import Actor, Change, Session, Turn
 from forge.model.turn_data import PAYLOADS, Payload, StartData, TurnData, TurnKind
 from forge.queries.session_lookup import SessionFile, no_session, session_to_append_to, statuses, with_undos
 from forge.store import branches, state
+from forge.store.commit.preflight import identity
 from forge.store.commit.transaction import commit_files
-from forge.store.preflight import identity
 from forge.text.display import one_line
 from forge.text.file import TextFile
 from forge.text.names import derived_id, new_id, slug

@@ -12,7 +12,7 @@ from forge.store import disk, git, supervised_git
 from forge.store.commit import journal, rollback
 from forge.store.commit.journal import WriteJournal
 from forge.store.commit.path_checks import check_paths
-from forge.store.preflight import NO_GUESSED_IDENTITY
+from forge.store.commit.preflight import NO_GUESSED_IDENTITY
 from forge.store.repo import Repo
 
 COMMIT_SETTINGS = (NO_GUESSED_IDENTITY, "i18n.commitEncoding=UTF-8")

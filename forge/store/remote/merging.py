@@ -11,9 +11,9 @@ from forge.formats.markdown.decision_lists import keep_both_entries
 from forge.model.errors import ForgeError
 from forge.store import branches, git, supervised_git
 from forge.store.changes import differing, uncommitted, unmerged
+from forge.store.commit.preflight import identity
 from forge.store.commit.transaction import COMMIT_SETTINGS, commit_refused
 from forge.store.disk import read_as_git_stores, write_atomically
-from forge.store.preflight import identity
 from forge.store.remote import staged_work
 from forge.store.remote.merge_recovery import recover_merge
 from forge.store.remote.merge_verification import dropped_paths

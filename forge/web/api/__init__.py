@@ -6,7 +6,7 @@ from fastapi import FastAPI, Response
 
 from forge.web.api import ask, learn, record, relay, workflows
 from forge.web.errors import Refusal, json_response
-from forge.web.guard import OPENAPI_PATH
+from forge.web.middleware import OPENAPI_PATH
 
 _PREFIX = "/api/v1"
 _REFUSED: dict[int | str, dict[str, Any]] = {"4XX": {"model": Refusal, "description": "Refused; nothing has changed."}}

@@ -15,11 +15,11 @@ from forge.formats.adr.parts.inline import plain
 from forge.search.terms import pairs, tokens
 from forge.text.display import visible
 from forge.web.pages.addresses import LAST_PAGE, Address, Links, is_safe_url, short_name
-from forge.web.pages.prose import linked, prose
+from forge.web.pages.markdown_html import linked, prose
 from forge.web.pages.reader import Page, Reader
+from forge.web.pages.translation import LANGUAGES, translate
 from forge.web.pages.views.diffs import diff_rows
 from forge.web.pages.views.turns import decision_parts, facts
-from forge.web.pages.wording import LANGUAGES, translate
 
 _HUES = 8
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from forge.web import access
 from forge.web.pages.routes.responses import address_in, number_in, show
 from forge.web.pages.views.ask import ask_page
-from forge.web.pages.views.catalog import VIEWS, page_at
+from forge.web.pages.views.registry import VIEWS, page_at
 from forge.web.pages.views.sessions import replay_page
 
 router = APIRouter()

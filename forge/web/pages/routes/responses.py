@@ -15,7 +15,7 @@ from forge.web.pages.addresses import LAST_PAGE, Address, ServerLinks
 from forge.web.pages.reader import Page, Reader
 from forge.web.pages.refusals import refusal_of
 from forge.web.pages.rendering import Visit, render
-from forge.web.pages.wording import LANGUAGES, preferred_language
+from forge.web.pages.translation import LANGUAGES, preferred_language
 from forge.workspace import Workspace
 from forge.workspace.base import read_project
 

@@ -7,7 +7,7 @@ from forge.queries.ask.impact import Affected, impact
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
 from forge.web.pages.reader import Page, Reader
-from forge.web.pages.views.picture import Item, draw
+from forge.web.pages.views.graph_layout import Item, draw
 
 _ROWS_A_PAGE = 100
 _FROM_THE_OTHER_END = {"affects": "decided it", "supersedes": "supersedes it"}

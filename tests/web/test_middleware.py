@@ -1,7 +1,6 @@
 import pytest
 from fastapi import Request
 
-from forge.web import guard
 from forge.web.access import CSRF_HEADER, SIGN_IN_PATH, Writer, visitor_of
 from tests.serving import OWNER, bearer, refusal, visit
 
@@ -150,7 +149,7 @@ def test_every_answer_carries_the_security_headers(repo):
 
 
 def test_a_body_past_the_limit_is_refused_with_or_without_a_length(repo, monkeypatch):
-    monkeypatch.setattr(guard, "BODY_BYTES", 1000)
+    monkeypatch.setattr(middleware, "BODY_BYTES", 1000)
     http = visit(repo, OWNER)
     assert refusal(http.post(SESSIONS, content=b" " * 1001)) == (413, "too-large")
     assert refusal(http.post(SESSIONS, content=iter([b" " * 600] * 2))) == (413, "too-large")

@@ -6,7 +6,7 @@ from jinja2 import Environment, nodes
 
 from forge.model import journal, node, session
 from forge.web.pages.refusals import FALLBACK, WORDING
-from forge.web.pages.wording import translate
+from forge.web.pages.translation import translate
 
 PAGES = resources.files("forge.web.pages")
 CHINESE = tomllib.loads((PAGES / "zh.toml").read_text("utf-8"))

@@ -1,0 +1,1 @@
+"""The commands for the journal, retrospectives, digests and tasks."""

@@ -1,0 +1,1 @@
+"""The commands that serve the record to browsers, programs and agents."""
