@@ -1,6 +1,7 @@
 import pytest
 from fastapi import Request
 
+from forge.web import middleware
 from forge.web.access import CSRF_HEADER, SIGN_IN_PATH, Writer, visitor_of
 from tests.serving import OWNER, bearer, refusal, visit
 
