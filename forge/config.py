@@ -8,12 +8,12 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
-from forge.formats.markdown.frontmatter import field_name
 from forge.model import limits
 from forge.model.errors import ForgeError, newer_format
 from forge.model.folders import DEFAULT_FOLDERS, Folders
 from forge.model.node import TYPES
 from forge.text.file import TextFile
+from forge.text.names import field_name
 
 TEAM_FILE = "forge.toml"
 OVERRIDES = ".forge"  # the team's own templates, prompts and workflows

@@ -10,8 +10,8 @@ from forge.agents.command import CommandAgent
 from forge.agents.endpoint import APIS, Endpoint
 from forge.agents.interface import Agent
 from forge.config import Table, personal_file
-from forge.formats.markdown.frontmatter import field_name
 from forge.model.errors import ForgeError, missing_extra
+from forge.text.names import field_name
 from forge.text.redaction import redact
 
 _COMMAND_KEYS = ("command", "model")

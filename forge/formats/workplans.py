@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from forge.formats.markdown.document import Document
-from forge.formats.markdown.frontmatter import Header, field_name, read_header, set_field
+from forge.formats.markdown.frontmatter import Header, read_header, set_field
 from forge.model.errors import Unreadable
 from forge.text.display import one_line
 from forge.text.file import TextFile, conflict_problems, split_lines
-from forge.text.names import fold
+from forge.text.names import field_name, fold
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """Recognize an `ontology/` folder that the repository had for something else before it used Forge."""
 
-from forge.formats.session.timeline import turn_ids
 from forge.model.errors import Unreadable
 from forge.model.folders import DEFAULT_FOLDERS, Folders
 from forge.model.node import known_type
@@ -25,6 +24,8 @@ def _has_been_used(files: Files, sessions: str) -> bool:
     try:
         if UNION_COMMENT.encode() in read(".gitattributes"):
             return True
+        from forge.formats.session.timeline import turn_ids
+
         return any(turn_ids(read(name)) for name in files.names_in(sessions) if is_markdown(name))
     except Unreadable:  # as in a sparse checkout that is offline
         return True

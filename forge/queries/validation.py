@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from forge.formats.markdown.frontmatter import field_name
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.node import TYPES, known_type
 from forge.text.display import one_line
+from forge.text.names import field_name
 
 
 def one_of(what: str, given: str, allowed: Sequence[str]) -> str:

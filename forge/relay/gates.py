@@ -11,7 +11,6 @@ from typing import NamedTuple
 from forge.agents.keys import key_variables, plain_output
 from forge.agents.prompt_text import without_middle
 from forge.config import TEAM_FILE, personal_file, personal_settings
-from forge.formats.markdown.frontmatter import field_name
 from forge.index.project import Project
 from forge.relay.driver import Driver, Stop
 from forge.relay.workflows.model import Step
@@ -19,6 +18,7 @@ from forge.store import git
 from forge.store.processes import run_command
 from forge.store.repo import Repo
 from forge.store.state import load_state, save_state
+from forge.text.names import field_name
 from forge.text.redaction import redact, redact_values
 
 Command = list[str]

@@ -13,7 +13,6 @@ from forge.store import git
 from forge.store.commit import journal
 from forge.store.commit.journal import WriteJournal
 from forge.store.repo import Repo
-from forge.text.alignment import carry_bytes
 from forge.text.fingerprints import fingerprint
 from forge.text.names import is_markdown
 
@@ -87,6 +86,8 @@ class WorkingFiles:
         self._overlaid.add(path)
         if data == old or fingerprint(data) == fingerprint(new):
             return old
+        from forge.text.alignment import carry_bytes
+
         return carry_bytes(new, old, data) or data  # edited by hand since
 
     def prefetch(self, paths: Sequence[str]) -> None:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from forge.formats.session.timeline import END
+from forge.formats.session.turn_blocks import END
 from forge.model.errors import ForgeError
 from forge.model.folders import Folders
 from forge.store import git

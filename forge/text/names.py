@@ -86,3 +86,7 @@ def stem(path: str) -> str:
 def relative(path: str, source: str) -> str:
     """`path` as seen from the file `source`; both are from the repository root."""
     return posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source}"))
+
+
+def field_name(key: str) -> str:
+    return re.sub(r"[\s-]+", "_", key.strip("\"' ").casefold())

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from forge.actions.recording.turns import Recording
-from forge.formats.markdown.frontmatter import field_name
 from forge.formats.workplans import TaskBlock, read_workplan, set_task_field
 from forge.model.errors import ForgeError
 from forge.model.session import Change
@@ -14,6 +13,7 @@ from forge.queries.learn.tasks import Task, find_task
 from forge.queries.session_lookup import named_session
 from forge.text.display import one_line
 from forge.text.file import TextFile
+from forge.text.names import field_name
 
 
 @dataclass(frozen=True)

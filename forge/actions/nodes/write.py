@@ -8,7 +8,7 @@ from forge.actions.nodes.text import current_text, retirement, with_text
 from forge.actions.recording.turns import Recorded, Recording
 from forge.formats import adr
 from forge.formats.markdown.document import Document
-from forge.formats.markdown.frontmatter import add_to_field, field_name, set_field
+from forge.formats.markdown.frontmatter import add_to_field, set_field
 from forge.formats.nodes import read_node
 from forge.model.errors import ForgeError, editing
 from forge.model.node import DECISION, DECISION_STATUSES, GOVERNS, PLAIN_TYPES, RELATIONS, STATUSES
@@ -22,7 +22,7 @@ from forge.text.alignment import carry
 from forge.text.escaping import escape_line
 from forge.text.file import TextFile
 from forge.text.fingerprints import fingerprint
-from forge.text.names import fold
+from forge.text.names import field_name, fold
 
 
 @dataclass(frozen=True)

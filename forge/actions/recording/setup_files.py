@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from forge.config import TEAM_FILE, team_settings
-from forge.formats.markdown.frontmatter import field_name
 from forge.formats.session.timeline import turn_ids
 from forge.index.project import Project
 from forge.index.shared_folders import UNION_COMMENT
@@ -13,7 +12,7 @@ from forge.model.folders import DEFAULT_FOLDERS
 from forge.store.changes import uncommitted
 from forge.text.alignment import rewrite
 from forge.text.file import TextFile, split_lines
-from forge.text.names import is_markdown
+from forge.text.names import field_name, is_markdown
 
 STARTER_SETTINGS = f"""\
 # The team's settings for Forge. Agents, hosts and tokens go in each person's own config.

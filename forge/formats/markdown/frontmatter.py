@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from forge.formats.markdown.plain_yaml import plain_fields
 from forge.model import limits
 from forge.model.errors import Unreadable
 from forge.text.file import TextFile
+from forge.text.names import field_name
 
 _KEY = r"""("[^"]*"|'[^']*'|[^\s#:'"\-](?:[^:]*[^: \t])?)[ \t]*:(?=\s|$)"""
 _VALUE_AND_COMMENT = r"""(?:\s*+("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^\s#"']\S*+(?:\s++(?!#)\S*+)*))?(\s++#.*)?\s*"""
@@ -44,10 +44,6 @@ class Header:
         return self.spans.get(key, (0, 0))[0] + 1
 
 
-def field_name(key: str) -> str:
-    return re.sub(r"[\s-]+", "_", key.strip("\"' ").casefold())
-
-
 def key_of(line: str) -> str | None:
     """The top-level field that starts on this line."""
     key = re.match(_KEY, line)
@@ -66,10 +62,7 @@ def read_header(lines: Sequence[str]) -> Header:
         return Header(error=Unreadable("has frontmatter that never ends.", "Add a `---` line.", start + 1))
     spans = _spans(lines, start + 1, close)
     try:
-        source = "\n".join(lines[start + 1 : close])
-        loaded = plain_fields(source)
-        if loaded is None:
-            loaded = load_yaml(source, first_line=start + 2) or {}
+        loaded = load_yaml("\n".join(lines[start + 1 : close]), first_line=start + 2) or {}
     except Unreadable as error:
         sound = {} if error.code == "too-large" else _sound_fields(lines, spans)
         return Header(sound, spans, close + 1, error)

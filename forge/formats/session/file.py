@@ -17,6 +17,14 @@ from forge.text.names import stem
 
 def read_session(path: str, file: TextFile) -> Session | None:
     """None for a file that is no Session, such as a README. The turns make up for garbled frontmatter."""
+    turns, problems = read_timeline(file.lines, path)
+    problems += conflict_problems(path, file.raw)
+    started = next((turn.data["session"] for turn in turns if "session" in turn.data), "")
+    titles = [t.data["title"] for t in turns if t.kind in (TurnKind.START, TurnKind.RENAME) and "title" in t.data]
+    title, created = titles[-1] if titles else stem(path), turns[0].at if turns else ""
+    session = Session(started, one_line(title), created, path, tuple(turns), tuple(problems))
+    if started.startswith("sess_") and _has_own_summary(file, session):
+        return session
     lines = _head(file)
     header = read_header(lines)
     keys = [key_of(line) for line in lines[: header.end]]
@@ -25,20 +33,13 @@ def read_session(path: str, file: TextFile) -> Session | None:
     for version in (fields.text("format") or "" for fields in (header, *stated)):
         if version.isdecimal() and int(version[:9]) > limits.FORMAT and (header.text("id") or "").startswith("sess_"):
             raise newer_format(path, version)
-    turns, problems = read_timeline(file.lines, path)
-    started = next((turn.data["session"] for turn in turns if "session" in turn.data), None)
     session_id = started or header.text("id") or ""
     if not session_id.startswith("sess_"):
         if turns:
             raise Unreadable("holds turns but no Session id.", "Restore its `id:` line from Git's history.", 1)
         return None
-    titles = [
-        turn.data["title"] for turn in turns if turn.kind in (TurnKind.START, TurnKind.RENAME) and "title" in turn.data
-    ]
-    title = (header.text("title") if keys.count("title") == 1 else None) or (titles[-1] if titles else stem(path))
-    created = turns[0].at if turns else ""
-    problems += conflict_problems(path, file.raw)
-    return Session(session_id, one_line(title), created, path, tuple(turns), tuple(problems))
+    title = (header.text("title") if keys.count("title") == 1 else None) or title
+    return replace(session, id=session_id, title=one_line(title))
 
 
 def append_turns(
@@ -66,9 +67,8 @@ def _head(file: TextFile) -> list[str]:
     return split_lines(file.raw.partition(f"\n{END}")[0])
 
 
-def _with_summary(file: TextFile, session: Session) -> TextFile:
-    """Rewrite the fields Forge keeps, where they are wrong or doubled. Other keys and comments stay."""
-    wanted: dict[str, str | list[str]] = {
+def _summary(session: Session) -> dict[str, str | list[str]]:
+    return {
         "id": session.id,
         "title": session.title,
         "created": session.created,
@@ -78,7 +78,19 @@ def _with_summary(file: TextFile, session: Session) -> TextFile:
         "ontology": session.ontology,
         "artifacts": [artifact.ref for artifact in session.artifacts],
     }
-    lines = _head(file)
+
+
+def _has_own_summary(file: TextFile, session: Session) -> bool:
+    """Whether the frontmatter is exactly what Forge would write. Then the YAML parser need not be imported."""
+    lines = [line for key, value in _summary(session).items() for line in field_lines(key, value)]
+    return file.raw.startswith("\n".join(["---", *lines, "---\n"]))
+
+
+def _with_summary(file: TextFile, session: Session) -> TextFile:
+    """Rewrite the fields Forge keeps, where they are wrong or doubled. Other keys and comments stay."""
+    if _has_own_summary(file, session):
+        return file
+    wanted, lines = _summary(session), _head(file)
     header = read_header(lines)
     if not header.end:
         return _with_summary(file.splice(0, 0, ["---", "---", ""]), session)

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from forge.formats.markdown.frontmatter import field_name
 from forge.formats.workplans import TaskBlock, Workplan, read_workplan
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.turn_data import TurnKind
 from forge.text.display import one_line
 from forge.text.file import TextFile
-from forge.text.names import fold
+from forge.text.names import field_name, fold
 
 if TYPE_CHECKING:
     from forge.index.catalog.sessions import TurnEntry

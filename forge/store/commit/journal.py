@@ -3,15 +3,14 @@
 import json
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from forge.store.disk import delete, read_if_present, write_atomically
 from forge.store.repo import Repo
 
 
-@dataclass(frozen=True, slots=True)
-class WriteJournal:
+class WriteJournal(NamedTuple):
     pid: int
     branch: str | None
     head: str | None

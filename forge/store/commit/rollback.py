@@ -1,7 +1,6 @@
 """Take back a write that did not land, whether it failed just now or its process was killed."""
 
 import os
-from dataclasses import replace
 
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
@@ -51,7 +50,7 @@ def _still_in_tree(repo: Repo, pending: WriteJournal) -> WriteJournal:
     in_head = dict(zip(pending.new, repo.objects([f"HEAD:{path}" for path in pending.new]), strict=True))
     left = [path for path, data in in_head.items() if not same_content(data, disk.read_if_present(repo.root / path))]
     untracked = [path for path in pending.untracked if in_head[path] is None]
-    return replace(pending, new={path: pending.new[path] for path in left}, untracked=untracked)
+    return pending._replace(new={path: pending.new[path] for path in left}, untracked=untracked)
 
 
 def undo(repo: Repo, pending: WriteJournal, listener: Listener, *, keep_overlapping_edits: bool) -> None:
