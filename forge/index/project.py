@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from forge.index.catalog.commits import CommitCatalog
     from forge.index.catalog.nodes import NodeCatalog
     from forge.index.catalog.sessions import SessionCatalog
+    from forge.index.graph import Graph
     from forge.index.provenance.file_writes import Provenance
 
 T = TypeVar("T")
@@ -66,6 +67,12 @@ class Project:
         from forge.index.catalog.commits import CommitCatalog
 
         return CommitCatalog(self.db, self.repo, self.folders)
+
+    @cached_property
+    def graph(self) -> "Graph":
+        from forge.index.graph import relation_graph
+
+        return relation_graph(self.nodes)
 
     def at(self, commit: str) -> "Project":
         """The workspace as `commit` holds it, over a private copy of the catalog."""

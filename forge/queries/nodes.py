@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from forge.index.catalog.nodes import relations
 from forge.index.project import Project
 from forge.index.provenance.file_writes import Provenance
 from forge.model.errors import ForgeError
@@ -93,7 +92,7 @@ def _card(project: Project, path: str) -> NodeCard:
     node = node_at(project, path)
     file = project.text(path)
     outgoing = project.nodes.edges_from(path)
-    related = [Relation(*found) for found in dict.fromkeys(relations([*outgoing, *project.nodes.edges_to(path)]))]
+    related = [Relation(*found) for found in dict.fromkeys(project.nodes.relations(path)) if found[0] != found[1]]
     sessions = sessions_of(project, path)
     creator, creator_is_agent = _creator(project.provenance(path))
     return NodeCard(

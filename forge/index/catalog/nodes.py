@@ -1,7 +1,7 @@
 """The catalog of nodes and the links between them."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -80,6 +80,20 @@ class NodeCatalog:
     def edges(self) -> list[Edge]:
         return self._edges("relation != ?", GOVERNS)
 
+    def relations(self, path: str | None = None) -> list[tuple[str, str, str]]:
+        """The source, target and relation of each link between nodes, or of those from or to `path`.
+
+        Supersession always points from the new node.
+        """
+        sql = "SELECT source, target, relation FROM links WHERE target IS NOT NULL"
+        if path is None:
+            rows = self._db.rows(f"{sql} ORDER BY source, position")
+        else:
+            rows = self._db.rows(
+                f"{sql} AND (source = ?1 OR target = ?1) ORDER BY source != ?1, source, position", path
+            )
+        return [(row[1], row[0], "supersedes") if row[2] == SUPERSEDED_BY else row for row in rows]
+
     def edges_from(self, path: str) -> list[Edge]:
         return self._edges("source = ?", path)
 
@@ -118,15 +132,6 @@ class NodeCatalog:
 
     def _edges(self, condition: str, *values: object) -> list[Edge]:
         return [Edge(*row) for row in self._db.rows(f"{_EDGE} WHERE {condition} ORDER BY source, position", *values)]
-
-
-def relations(edges: Iterable[Edge]) -> Iterator[tuple[str, str, str]]:
-    """Source, target and relation of the links that lead to another node. Supersession points from the new one."""
-    for edge in edges:
-        if edge.target and edge.relation == SUPERSEDED_BY:
-            yield edge.target, edge.source, "supersedes"
-        elif edge.target and edge.target != edge.source:
-            yield edge.source, edge.target, edge.relation
 
 
 def _node(row: Any) -> Node:

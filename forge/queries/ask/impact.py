@@ -1,8 +1,12 @@
 """What a change to a node reaches, and by which route."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 
+import networkx as nx
+
+from forge.index.graph import Graph
 from forge.index.project import Project
 from forge.model.node import DECISION, MENTIONS
 from forge.model.turn_data import TurnKind
@@ -32,54 +36,52 @@ class Impact:
 
 
 def impact(project: Project, name: str) -> Impact:
-    """The catalog's edges are walked directly: loading NetworkX would take longer than all of this."""
-    start = node_at(project, find_node(project, name))
-    reached = {start.path: Affected(start.path, "node", [], start.title, "")}
+    """Builds a tree of routes from the node. Each item keeps the first route found to it."""
+    start, graph = node_at(project, find_node(project, name)), project.graph
+    routes: nx.DiGraph[str] = nx.DiGraph()
+    routes.add_node(start.path)
 
-    def follow(source: str, steps: Iterator[Step]) -> list[str]:
-        """The first route found to anything is kept, and nearer sources are followed first."""
-        route = [*reached[source].via, source]
-        new = {ref: Affected(ref, kind, route, title, why) for ref, kind, title, why in steps if ref not in reached}
-        reached.update(new)
-        return list(new)
+    def extend(source: str, steps: Iterable[Step]) -> None:
+        for ref, kind, title, reason in steps:
+            if ref not in routes:
+                routes.add_node(ref, kind=kind, title=title, reason=reason)
+                routes.add_edge(source, ref)
 
-    changed = [start.path]
-    for path in changed:
-        changed += follow(path, _dependants(project, path))
-    decisions = [found for path in changed for found in follow(path, _decisions_behind(project, path))]
-    for path in [*changed, *decisions]:
-        follow(path, _code_and_sessions(project, path))
-    for session in [ref for ref, item in reached.items() if item.kind == "session"]:
-        follow(session, _products(project, session))
-    follow(start.path, _mentions(project, start.path))
-    return Impact(start.path, start.title, list(reached.values())[1:])
+    dependants = cache(partial(_dependants, graph))
+    for source, path in nx.generic_bfs_edges(graph, start.path, lambda path: iter(dependants(path))):
+        extend(source, [_node_step(project, path, dependants(source)[path])])
+    for path in list(routes):
+        extend(path, _decisions_behind(project, path))
+    for path in list(routes):
+        extend(path, _code_and_sessions(project, path))
+    for session in [ref for ref, about in routes.nodes.items() if about.get("kind") == "session"]:
+        extend(session, _products(project, session))
+    extend(start.path, (_node_step(project, path, "mentions it") for path in _linking(graph, start.path, MENTIONS)))
+    via = nx.single_source_shortest_path(routes, start.path)
+    affected = [Affected(ref, via=via[ref][:-1], **about) for ref, about in routes.nodes.items() if about]
+    return Impact(start.path, start.title, affected)
 
 
 def _node_step(project: Project, path: str, reason: str) -> Step:
     return path, "node", node_at(project, path).title, reason
 
 
-def _dependants(project: Project, path: str) -> Iterator[Step]:
-    for edge in project.nodes.edges_to(path):
-        if edge.relation in _PASSES_ON:
-            yield _node_step(project, edge.source, _PASSES_ON[edge.relation])
-    for edge in project.nodes.edges_from(path):
-        if edge.relation == "affects" and edge.target:
-            yield _node_step(project, edge.target, "is shaped by it")
+def _linking(graph: Graph, path: str, relation: str) -> list[str]:
+    return [source for source, relations in graph.pred[path].items() if relation in relations]
+
+
+def _dependants(graph: Graph, path: str) -> dict[str, str]:
+    """The nodes that a change to `path` passes on to, each with the reason."""
+    shaped = {target: "is shaped by it" for target, relations in graph.succ[path].items() if "affects" in relations}
+    found = {source: _PASSES_ON[key] for source, _, key in graph.in_edges(path, keys=True) if key in _PASSES_ON}
+    return found | shaped
 
 
 def _decisions_behind(project: Project, path: str) -> Iterator[Step]:
-    """These may need a second look, but pass nothing on to their other nodes."""
-    for edge in project.nodes.edges_to(path):
-        node = project.nodes.get(edge.source) if edge.relation == "affects" else None
-        if node and node.type == DECISION and (node.status == "proposed" or project.nodes.is_in_force(node)):
+    """These may need another look, but pass nothing on to their other nodes."""
+    for node in (node_at(project, source) for source in _linking(project.graph, path, "affects")):
+        if node.type == DECISION and (node.status == "proposed" or project.nodes.is_in_force(node)):
             yield node.path, "node", node.title, "decided it"
-
-
-def _mentions(project: Project, path: str) -> Iterator[Step]:
-    return (
-        _node_step(project, e.source, "mentions it") for e in project.nodes.edges_to(path) if e.relation == MENTIONS
-    )
 
 
 def _code_and_sessions(project: Project, path: str) -> Iterator[Step]:

@@ -5,14 +5,16 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import networkx as nx
+
 from forge.config import TEAM_FILE
 from forge.formats.nodes import substance_of
 from forge.formats.session.timeline import turn_ids
 from forge.index.catalog.link_names import linked_path
-from forge.index.catalog.nodes import Edge, relations
+from forge.index.catalog.nodes import Edge
 from forge.index.project import Project
 from forge.model.folders import DEFAULT_FOLDERS
-from forge.model.node import MENTIONS, TYPES, Node, Problem
+from forge.model.node import MENTIONS, SUPERSEDED_BY, TYPES, Node, Problem
 from forge.queries.checks.conflicts import contradictions
 from forge.queries.checks.dropped_turns import dropped_turns
 from forge.queries.checks.staleness import RESTING_RELATIONS, Staleness
@@ -68,7 +70,7 @@ def _problems(project: Project) -> Iterator[Problem]:
     endings = _path_endings(project) if any(not edge.href for edge in unresolved) else set()
     yield from filter(None, (_broken_link(project, edge, endings) for edge in unresolved))
     yield from case_clashes(node.path for node in nodes)
-    yield from _cycles(edges)
+    yield from _cycles(project)
     yield from _duplicate_numbers(nodes)
     for decision, conflict in contradictions(project):
         message = f"On {conflict.place}, {conflict.describe().rstrip('.。')}. Supersede one of the two."
@@ -127,21 +129,21 @@ def _broken_link(project: Project, edge: Edge, endings: set[str]) -> Problem | N
     return Problem("broken-link", "error" if is_error else "warning", edge.source, edge.line, message)
 
 
-def _cycles(edges: list[Edge]) -> Iterator[Problem]:
-    import networkx as nx
-
+def _cycles(project: Project) -> Iterator[Problem]:
     for kinds in (RESTING_RELATIONS, ("supersedes",)):
-        graph: nx.DiGraph[str] = nx.DiGraph()
-        for edge in edges:
-            own = [(edge.source, edge.source, edge.relation)] if edge.target == edge.source else relations([edge])
-            graph.add_edges_from(((source, target) for source, target, kind in own if kind in kinds), edge=edge)
-        for members in nx.strongly_connected_components(graph):
+        part: nx.DiGraph[str] = nx.DiGraph()
+        part.add_edges_from((source, target) for source, target, key in project.graph.edges(keys=True) if key in kinds)
+        for members in nx.strongly_connected_components(part):
             first = min(members)
-            if len(members) > 1 or graph.has_edge(first, first):
-                steps = nx.find_cycle(graph.subgraph(members), first)
-                edge = graph.edges[steps[0]]["edge"]
-                route = " → ".join([*(step[0] for step in steps[:10]), steps[0][0]])
-                yield Problem("cycle", "error", edge.source, edge.line, f"These go round in a circle: {route}.")
+            if len(members) > 1 or part.has_edge(first, first):
+                steps = nx.find_cycle(part.subgraph(members), first)
+                second = steps[0][1]
+                links = [e for e in project.nodes.edges_from(first) if e.target == second and e.relation in kinds]
+                links = links or [
+                    e for e in project.nodes.edges_to(first) if e.source == second and e.relation == SUPERSEDED_BY
+                ]
+                route = " → ".join([*(step[0] for step in steps[:10]), first])
+                yield Problem("cycle", "error", links[-1].source, links[-1].line, f"These links form a cycle: {route}.")
 
 
 def _duplicate_numbers(nodes: list[Node]) -> Iterator[Problem]:

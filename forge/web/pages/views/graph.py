@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-from forge.index.catalog.nodes import relations
 from forge.queries.ask.impact import Affected, impact
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
@@ -20,12 +19,12 @@ def graph_page(reader: Reader, address: Address) -> Page:
     for reached in affected:
         reached_from[reached.via[-1]].append(reached)
     direct = {reached.ref for reached in reached_from[node.path]}
+    graph = reader.project.graph
+    links = [(target, relation) for _, target, relation in graph.out_edges(node.path, keys=True)]
+    links += [(source, _FROM_THE_OTHER_END.get(key, key)) for source, _, key in graph.in_edges(node.path, keys=True)]
     neighbours: dict[str, Item] = {}
-    for source, target, relation in relations([*catalog.edges_from(node.path), *catalog.edges_to(node.path)]):
-        other, how = (
-            (target, relation) if source == node.path else (source, _FROM_THE_OTHER_END.get(relation, relation))
-        )
-        if other not in direct and (found := catalog.get(other)):
+    for other, how in links:
+        if other not in direct and other != node.path and (found := catalog.get(other)):
             neighbours.setdefault(other, Item(other, "node", found.title, how))
 
     def item(reached: Affected) -> Item:
