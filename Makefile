@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-faults test-wheel test-gitea test-browser bench docs
+.PHONY: demo test coverage lint test-faults test-wheel test-gitea test-browser bench docs
 
 demo: .venv/.core
 	$(BIN)/forge demo
 
 test: .venv/.dev
 	$(BIN)/pytest -q -n auto $(PYTEST_ARGS)
+
+coverage: .venv/.dev
+	$(BIN)/pytest -q -n auto --cov $(PYTEST_ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -1,4 +1,8 @@
-"""Who put each line there: the replayed writes say, and Git's blame may veto. A gap is better than a wrong name."""
+"""Attribute each line of a file to a turn or a Git author. docs/provenance.md explains this with an example.
+
+Replaying the recorded writes gives each line a candidate turn. Git's history can veto that candidate. A line without
+one goes to its Git author if that is certain. Otherwise it is unknown, which is better than a wrong name.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -27,7 +31,8 @@ def attribute(provenance: Provenance, file: TextFile) -> list[Credit]:
 def parents_of_next_write(provenance: Provenance, lines: list[str]) -> tuple[tuple[Parent, ...], str | None]:
     """The `prev` and `base` of a write that starts from `lines`.
 
-    Lines that Git says were put there by hand go in the gaps, so that no later squash can hand them back.
+    Lines that Git attributes to hand edits are recorded in the parents' gaps. Otherwise a later squash would remove
+    that evidence, and an earlier turn would get credit for them.
     """
     replay, heads = provenance.replay, provenance.heads
     rewritten: set[int] = set()
@@ -38,14 +43,16 @@ def parents_of_next_write(provenance: Provenance, lines: list[str]) -> tuple[tup
 
 
 def _follows_directly(provenance: Provenance, lines: list[str]) -> bool:
-    """The usual case, which needs no blame: nothing has touched the file since its one last write."""
+    """The usual case, which needs no blame: the file has one last write and has not changed since."""
     (head, *others), history = provenance.heads, provenance.project.history
-    result, own = provenance.replay.results.get(head), provenance.commit_of(provenance.writes[head].turn)
-    if others or result is None or result.lines != lines or own is None:
+    result, turn_commit = provenance.replay.results.get(head), provenance.commit_of(provenance.writes[head].turn)
+    if others or result is None or result.lines != lines or turn_commit is None:
         return False
-    if provenance.is_folded(own) and GitEvidence(provenance, lines).was_carried_over(own):
+    if provenance.is_combined(turn_commit) and GitEvidence(provenance, lines).has_different_base(turn_commit):
         return False
-    earlier = {own.hash} | history.ancestors_among(own, (revision.commit for revision in provenance.revisions))
+    earlier = {turn_commit.hash} | history.ancestors_among(
+        turn_commit, (revision.commit for revision in provenance.revisions)
+    )
     return all(revision.commit.hash in earlier for revision in provenance.revisions)
 
 
@@ -57,25 +64,25 @@ class _Attribution:
         self._git = GitEvidence(provenance, lines)
         self._text = comparable("\n".join(lines))
         origins = provenance.replay.origins(provenance.heads, self._text) if provenance.heads else []
-        self._claimed = {index: provenance.writes[origin[0]].turn for index, origin in enumerate(origins) if origin}
-        self._verdicts: dict[tuple[str, Commit], bool] = {}
+        self._candidates = {index: provenance.writes[origin[0]].turn for index, origin in enumerate(origins) if origin}
+        self._contradictions: dict[tuple[str, Commit], bool] = {}
 
     def credits(self) -> list[Credit]:
-        if self._is_wholly_on_record():
-            return [self._credit(self._claimed[index]) for index in range(len(self._lines))]
+        if self._has_only_turn_writes():
+            return [self._credit(self._candidates[index]) for index in range(len(self._lines))]
         vetoed, blamed = self._vetoed(), self._git.blamed
         commits = {commit for commit in blamed or () if commit}
         brought = self._history.turns_brought({commit.hash for commit in commits})
-        writers = {commit: self._sole_writer(commit) for commit in commits}
+        writers = {commit: self._only_writer(commit) for commit in commits}
         credits = []
         for index in range(len(self._lines)):
             commit = blamed[index] if blamed else None
-            turn = None if index in vetoed else self._claimed.get(index)
+            turn = None if index in vetoed else self._candidates.get(index)
             if turn:
                 credits.append(self._credit(turn))
             elif commit is None:
                 credits.append(Credit())
-            elif self._provenance.writes and commit in self._git.unrewritten:
+            elif self._provenance.writes and commit in self._git.plain_commits:
                 writes = self._provenance.writes_in(commit.hash)
                 credits.append(
                     Credit(writes[0].turn, commit.hash) if writes else Credit(None, commit.hash, commit.author)
@@ -83,33 +90,37 @@ class _Attribution:
             elif brought[commit.hash]:
                 credits.append(Credit(writers[commit], commit.hash))
             else:
-                is_sure = not self._provenance.writes or self._git.bears_out(index, commit)
-                is_sure = is_sure and not self._is_contested(index, commit)
+                is_sure = not self._provenance.writes or self._git.confirms_author(index, commit)
+                is_sure = is_sure and not self._is_ambiguous_copy(index, commit)
                 credits.append(Credit(None, commit.hash, commit.author if is_sure else None))
         return credits
 
     def rewritten(self) -> set[int]:
-        """The lines that are not the ones the last writes left, whoever had those, however alike they look."""
+        """The lines that were replaced after the last writes, even if by identical text."""
         provenance = self._provenance
         commits = [provenance.commit_of(provenance.writes[key].turn) for key in provenance.heads]
         lines = range(len(self._lines))
-        return self._vetoed() | {i for i in lines if all(own and self._git.was_put_back(i, own) for own in commits)}
+        return self._vetoed() | {
+            i
+            for i in lines
+            if all(turn_commit and self._git.was_added_again(i, turn_commit) for turn_commit in commits)
+        }
 
     def _vetoed(self) -> set[int]:
         blamed = self._git.blamed
         if blamed is None:
             return set()
-        return {index for index, turn in self._claimed.items() if self._is_vetoed(index, turn, blamed[index])}
+        return {index for index, turn in self._candidates.items() if self._is_vetoed(index, turn, blamed[index])}
 
     def _credit(self, turn: TurnEntry) -> Credit:
         brought_by = self._provenance.commit_of(turn)
         return Credit(turn, brought_by.hash if brought_by else None)
 
-    def _is_wholly_on_record(self) -> bool:
-        """Only turns have touched the file, each following the last, so Git's slow blame has nothing to add."""
+    def _has_only_turn_writes(self) -> bool:
+        """Whether only a single chain of turns has changed the file. Then the slow `git blame` can be skipped."""
         provenance = self._provenance
         writes = [written.write for written in provenance.writes.values()]
-        if provenance.hand_revisions or len(provenance.heads) != 1 or len(self._claimed) != len(self._lines):
+        if provenance.hand_revisions or len(provenance.heads) != 1 or len(self._candidates) != len(self._lines):
             return False
         if any(write.base is not None or write.prev[1:] or any(p.gap for p in write.prev) for write in writes):
             return False
@@ -118,46 +129,48 @@ class _Attribution:
         return (last.after, last.diff_hashes[1]) == (fingerprint(committed), hash_lines(self._text))
 
     @cached_property
-    def _adrift(self) -> set[int]:
-        return self._provenance.replay.adrift(self._provenance.heads, self._text)
+    def _weak_matches(self) -> set[int]:
+        return self._provenance.replay.weak_matches(self._provenance.heads, self._text)
 
     def _is_vetoed(self, index: int, turn: TurnEntry, blamed: Commit | None) -> bool:
-        own = self._provenance.commit_of(turn)
-        if own is None or blamed is None:
-            return own is not None
-        if index in self._adrift and (
-            blamed != own or self._provenance.is_folded(own) or self._git.was_squashed_beside(index)
+        turn_commit = self._provenance.commit_of(turn)
+        if turn_commit is None or blamed is None:
+            return turn_commit is not None
+        if index in self._weak_matches and (
+            blamed != turn_commit
+            or self._provenance.is_combined(turn_commit)
+            or self._git.is_next_to_squashed_edit(index)
         ):
             return True
-        if (turn.id, blamed) not in self._verdicts:
-            self._verdicts[turn.id, blamed] = self._contradicts(blamed, turn, own)
-        if self._verdicts[turn.id, blamed] and not self._git.only_recoded(index, blamed):
+        if (turn.id, blamed) not in self._contradictions:
+            self._contradictions[turn.id, blamed] = self._contradicts(blamed, turn, turn_commit)
+        if self._contradictions[turn.id, blamed] and not self._git.only_changed_encoding(index, blamed):
             return True
-        return self._is_contested(index, blamed) or self._git.was_put_back(index, own)
+        return self._is_ambiguous_copy(index, blamed) or self._git.was_added_again(index, turn_commit)
 
-    def _is_contested(self, index: int, blamed: Commit) -> bool:
-        """A squashed turn added a line that was there already. Either copy may be the one that is left."""
-        own = self._provenance.commit_of(self._claimed[index]) if index in self._claimed else None
-        if own is None or own == blamed or not self._provenance.is_folded(own):
+    def _is_ambiguous_copy(self, index: int, blamed: Commit) -> bool:
+        """Whether a squashed turn added a line that already existed. The remaining copy could be either one."""
+        turn_commit = self._provenance.commit_of(self._candidates[index]) if index in self._candidates else None
+        if turn_commit is None or turn_commit == blamed or not self._provenance.is_combined(turn_commit):
             return False
-        return self._git.was_there_already(index, own)
+        return self._git.existed_before(index, turn_commit)
 
-    def _contradicts(self, blamed: Commit, turn: TurnEntry, own: Commit) -> bool:
-        """Whether a line that `turn` claims cannot be its own, if Git blames that commit for it."""
-        if blamed == own or blamed.hash in self._history.boundary:
+    def _contradicts(self, blamed: Commit, turn: TurnEntry, turn_commit: Commit) -> bool:
+        """Whether Git blaming `blamed` for a line rules out `turn`, which was committed in `turn_commit`."""
+        if blamed == turn_commit or blamed.hash in self._history.boundary:
             return False
-        if self._history.descends(own, blamed):
-            # A turn may reindent a line, or a squash cancel its removal. But a rebased turn found it there already.
-            return not self._provenance.is_folded(own) and self._git.was_rebased(turn, own)
+        if self._history.descends(turn_commit, blamed):
+            # An older commit is fine if the turn reindented the line or a squash hid its removal; not after a rebase.
+            return not self._provenance.is_combined(turn_commit) and self._git.was_rebased(turn, turn_commit)
         return not self._provenance.writes_in(blamed.hash)
 
-    def _sole_writer(self, commit: Commit) -> TurnEntry | None:
-        """Code and artifacts have no diffs on record. A commit that is exactly one turn's write stands for it."""
+    def _only_writer(self, commit: Commit) -> TurnEntry | None:
+        """The turn whose write is exactly this commit's change. Used for code and artifacts, which record no diff."""
         writes = self._provenance.writes_in(commit.hash)
         if len(writes) != 1 or writes[0].write.diff is not None:
             return None
         turn, write = writes[0]
-        if write.before is not None and self._provenance.is_folded(commit):
+        if write.before is not None and self._provenance.is_combined(commit):
             return None
         (sides,) = self._provenance.sides([r for r in self._provenance.revisions if r.commit == commit])
         return turn if [fingerprint(side) for side in sides] == [write.before, write.after] else None

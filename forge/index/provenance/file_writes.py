@@ -1,4 +1,4 @@
-"""One file's recorded writes, set against its commits."""
+"""Find one file's recorded writes and its commits, across renames, and match them up."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -33,6 +33,8 @@ class Catalogs(Protocol):
 
 
 class Provenance:
+    """`revisions` are the file's commits, newest first. `heads` are the writes that no later write builds on."""
+
     def __init__(self, project: Catalogs, path: str) -> None:
         self.project = project
         self.path = path
@@ -71,17 +73,17 @@ class Provenance:
         return [self.writes[key] for key in parents_first(parents, tie_break)]
 
     def writes_in(self, commit: str) -> list[Written]:
-        """The writes to this file that `commit` brought, oldest first."""
+        """The writes to this file whose turns `commit` added, oldest first."""
         return self._writes_by_commit.get(commit, [])
 
     def commit_of(self, turn: TurnEntry) -> Commit | None:
-        """None until the turn is committed. In a squash, writes that cancel out leave the file's own history."""
+        """None if uncommitted. Falls back on the Session's history, since a squash omits writes that cancel out."""
         if turn.id not in self._commits and turn.session_path not in self._session_commits:
             self._session_commits[turn.session_path] = commits_bringing(self._history, turn.session_path)
         return self._commits.get(turn.id) or self._session_commits[turn.session_path].get(turn.id)
 
-    def is_folded(self, commit: Commit) -> bool:
-        """Whether `commit` is known to stand for several: it holds more than one turn, or is a shallow boundary."""
+    def is_combined(self, commit: Commit) -> bool:
+        """Whether `commit` may replace several commits: it adds more than one turn, or is a shallow boundary."""
         turns = self.brought.get(commit.hash) or self._history.turns_brought([commit.hash])[commit.hash]
         return commit.hash in self._history.boundary or len(turns) > 1
 
@@ -108,7 +110,7 @@ class Provenance:
         return found
 
     def _recorded_moves(self) -> dict[tuple[str, str], str | None]:
-        """Where turns say how a file came to its name, they know better than Git's likeness test."""
+        """Renames that turns recorded, by commit and new path. They override Git's rename detection."""
         moves: dict[tuple[str, str], str | None] = {}
         for revision in self.revisions:
             turns = self.brought[revision.commit.hash]
@@ -126,39 +128,41 @@ class Provenance:
         return moves
 
     def _first_write(self, path: str, turns: set[str]) -> Write | None:
-        """Of the writes by `turns` that led to the file at `path`, under any name, the one that began it."""
+        """The earliest write by `turns` that led to the file at `path`, under any name."""
         named = self._sessions.writes_to(path)
         ends = {key: named[key] for turn in turns if (key := (turn, path)) in named}
         if len(turns) == 1:
             return next((written.write for written in ends.values()), None)
-        reached = self._sessions.with_ancestors(self._staying(ends, [path]))
+        reached = self._sessions.with_ancestors(self._without_moved_away(ends, [path]))
         chain = {key: written.write for key, written in reached.items() if key[0] in turns}
         firsts = (write for _, write in sorted(chain.items()) if all(p.turn not in turns for p in write.prev))
         return next(firsts, None)
 
     def _own_writes(self, other_commits: set[str]) -> dict[Key, Written]:
         foreign = {turn for turns in self._history.turns_brought(other_commits).values() for turn in turns}
-        foreign = foreign | self._commits.keys() if self._is_vacated else foreign - self._commits.keys()
+        foreign = foreign | self._commits.keys() if self._was_moved_away else foreign - self._commits.keys()
         writes = {
             key: w for name in self.names for key, w in self._sessions.writes_to(name).items() if key[0] not in foreign
         }
-        writes |= self._under_passing_names()
-        # In a squash, what a former name got after a turn moved the file away is another file's.
+        writes |= self._writes_under_intermediate_names()
+        # Within a squash, writes to the old name after a turn moved the file belong to another file.
         moves = {key: written for key, written in writes.items() if written.write.moved_from}
         left = {(written.write.moved_from, self._commits.get(key[0])) for key, written in moves.items()}
         for key in writes.keys() - self._sessions.with_ancestors(moves).keys():
             if key[1] in self.names[1:] and (key[1], self._commits.get(key[0])) in left:
                 del writes[key]
-        return self._sessions.with_ancestors(self._staying(writes, self.names) or self._moved_unseen())
+        return self._sessions.with_ancestors(
+            self._without_moved_away(writes, self.names) or self._writes_before_hidden_move()
+        )
 
     @cached_property
-    def _is_vacated(self) -> bool:
-        """Whether a commit moved the file away, so that its writes are not for the next file of this name."""
+    def _was_moved_away(self) -> bool:
+        """Whether a commit moved the file away. Its writes then do not belong to a new file with this name."""
         departures = [move.commit for move in self._history.moves_from(self.path)]
         followed = {name for r in self.revisions for name in self._history.ancestors_among(r.commit, departures)}
         return any(c.hash not in followed for c in departures) and self.project.repo.blob("HEAD", self.path) is None
 
-    def _under_passing_names(self) -> dict[Key, Written]:
+    def _writes_under_intermediate_names(self) -> dict[Key, Written]:
         """A squash shows one rename, where a turn moved the file and someone then moved it on by hand."""
         found: dict[Key, Written] = {}
         for revision in self.revisions:
@@ -166,24 +170,26 @@ class Provenance:
             names = [revision.old_path] if revision.old_path and turns else []
             for name in names:
                 for turn, move in self._sessions.moves_from(name):
-                    is_passing = move.path not in (*names, *self.names) and not self.project.files.exists(move.path)
-                    if turn.id in turns and is_passing:
+                    is_intermediate = move.path not in (*names, *self.names) and not self.project.files.exists(
+                        move.path
+                    )
+                    if turn.id in turns and is_intermediate:
                         names.append(move.path)
                         found |= {key: w for key, w in self._sessions.writes_to(move.path).items() if key[0] in turns}
         return found
 
-    def _staying(self, writes: dict[Key, Written], names: list[str]) -> dict[Key, Written]:
-        """A file that a turn moved away took its writes with it, unless it came back."""
+    def _without_moved_away(self, writes: dict[Key, Written], names: list[str]) -> dict[Key, Written]:
+        """`writes` without those of a file that a turn moved to another name, unless it was moved back."""
         moves = {w.key: w for name in names for w in self._sessions.moves_from(name)}
         reached = self._sessions.with_ancestors(writes) if moves else {}
         gone = self._sessions.with_ancestors({key: move for key, move in moves.items() if key not in reached})
         return {key: written for key, written in writes.items() if key not in gone}
 
-    def _moved_unseen(self) -> dict[Key, Written]:
-        """A squash, a merge or a shallow clone hides a move made by hand; the text still gives it away."""
+    def _writes_before_hidden_move(self) -> dict[Key, Written]:
+        """Find the writes by content hash, for when a squash, merge or shallow clone hides a move made by hand."""
         oldest = self.revisions[-1:]
         began_in_a_merge = not oldest or oldest[0].status == "M"
-        if self._is_vacated or not self.project.is_node(self.path) or not (self._commits or began_in_a_merge):
+        if self._was_moved_away or not self.project.is_node(self.path) or not (self._commits or began_in_a_merge):
             return {}
         texts = [side for sides in self.sides(oldest) for side in sides] or [self.project.repo.blob("HEAD", self.path)]
         found = [w for text in texts if (result := fingerprint(text)) for w in self._sessions.writes_ending_in(result)]
@@ -196,7 +202,7 @@ class Provenance:
 
 
 def commits_bringing(history: CommitCatalog, session_path: str) -> dict[str, Commit]:
-    """The commit that first brought each turn of a Session."""
+    """The commit that first added each turn of a Session."""
     revisions = history.lineage(session_path, {}).revisions
     brought = history.turns_brought([revision.commit.hash for revision in revisions])
     return {turn: revision.commit for revision in revisions for turn in brought[revision.commit.hash]}
@@ -208,7 +214,7 @@ def current_name(project: Catalogs, path: str) -> str | None:
 
 
 def later_names(project: Catalogs, path: str) -> Iterator[str]:
-    """`path`, then each name that a file there has been moved on to."""
+    """`path`, then each name that the file was later moved to."""
     names = [path]
     for name in names:
         yield name

@@ -1,4 +1,4 @@
-"""The last write to a file that still counts, and whether its commit holds more than that write."""
+"""Find a file's last write, and whether its commit also contains a later hand edit."""
 
 from forge.index.catalog.commits import Commit
 from forge.index.catalog.sessions import Written
@@ -8,26 +8,26 @@ from forge.text.fingerprints import comparable_bytes, fingerprint
 
 
 def last_write(provenance: Provenance, committed: bytes | None) -> Written | None:
-    """`committed` is the file at HEAD. After a merge there are several; one that it discarded does not count."""
+    """`committed` is the file at HEAD. A merge can leave several last writes; those it discarded are skipped."""
     writes, result = provenance.writes, fingerprint(committed)
-    standing: set[Key] = set()
+    remaining: set[Key] = set()
     reached = list(provenance.heads)
     for key in reached:
         if writes[key].write.after == result or not _was_discarded(provenance, writes[key], committed):
-            standing.add(key)
+            remaining.add(key)
         else:
             reached += sorted({(p.turn, p.path) for p in writes[key].write.prev} & writes.keys() - set(reached))
-    if len(standing) > 1:
-        exact = {key for key in standing if writes[key].write.after == result}
-        shown = {key for key in standing if _shows(writes[key].write, committed)}
-        pending = {key for key in standing if not provenance.commit_of(writes[key].turn)}
-        best = pending or exact or shown or standing
+    if len(remaining) > 1:
+        exact = {key for key in remaining if writes[key].write.after == result}
+        shown = {key for key in remaining if _is_visible(writes[key].write, committed)}
+        pending = {key for key in remaining if not provenance.commit_of(writes[key].turn)}
+        best = pending or exact or shown or remaining
         return [written for written in provenance.in_order if written.key in best][-1]
-    return writes[standing.pop()] if standing else None
+    return writes[remaining.pop()] if remaining else None
 
 
 def hides_an_edit(provenance: Provenance, last: Written, commit: Commit, committed: bytes | None) -> bool:
-    """Whether a squash, an amend or a shallow boundary holds a change made after the last write."""
+    """Whether a squash, an amend or a shallow boundary contains a change made after the last write."""
     revision = next((revision for revision in provenance.revisions if revision.commit == commit), None)
     if revision is None or (revision == provenance.revisions[0] and fingerprint(committed) == last.write.after):
         return False
@@ -39,26 +39,26 @@ def hides_an_edit(provenance: Provenance, last: Written, commit: Commit, committ
     writes = provenance.writes_in(commit.hash)
     if any(written.write.before == fingerprint(before) for written in writes):
         return True
-    # It was made on another text, so what differs may have come from there.
+    # The write started from a different text, which may explain the difference.
     result = provenance.replay.results.get(last.key)
     others = set(comparable_bytes(before) or ()).union(*(_net_change(written.write)[0] for written in writes))
     return result is not None and not others.union(result.lines).issuperset(comparable_bytes(after) or ())
 
 
 def _was_discarded(provenance: Provenance, written: Written, committed: bytes | None) -> bool:
-    """Whether the write's own commit had it, HEAD does not, and no commit took it out: so a merge did."""
+    """Whether a merge dropped the write: its commit has the change, HEAD does not, and no commit removed it."""
     history, write = provenance.project.history, written.write
-    own = provenance.commit_of(written.turn)
-    if own is None or not history.has_merge_after(own) or _shows(write, committed):
+    turn_commit = provenance.commit_of(written.turn)
+    if turn_commit is None or not history.has_merge_after(turn_commit) or _is_visible(write, committed):
         return False
-    revisions = [revision for revision in provenance.revisions if revision.commit == own]
-    revisions += [revision for revision in provenance.hand_revisions if history.descends(revision.commit, own)]
-    shown = [(_shows(write, before), _shows(write, after)) for before, after in provenance.sides(revisions)]
-    return bool(shown) and revisions[0].commit == own and shown[0][1] and (True, False) not in shown[1:]
+    revisions = [revision for revision in provenance.revisions if revision.commit == turn_commit]
+    revisions += [revision for revision in provenance.hand_revisions if history.descends(revision.commit, turn_commit)]
+    shown = [(_is_visible(write, before), _is_visible(write, after)) for before, after in provenance.sides(revisions)]
+    return bool(shown) and revisions[0].commit == turn_commit and shown[0][1] and (True, False) not in shown[1:]
 
 
-def _shows(write: Write, data: bytes | None) -> bool:
-    """Whether any of the write's change is in `data`. Without a diff, only that the file is not as before."""
+def _is_visible(write: Write, data: bytes | None) -> bool:
+    """Whether any of the write's change is in `data`. Without a diff, whether the file has changed at all."""
     added, removed = _net_change(write)
     lines = comparable_bytes(data)
     if lines is None or not (added or removed):

@@ -1,4 +1,4 @@
-"""Replay a node's writes to learn which turn added each line. Needs no Git: the turns hold it all."""
+"""Replay a node's recorded diffs to find which turn added each line. This does not use Git."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
@@ -12,7 +12,7 @@ from forge.text.fingerprints import hash_lines
 from forge.text.redaction import MASK, redact
 from forge.text.redaction.format1 import mask_for_hashing
 
-Origin = tuple[Key, int]  # a line's identity: the write that added it, and where
+Origin = tuple[Key, int]  # the write that added a line, and the line's index in its result (negative if unknown)
 
 
 class State(NamedTuple):
@@ -32,12 +32,12 @@ class WriteReplay:
             self._replay(key, writes[key])
 
     def origins(self, heads: Collection[Key], lines: Sequence[str]) -> list[Origin | None]:
-        """Where each of `lines` came from, in a text that grew out of `heads`."""
+        """The origin of each of `lines`, which are a later version of the results of the writes `heads`."""
         return self._combine({key: self._claims(key, lines, None) for key in heads}, len(lines))
 
-    def adrift(self, heads: Collection[Key], lines: Sequence[str]) -> set[int]:
-        """Repeated lines with changes on both sides. They match what `heads` left, but perhaps by chance."""
-        loose: set[int] = set()
+    def weak_matches(self, heads: Collection[Key], lines: Sequence[str]) -> set[int]:
+        """Repeated lines with changes directly above and below. Their match with `heads` may be a coincidence."""
+        weak: set[int] = set()
         anchored: set[int] = set()
         for result in (self.results[key] for key in heads if key in self.results):
             common = repeated(result.lines, lines) | {""}
@@ -46,12 +46,12 @@ class WriteReplay:
             )
             for _, group in groupby(pairs, lambda item: (item[1][0] - item[0], item[1][1] - item[0])):
                 run = [new for _, (new, _) in group]
-                is_loose = all(lines[index] in common for index in run) and len(run) < len(lines)
-                (loose if is_loose else anchored).update(run)
-        return loose - anchored
+                is_weak = all(lines[index] in common for index in run) and len(run) < len(lines)
+                (weak if is_weak else anchored).update(run)
+        return weak - anchored
 
     def parents(self, heads: Collection[Key], lines: Sequence[str], rewritten: Collection[int]) -> tuple[Parent, ...]:
-        """`heads` as the parents of a write that starts from `lines`, of which `rewritten` only look the same."""
+        """`heads` as the parents of a write that starts from `lines`. The `rewritten` lines count as new."""
         found = []
         for key in sorted(heads):
             gap = ""
@@ -61,8 +61,8 @@ class WriteReplay:
             found.append(Parent(*key, gap))
         return tuple(found)
 
-    def put_back(self, parent: Parent) -> tuple[list[str], set[int]]:
-        """The text after `parent`'s gap, and the lines of it that the gap both removed and added."""
+    def added_again_in_gap(self, parent: Parent) -> tuple[list[str], set[int]]:
+        """The text after applying `parent`'s gap, and the lines that the gap removed and added again."""
         result, removed = self.results.get((parent.turn, parent.path)), changed_lines(parent.gap, "-")
         lines, sources = (apply_diff(result.lines, parent.gap) if result and removed else None) or ([], [])
         return lines, {index for index, old in enumerate(sources) if old is None and lines[index] in removed}
@@ -117,11 +117,11 @@ class WriteReplay:
         return {new: origin for new, old in pairs.items() if (origin := result.origins[old])}
 
     def _claims_by_hunks(self, head: Key, lines: Sequence[str]) -> dict[int, Origin]:
-        """Without the text it began with, a write is credited only where a hunk of it matches exactly once."""
+        """For writes whose starting text is unknown: credit a hunk's lines only if the hunk matches exactly once."""
         claims: dict[int, Origin] = {}
-        touched: set[str] = set()  # a line that a later write removed or added is not an earlier one's
-        line_of_descent = {key: self._parents[key] for key in self.ancestors(head)}
-        for key in reversed(parents_first(line_of_descent, lambda key: 0)):
+        touched: set[str] = set()  # lines changed by later writes, which earlier writes cannot claim
+        ancestry = {key: self._parents[key] for key in self.ancestors(head)}
+        for key in reversed(parents_first(ancestry, lambda key: 0)):
             write = self._writes[key]
             for index in _added_lines(write.diff or "", lines):
                 if lines[index] not in touched:
@@ -131,13 +131,15 @@ class WriteReplay:
         return claims
 
     def _combine(self, claims: Mapping[Key, dict[int, Origin]], length: int) -> list[Origin | None]:
-        """After a merge: a line that either side removed stays removed, and one that both claim is nobody's."""
+        """Merge the claims of several parents. A line has no origin if a side removed it or two writes claim it."""
         if len(claims) == 1:
             (only,) = claims.values()
             return [only.get(index) for index in range(length)]
         sides = [(self.ancestors(key), set(self.results[key].origins)) for key in claims if key in self.results]
-        unplayed = [self.ancestors(key) - self.results.keys() for key in claims if key not in self.results]
-        removed = {line for keys in unplayed for key in keys for line in changed_lines(self._writes[key].diff or "")}
+        not_replayed = [self.ancestors(key) - self.results.keys() for key in claims if key not in self.results]
+        removed = {
+            line for keys in not_replayed for key in keys for line in changed_lines(self._writes[key].diff or "")
+        }
 
         def is_alive(origin: Origin) -> bool:
             key, place = origin

@@ -11,7 +11,7 @@ from forge.queries.provenance.who_wrote import in_log_order
 
 @dataclass(frozen=True)
 class Revision:
-    """A squash appears once for each turn it holds. `author` is the commit's; `actor` is the turn's."""
+    """A squash appears once for each turn it contains. `author` is the commit's; `actor` is the turn's."""
 
     commit: str | None
     at: str

@@ -51,7 +51,7 @@ def replay(project: Project, name: str | None, until: str | None = None, with_co
 
 
 class Versions:
-    """Git's exact bytes where a commit still has them, else what the recorded diffs give, else None."""
+    """A file before or after a write: from a commit if one has it, else from the recorded diffs, else None."""
 
     def __init__(self, project: Project, session: Session) -> None:
         self._project = project

@@ -68,13 +68,13 @@ def who_wrote(project: Project, name: str) -> WhoWrote:
 
 
 def decision_of(project: Project, turn: TurnEntry) -> str | None:
-    """The Decision that a turn made, where it is now."""
+    """The current path of the Decision that a turn made."""
     path = turn.data.get("decision")
     return (current_name(project, path) or path) if path else None
 
 
 def in_log_order(project: Project, revisions: list[FileRevision]) -> list[FileRevision]:
-    """Commits on two branches within one second have no order of their own, so they take `git log`'s."""
+    """Commits made on two branches in the same second are put in the order of `git log`."""
     history = project.history
     ties = ((a.commit, b.commit) for a, b in pairwise(revisions))
     if not history.head or all(a.moment != b.moment or history.descends(a, b) for a, b in ties):
