@@ -1,1 +1,1 @@
-"""What is derived from files and history, cached under the Git directory."""
+"""Data derived from files and history, cached under the Git directory."""

@@ -1,4 +1,4 @@
-"""Recognize an `ontology/` folder that the repository had for something else before it used Forge."""
+"""Detect an `ontology/` folder that the repository used for something else before it adopted Forge."""
 
 from forge.model.errors import Unreadable
 from forge.model.folders import DEFAULT_FOLDERS, Folders
@@ -10,7 +10,7 @@ UNION_COMMENT = "# Two clones may add turns to one Session: keep both."
 
 
 def has_unrelated_ontology(files: Files, folders: Folders) -> bool:
-    """Forge's first write records the answer in `forge.toml`, since it adds type folders there."""
+    """Forge's first write saves the result in `forge.toml`, because the type folders it adds would change it."""
     if folders.ontology != DEFAULT_FOLDERS.ontology or _has_been_used(files, folders.sessions):
         return False
     names = files.names_in(folders.ontology)
@@ -27,5 +27,5 @@ def _has_been_used(files: Files, sessions: str) -> bool:
         from forge.formats.session.timeline import turn_ids
 
         return any(turn_ids(read(name)) for name in files.names_in(sessions) if is_markdown(name))
-    except Unreadable:  # as in a sparse checkout that is offline
+    except Unreadable:  # for example, in a sparse checkout that is offline
         return True

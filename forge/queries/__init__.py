@@ -1,1 +1,1 @@
-"""Questions about the record. None of them writes to the tree."""
+"""Read-only queries. None of them writes to the worktree."""

@@ -1,4 +1,4 @@
-"""How decisions are tied to nodes, turns and code."""
+"""Look up the links between decisions and nodes, turns and code."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -11,7 +11,7 @@ from forge.text.globs import fixed_folder, governs
 
 
 def decisions_at(project: Project, paths: Iterable[str]) -> list[Node]:
-    """Those of `paths` that are Decisions, each once, followed to where they are now."""
+    """The Decisions among `paths`, without duplicates, following any renames."""
     catalog = project.nodes
     nodes = (catalog.get(path) or catalog.get(current_name(project, path) or "") for path in dict.fromkeys(paths))
     return list({node.path: node for node in nodes if node and node.type == DECISION}.values())
@@ -21,7 +21,7 @@ def decisions_on(project: Project, path: str) -> list[Node]:
     """The decisions that wrote a node or say that they affect it."""
     declared = [edge.source for edge in project.nodes.edges_to(path) if edge.relation == "affects"]
     turns = [written.turn for written in project.provenance(path).in_order]
-    # A decision writes the records it retires too, without being about them.
+    # A decision also writes the records it supersedes, but that does not mean it affects them.
     writing = [
         turn.data["decision"]
         for turn in turns
@@ -76,7 +76,7 @@ def nodes_governing(project: Project, path: str) -> list[str]:
 
 
 def decisions_governing(project: Project, path: str) -> list[Node]:
-    """For code: the decisions that govern it, directly or through a node, or were made by a Session that wrote it."""
+    """The decisions that govern a code path, directly or through a node, or come from a Session that wrote it."""
     if node := project.nodes.get(path):
         return [node] if node.type == DECISION else _current_first(project, decisions_on(project, path))
     governing = nodes_governing(project, path)

@@ -1,4 +1,4 @@
-"""What a user means by NODE or PATH."""
+"""Resolve the NODE and PATH arguments that users give."""
 
 import os
 import posixpath
@@ -25,13 +25,13 @@ def find_file(project: Project, name: str) -> str:
 
 def node_to_write(project: Project, name: str) -> str:
     """The node that `name` means, or the path at which to create it."""
-    if found := _present(project, name, nodes_only=True) or _by_other_name(project, name):
+    if found := _existing_path(project, name, nodes_only=True) or _by_other_name(project, name):
         return found
     return new_node_path(project, name)
 
 
 def new_node_path(project: Project, name: str) -> str:
-    """A type's folder is spelled as the Ontology spells it; a bare name needs a type, unless typed in such a folder."""
+    """The path for a new node, with the type folder's standard spelling. A bare name works only in such a folder."""
     ontology = project.folders.ontology
     for candidate in _candidates(project, name):
         folder, file = posixpath.split(candidate if is_markdown(candidate) else f"{candidate}.md")
@@ -49,12 +49,12 @@ def new_node_path(project: Project, name: str) -> str:
     raise ForgeError(
         "no-such-node",
         f"There is no node “{one_line(name, 80)}”, and its name does not say what type a new one would be.",
-        f"{_suggestion(project, name)}To create one, lead with its type ({', '.join(TYPES)}): `Architecture/auth.md`.",
+        f"{_suggestion(project, name)}To create one, start with a type ({', '.join(TYPES)}): `Architecture/auth.md`.",
     )
 
 
 def free_path(project: Project, node_type: str, title: str, taken: set[str]) -> str:
-    """A path for a new node that is not among the folded paths in `taken`. It is added to them."""
+    """A path for a new node that is not among the case-folded paths in `taken`. Also adds it to `taken`."""
     base = f"{project.folders.ontology}/{node_type}/{slug(title)}"
     paths = (f"{base}{f'-{number}' * (number > 1)}.md" for number in range(1, len(taken) + 2))
     path = next(path for path in paths if fold(path) not in taken)
@@ -68,15 +68,15 @@ def file_or_code_path(project: Project, name: str) -> str:
     folder = next((path for path in candidates if not path or project.repo.file(path).is_dir()), None)
     if folder is not None:
         return folder
-    if found := _present(project, name, nodes_only=False) or _by_other_name(project, name):
+    if found := _existing_path(project, name, nodes_only=False) or _by_other_name(project, name):
         return found
     return find_node(project, name, or_deleted=True) if _names_a_node(project, name) else candidates[0]
 
 
 def is_path(project: Project, name: str) -> bool:
-    """Whether `name` is meant as a path and not as words. A lone word is a path only if a file has that name."""
+    """Whether `name` is a path and not search text. A single word is a path only if a file has that name."""
     try:
-        found = _present(project, name, nodes_only=False)
+        found = _existing_path(project, name, nodes_only=False)
     except ForgeError:
         if " " in name:
             return False
@@ -97,7 +97,7 @@ def _names_a_node(project: Project, name: str) -> bool:
 
 
 def _find(project: Project, name: str, *, nodes_only: bool, or_deleted: bool) -> str:
-    found = _present(project, name, nodes_only) or _by_other_name(project, name)
+    found = _existing_path(project, name, nodes_only) or _by_other_name(project, name)
     if found is None and or_deleted:
         paths = (path for path in _with_suffixes(project, name) if not nodes_only or project.is_node(path))
         found = next((path for path in paths if _was_deleted(project, path)), None)
@@ -108,14 +108,14 @@ def _find(project: Project, name: str, *, nodes_only: bool, or_deleted: bool) ->
     raise ForgeError("no-such-node", f"There is no {what} “{one_line(name, 80)}”.", hint.strip())
 
 
-def _present(project: Project, name: str, nodes_only: bool) -> str | None:
-    """Looks at the folders named and no others, so that it takes no longer in a large Ontology."""
+def _existing_path(project: Project, name: str, nodes_only: bool) -> str | None:
+    """Lists only the folders in the given path, so that it stays fast in a large Ontology."""
     for candidate in _with_suffixes(project, name):
         if project.commit:
             path = candidate if candidate in project.files.tracked() else None
         else:
             path = _spelled_on_disk(project.repo.root, candidate)
-            path = _inside(project, project.repo.root / path, name) if path else None
+            path = _repo_relative(project, project.repo.root / path, name) if path else None
             path = path if path and project.repo.file(path).is_file() else None
         if path and (not nodes_only or project.is_node(path)):
             return path
@@ -141,27 +141,27 @@ def _with_suffixes(project: Project, name: str) -> list[str]:
 
 
 def _candidates(project: Project, name: str) -> list[str]:
-    """As seen from the current folder, the root, and the Ontology."""
+    """The paths `name` could mean: relative to the current folder, the repository root, and the Ontology."""
     repo = project.repo
     written = name.strip().replace("\\", "/")
     if "\0" in written or len(written) > 4000 or written.encode(errors="replace").decode() != written:
         raise ForgeError("bad-name", f"“{one_line(name, 80)}” cannot be a file name.", "Give a path in the repository.")
     is_anchored = os.path.isabs(written) or not {".", ".."}.isdisjoint(written.split("/"))
     bases = [repo.start] if is_anchored else [repo.start, repo.root, repo.root / project.folders.ontology]
-    return list(dict.fromkeys(_inside(project, base / written, name) for base in bases))
+    return list(dict.fromkeys(_repo_relative(project, base / written, name) for base in bases))
 
 
-def _inside(project: Project, place: Path, name: str) -> str:
+def _repo_relative(project: Project, place: Path, name: str) -> str:
     real = Path(os.path.realpath(place))
     root = project.repo.root
     if not real.is_relative_to(root) or ".git" in (part.lower() for part in real.relative_to(root).parts):
-        message = f"“{one_line(name, 200)}” leads outside the repository's own files."
+        message = f"“{one_line(name, 200)}” is outside the repository or inside .git."
         raise ForgeError("outside-workspace", message, "Name a file inside the repository.")
     return "" if real == root else real.relative_to(root).as_posix()
 
 
 def _spelled_on_disk(root: Path, path: str, *, partly: bool = False) -> str | None:
-    """`path` in the letter case and Unicode form that the disk has. With `partly`, its end need not exist."""
+    """`path` with the letter case and Unicode form used on disk. With `partly`, its last parts need not exist."""
     spelled: list[str] = []
     for part in path.split("/"):
         try:

@@ -1,4 +1,4 @@
-"""Nodes: the list, and one node's card."""
+"""List nodes, or show the details of one."""
 
 from dataclasses import dataclass
 
@@ -46,7 +46,7 @@ class NodeCard(NodeSummary):
     backlinks: list[str]
     relations: list[Relation]  # the links and backlinks, each with its kind
     governs: list[str]
-    revision: str  # pass it as `base` when writing, and an edit made meanwhile is never overwritten
+    revision: str  # pass it as `base` when writing, so that a concurrent edit is never overwritten
 
 
 def list_nodes(project: Project, type: str | None = None) -> NodeList:
@@ -82,7 +82,7 @@ def node_at(project: Project, path: str) -> Node:
 
 
 def sessions_of(project: Project, path: str) -> dict[str, str]:
-    """The title of each Session that wrote or linked a node, by id, in the order they first did."""
+    """The title of each Session that wrote or linked a node, by id, in order of first write or link."""
     provenance = project.provenance(path)
     linking = [turn for name in provenance.names for turn in project.sessions.turns_naming("node", name)]
     return {turn.session: turn.session_title for turn in [*(written.turn for written in provenance.in_order), *linking]}

@@ -1,4 +1,4 @@
-"""What a user means by SESSION or TURN, and which Session is current."""
+"""Resolve the SESSION and TURN arguments that users give, and find the current Session."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -33,7 +33,7 @@ def find_session(project: Project, name: str | None) -> SessionFile:
 def no_session(project: Project) -> ForgeError:
     hint = "Start one with `forge session new TITLE`"
     if active := [entry for entry in project.sessions.all() if entry.status == "active"]:
-        hint += f", or go on with “{one_line(active[-1].title, 40)}”: `forge session use {active[-1].id}`"
+        hint += f", or continue “{one_line(active[-1].title, 40)}”: `forge session use {active[-1].id}`"
     return ForgeError("no-session", "There is no current Session.", f"{hint}.")
 
 
@@ -42,7 +42,7 @@ def named_session(project: Project, name: str) -> SessionFile:
 
 
 def current_session(project: Project) -> SessionFile | None:
-    """The one last used on this branch, else in this worktree if it is present and active."""
+    """The Session last used on this branch, else the last one used in this worktree if it exists and is active."""
     found = _current(project)
     return found and with_undos(project, found)
 
@@ -62,7 +62,7 @@ def with_undos(project: Project, found: SessionFile) -> SessionFile:
 
 
 def statuses(project: Project, sessions: Sequence["Session | SessionEntry"]) -> list[str]:
-    """Each Session's status. One that ships on merge is shipped once the default branch has that turn."""
+    """Each Session's status. A Session that ships on merge is shipped once the default branch has its ship turn."""
     shipped = set()
     if waiting := [session for session in sessions if session.ships_with]:
         from forge.store.branches import default_branch_tips
@@ -76,8 +76,8 @@ def statuses(project: Project, sessions: Sequence["Session | SessionEntry"]) -> 
 
 
 def find_turn(project: Project, name: str) -> "TurnEntry":
-    """By its id, or a unique part of it."""
-    ids = project.sessions.turn_ids_holding(one_line(name).lower()) if name.strip() else []
+    """Find a turn by its id, or by a unique part of the id."""
+    ids = project.sessions.turn_ids_containing(one_line(name).lower()) if name.strip() else []
     if len(ids) == 1 and (turn := project.sessions.turn(ids[0])):
         return turn
     hint = "`forge session show` lists a Session's turns with their ids."
@@ -121,7 +121,7 @@ def _remembered(project: Project, remembered: state.Remembered) -> SessionFile |
 
 
 def _open_entry(project: Project, entry: "SessionEntry") -> SessionFile | None:
-    """Of several files with one id, the one that this worktree writes to, else the one with the most turns."""
+    """If several files have this id, open the one this worktree writes to, else the one with the most turns."""
     paths = [entry.path, *(copy for copy, original in project.sessions.copies() if original == entry.path)]
     if len(paths) == 1:
         return _read(project, entry.path)
@@ -129,7 +129,7 @@ def _open_entry(project: Project, entry: "SessionEntry") -> SessionFile | None:
     opened = filter(None, (_read(project, path) for path in used[:1] or paths))
     found = max(opened, key=lambda copy: len(copy.session.turns), default=None)
     if found:
-        project.listener.notice(f"{len(paths)} files hold {entry.id}, and {found.session.path} is used. Keep one.")
+        project.listener.notice(f"{len(paths)} files have the id {entry.id}; using {found.session.path}. Keep one.")
     return found
 
 

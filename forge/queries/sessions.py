@@ -1,4 +1,4 @@
-"""Sessions: the list, and one with its timeline."""
+"""List Sessions, or show one with its timeline."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Where the user stands, and what to do next."""
+"""The workspace's current state, and the suggested next step."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from forge.text.fingerprints import same_content
 
 @dataclass(frozen=True)
 class RunStatus:
-    """A run that can go on. Its state is `running`, `waiting`, `unfinished` (cut short) or `failed`."""
+    """A run that can be continued. Its state is `running`, `waiting`, `unfinished` (interrupted) or `failed`."""
 
     session: str
     run: str
@@ -49,17 +49,17 @@ def status(project: Project, session_name: str | None) -> Status:
     if (merge := PendingMerge.load(repo)) and not merge.conflicts:
         step = "A sync is running, or was interrupted. Finish it with `forge sync`."
     elif operation := operation_in_progress(repo):
-        step = f"A {operation} is under way. {how_to_finish(repo, operation)}"
+        step = f"A {operation} is in progress. {how_to_finish(repo, operation)}"
     elif state == "paused":
-        step = "Go on with `forge session resume`."
+        step = "Continue with `forge session resume`."
     elif unsaved and state == "active":
         step = "Record your edits with `forge save -m TEXT`."
     elif turns and not unsaved:
         step = "Share your turns with `forge sync`."
     elif state == "active":
-        step = "Talk with `forge say TEXT`, or decide with `forge decide TITLE --because TEXT`."
+        step = "Add a message with `forge say TEXT`, or decide with `forge decide TITLE --because TEXT`."
     elif state is None and project.sessions.has_turns:
-        step = "Pick up a Session with `forge session use SESSION`, or start one with `forge session new TITLE`."
+        step = "Continue a Session with `forge session use SESSION`, or start one with `forge session new TITLE`."
     else:
         step = "Start a Session with `forge session new TITLE`."
     title = session.title if session else None

@@ -1,4 +1,4 @@
-"""A word that must be one of a few."""
+"""Validate arguments that must be one of a fixed set of values or within a range."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from forge.text.names import field_name
 
 
 def one_of(what: str, given: str, allowed: Sequence[str]) -> str:
-    """Letter case does not matter, nor `-` against `_`."""
+    """Matching ignores letter case, and treats `-` and `_` as the same."""
     for choice in allowed:
         if field_name(choice) == field_name(given):
             return choice

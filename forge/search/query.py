@@ -1,4 +1,4 @@
-"""A query as its words and characters, and the ways in which each may appear in a document."""
+"""Split a query into units (words and characters), and list the ways each may appear in a document."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,81 +11,81 @@ from forge.search import stop_words
 from forge.search.terms import is_unspaced, pairs, stem, terms, tokens
 from forge.text.names import fold
 
-_MOST_UNITS = 200
+_MAX_UNITS = 200
 
-Span = tuple[int, ...]  # the units of the query that something stands for
+Span = tuple[int, ...]  # the indexes of the query units that a variant matches
 
 
-class Reading(NamedTuple):
-    """One way a part of the query can appear in a document: as all of `terms`."""
+class Variant(NamedTuple):
+    """One way a part of the query can appear in a document. It matches if all of `terms` are present."""
 
     span: Span
     terms: tuple[str, ...]
-    worth: float = 1.0
+    weight: float = 1.0
 
 
 class Query:
     def __init__(self, text: str, *, is_question: bool = False) -> None:
-        """A question loses the words that only shape it, unless it has no others."""
+        """Stop words are removed from a question, unless it has no other words."""
         self.units: list[str] = []  # stems, and single characters
-        self.readings: list[Reading] = []
+        self.variants: list[Variant] = []
         self.words: dict[int, str] = {}  # as typed, by unit
         found = list(tokens(text))
-        for token, is_run in dict.fromkeys(_telling(found, text) if is_question else found):
+        for token, is_run in dict.fromkeys(_without_stop_words(found, text) if is_question else found):
             start = len(self.units)
-            if start > _MOST_UNITS:
+            if start > _MAX_UNITS:
                 break
             if is_run:
-                self.units += token[:_MOST_UNITS]
-                spans = enumerate(pairs(token[:_MOST_UNITS]), start)
-                self.readings += [Reading(tuple(range(at, at + len(pair))), (pair,)) for at, pair in spans]
+                self.units += token[:_MAX_UNITS]
+                spans = enumerate(pairs(token[:_MAX_UNITS]), start)
+                self.variants += [Variant(tuple(range(at, at + len(pair))), (pair,)) for at, pair in spans]
             else:
                 self.units.append(stem(token))
                 self.words[start] = token
-                self.readings.append(Reading((start,), (stem(token),)))
+                self.variants.append(Variant((start,), (stem(token),)))
         named = set(_name_terms(text))
         self.names = {unit for unit in self.words if self.units[unit] in named}
 
-    def joined_words(self) -> Iterator[Reading]:
+    def joined_words(self) -> Iterator[Variant]:
         """`time out` may be written `timeout`."""
         for (first, one), (second, other) in pairwise(self.words.items()):
             if second == first + 1 and (one + other).isalnum():
-                yield Reading((first, second), (stem(one + other),))
+                yield Variant((first, second), (stem(one + other),))
 
-    def synonyms(self, groups: Sequence[Sequence[str]], worth: float) -> Iterator[Reading]:
-        """For each phrase of a group that the query holds, the group's other phrases."""
-        cues = self.cues()
+    def synonyms(self, groups: Sequence[Sequence[str]], weight: float) -> Iterator[Variant]:
+        """For each phrase of a group that the query contains, yield the group's other phrases."""
+        substrings = self.substrings()
         for group in groups:
-            for phrase in (Query(text) for text in group if any(cue in fold(text) for cue in cues)):
+            for phrase in (Query(text) for text in group if any(part in fold(text) for part in substrings)):
                 length = len(phrase.units)
                 for start in range(len(self.units) if length else 0):
                     if self.units[start : start + length] == phrase.units:
                         others = (
-                            other.readings for other in map(Query, group) if other.units not in ([], phrase.units)
+                            other.variants for other in map(Query, group) if other.units not in ([], phrase.units)
                         )
                         span = tuple(range(start, start + length))
-                        yield from (Reading(span, tuple(r.terms[0] for r in own), worth) for own in others)
+                        yield from (Variant(span, tuple(v.terms[0] for v in own), weight) for own in others)
 
-    def cues(self) -> set[str]:
-        """Strings of which any text that shares a term with the query holds one. A stem may end unlike its word."""
-        own = (term for reading in self.readings for term in reading.terms)
+    def substrings(self) -> set[str]:
+        """Substrings used to skip text that cannot match the query. Shortened, as stemming can change endings."""
+        own = (term for variant in self.variants for term in variant.terms)
         return {term if is_unspaced(term) else term[: max(len(term) - 1, 2)] for term in own}
 
 
-def slips(word: str) -> set[str]:
-    """The stems of all that is one slip of the hand from `word`, but for its first letter."""
+def typo_stems(word: str) -> set[str]:
+    """The stems of all strings that are one typo away from `word` and have the same first letter."""
     splits = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
     near = {head + tail[1:] for head, tail in splits} | {head + tail[1::-1] + tail[2:] for head, tail in splits}
     near |= {head + letter + tail[skip:] for head, tail in splits for letter in ascii_lowercase for skip in (0, 1)}
     return set(map(stem, near))
 
 
-def _telling(found: list[tuple[str, bool]], text: str) -> list[tuple[str, bool]]:
+def _without_stop_words(found: list[tuple[str, bool]], text: str) -> list[tuple[str, bool]]:
     fillers = "|".join(stop_words.UNSPACED)
     pieces = [(piece, is_run) for token, is_run in found for piece in (re.split(fillers, token) if is_run else [token])]
     ignored = stop_words.ENGLISH - _used_as_names(text)
-    telling = [(p, is_run) for p, is_run in pieces if (len(p) > 1 if is_run else p not in ignored)]
-    return telling or [piece for piece in pieces if all(piece)] or found
+    kept = [(p, is_run) for p, is_run in pieces if (len(p) > 1 if is_run else p not in ignored)]
+    return kept or [piece for piece in pieces if all(piece)] or found
 
 
 def _used_as_names(text: str) -> set[str]:
@@ -98,15 +98,15 @@ def _used_as_names(text: str) -> set[str]:
 
 
 def _name_terms(text: str) -> list[str]:
-    """Words with a capital, past the first; among Chinese or Japanese, every word in Latin letters."""
+    """Terms that look like names: words with a capital, except the first; in Chinese or Japanese, all Latin words."""
     found = terms(text)
     if any(map(is_unspaced, found)):
         return found
     return terms(" ".join(word for word in re.findall(r"\w+", text)[1:] if word != word.lower()))
 
 
-def lexicon_groups(cues: Iterable[str]) -> list[list[str]]:
-    """The groups in which any of `cues` occurs: a quick sieve, since stemming all of them would be slow."""
+def lexicon_groups(substrings: Iterable[str]) -> list[list[str]]:
+    """The lexicon groups that contain any of `substrings`. A quick filter, since stemming all groups is slow."""
     lines = Path(__file__).with_name("lexicon.txt").read_text("utf-8").splitlines()
-    found = {number for cue in cues for number, line in enumerate(lines) if cue in line}
+    found = {number for part in substrings for number, line in enumerate(lines) if part in line}
     return [lines[number].split(" | ") for number in sorted(found) if not lines[number].startswith("#")]

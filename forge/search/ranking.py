@@ -1,19 +1,19 @@
-"""Rank documents for a query by BM25F, and say how much of the query each one covers."""
+"""Rank documents for a query by BM25F, and measure how much of the query each one covers."""
 
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from forge.search.query import Query, Reading, Span, lexicon_groups, slips
+from forge.search.query import Query, Span, Variant, lexicon_groups, typo_stems
 from forge.search.terms import is_unspaced
 from forge.search.text_index import FIELDS, TextIndex
 
 _BOOSTS = {"title": 4.0, "aliases": 4.0, "options": 2.5, "reason": 1.0, "body": 1.0, "talk": 1.0}
 _SATURATION = 2.0
-_GUESS = 0.7  # the worth of a completed or corrected word
-_SYNONYM = 0.5  # the worth of a word from the built-in lexicon: too little for confidence by itself
-_PAIR = 0.6  # the worth of a pair of characters: a word yields about two
-# In a small workspace every term is common; this many imagined documents keep known terms from counting for nothing.
+_GUESS = 0.7  # the weight of a completed or corrected word
+_SYNONYM = 0.5  # the weight of a word from the built-in lexicon: too low for a confident answer by itself
+_PAIR = 0.6  # the weight of a pair of characters: a word yields about two pairs
+# In a small workspace every term is common. Pretend there are this many more documents, so common terms still count.
 _PRIOR_DOCUMENTS = 50
 _TYPO_LENGTHS = range(5, 25)
 
@@ -25,50 +25,50 @@ class Ranking:
         self._query = query = Query(text, is_question=is_question)
         others = [*query.synonyms(glossary, 1.0), *query.joined_words()]
         if is_question:
-            others += [*self._corrections(), *query.synonyms(lexicon_groups(query.cues()), _SYNONYM)]
+            others += [*self._corrections(), *query.synonyms(lexicon_groups(query.substrings()), _SYNONYM)]
         else:
             others += self._completions()
-        self._found = {reading: self._documents(reading) for reading in [*query.readings, *others]}
-        self.readings = [*query.readings, *(reading for reading in others if self._found[reading])]
+        self._found = {variant: self._documents(variant) for variant in [*query.variants, *others]}
+        self.variants = [*query.variants, *(variant for variant in others if self._found[variant])]
         self._importance = self._unit_importance()
         self.scores = self._scores()
 
     def coverage(self, document: int) -> float:
-        return self._covered(self._readings_in(document))
+        return self._covered(self._variants_in(document))
 
     def coverage_by(self, terms: Collection[str]) -> float:
-        """The share of the query, weighted by rarity, that a text with these terms holds."""
-        return self._covered([r for r in self.readings if all(term in terms for term in r.terms)])
+        """The share of the query, weighted by rarity, that a text with these terms matches."""
+        return self._covered([v for v in self.variants if all(term in terms for term in v.terms)])
 
     def words_in(self, document: int) -> float:
-        """How many of the query's words the document holds; two characters make a word."""
+        """How many of the query's words the document contains. Two CJK characters count as one word."""
         return sum(map(self._size, self._units_in(document)))
 
     def has_every_name(self, document: int) -> bool:
         return self._query.names <= self._units_in(document)
 
     def complete(self) -> set[int]:
-        """The documents that hold every word and character of the query."""
-        holding: list[set[int]] = [set() for _ in self._query.units]
-        for reading, found in self._found.items():
-            for unit in reading.span:
-                holding[unit].update(found)
-        return set.intersection(*holding) if holding else set()
+        """The documents that contain every word and character of the query."""
+        matching: list[set[int]] = [set() for _ in self._query.units]
+        for variant, found in self._found.items():
+            for unit in variant.span:
+                matching[unit].update(found)
+        return set.intersection(*matching) if matching else set()
 
-    def _readings_in(self, document: int) -> list[Reading]:
-        return [reading for reading, found in self._found.items() if document in found]
+    def _variants_in(self, document: int) -> list[Variant]:
+        return [variant for variant, found in self._found.items() if document in found]
 
     def _units_in(self, document: int) -> set[int]:
-        return {unit for reading in self._readings_in(document) for unit in reading.span}
+        return {unit for variant in self._variants_in(document) for unit in variant.span}
 
     def _size(self, unit: int) -> float:
         return 1 if unit in self._query.words else 0.5
 
-    def _covered(self, readings: list[Reading]) -> float:
-        worths: dict[int, float] = {}
-        for reading in sorted(readings, key=lambda reading: reading.worth):
-            worths.update(dict.fromkeys(reading.span, reading.worth))
-        return sum(self._importance[unit] * worth for unit, worth in worths.items()) / (sum(self._importance) or 1)
+    def _covered(self, variants: list[Variant]) -> float:
+        weights: dict[int, float] = {}
+        for variant in sorted(variants, key=lambda variant: variant.weight):
+            weights.update(dict.fromkeys(variant.span, variant.weight))
+        return sum(self._importance[unit] * weight for unit, weight in weights.items()) / (sum(self._importance) or 1)
 
     def _frequency(self, term: str) -> dict[int, float]:
         if term not in self._frequencies:
@@ -79,18 +79,18 @@ class Ranking:
             self._frequencies[term] = total
         return self._frequencies[term]
 
-    def _documents(self, reading: Reading) -> dict[int, float]:
-        first, *rest = (self._frequency(term) for term in reading.terms)
+    def _documents(self, variant: Variant) -> dict[int, float]:
+        first, *rest = (self._frequency(term) for term in variant.terms)
         for other in rest:
             first = {document: min(value, other[document]) for document, value in first.items() if document in other}
         return first
 
     def _scores(self) -> dict[int, float]:
         by_span: dict[Span, dict[int, float]] = defaultdict(dict)
-        for reading, found in self._found.items():
-            merged = by_span[reading.span]
+        for variant, found in self._found.items():
+            merged = by_span[variant.span]
             for document, frequency in found.items():
-                merged[document] = max(merged.get(document, 0), reading.worth * frequency / (frequency + _SATURATION))
+                merged[document] = max(merged.get(document, 0), variant.weight * frequency / (frequency + _SATURATION))
         scores: dict[int, float] = defaultdict(float)
         for span, merged in by_span.items():
             rarity = math.log(1 + (self._index.size - len(merged) + 0.5) / (len(merged) + 0.5))
@@ -100,33 +100,33 @@ class Ranking:
         return scores
 
     def _unit_importance(self) -> list[float]:
-        """A word that nothing holds is as important as can be: the question may be about just that."""
+        """A word that is in no document gets the highest importance, since it may be the question's subject."""
         counts = [0] * len(self._query.units)
-        for reading, found in self._found.items():
-            for unit in reading.span:
+        for variant, found in self._found.items():
+            for unit in variant.span:
                 counts[unit] = max(counts[unit], len(found))
         size = self._index.size + _PRIOR_DOCUMENTS
         return [math.log(size / (count + 1) + 1) * self._size(unit) for unit, count in enumerate(counts)]
 
     def _unknown_words(self) -> Iterator[tuple[int, str, str]]:
-        """The unit, typed form and stem of each word that nothing holds."""
+        """The unit, typed form and stem of each word that is in no document."""
         for unit, word in self._query.words.items():
             if word.isalpha() and not self._frequency(self._query.units[unit]):
                 yield unit, word, self._query.units[unit]
 
-    def _completions(self) -> Iterator[Reading]:
-        """For a lone character, the pairs it starts; for an unknown word, the longer ones it starts."""
+    def _completions(self) -> Iterator[Variant]:
+        """Prefix matches: the pairs that start with a single character, and longer forms of an unknown word."""
         starts = [(unit, term) for unit, _, term in self._unknown_words() if len(term) > 2]
         starts += [
-            (r.span[0], r.terms[0]) for r in self._query.readings if len(r.span) == 1 and is_unspaced(r.terms[0])
+            (v.span[0], v.terms[0]) for v in self._query.variants if len(v.span) == 1 and is_unspaced(v.terms[0])
         ]
         for unit, start in starts:
-            yield from (Reading((unit,), (term,), _GUESS) for term in sorted(self._index.terms_starting(start)))
+            yield from (Variant((unit,), (term,), _GUESS) for term in sorted(self._index.terms_starting(start)))
 
-    def _corrections(self) -> Iterator[Reading]:
-        """For an unknown word, those it may be a slip for or a short form of."""
+    def _corrections(self) -> Iterator[Variant]:
+        """For an unknown word, the indexed terms that it may be a typo or an abbreviation of."""
         for unit, word, term in self._unknown_words():
             if len(word) in _TYPO_LENGTHS:
                 known = self._index.terms_starting(term[0])
-                guesses = (known & slips(word)) | {other for other in known if other.startswith(word)}
-                yield from (Reading((unit,), (guess,), _GUESS) for guess in sorted(guesses))
+                guesses = (known & typo_stems(word)) | {other for other in known if other.startswith(word)}
+                yield from (Variant((unit,), (guess,), _GUESS) for guess in sorted(guesses))

@@ -1,4 +1,4 @@
-"""Words that shape a question and say nothing of its subject."""
+"""Stop words: the words in a question that say nothing about its subject."""
 
 ENGLISH = frozenset(
     """
@@ -14,9 +14,9 @@ ENGLISH = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# Capitals on these are for emphasis.
+# When these are capitalised, it is for emphasis; they are never names.
 NEVER_NAMES = frozenset(("why", "not", "no", "we", "our", "the", "and", "or", "did", "is", "use", "still", "really"))
-# `go` and `make` name tools when they are the thing chosen or compared, and among Chinese words.
+# `go` and `make` are tool names when they are the thing chosen or compared, or appear among Chinese words.
 NAME_BY_PLACE = (
     r"(?:\b(?:cho+se|choosing|pick|picked|use|used|using|prefer|over|than|of|in|on|or|vs)\s+|[^\0-~]\s*)(go|make)\b"
     r"(?!\s+(?:with|for|to|through|an?|the|it)\b)"

@@ -1,4 +1,4 @@
-"""Text as search terms: English stems, and pairs of characters for Chinese and Japanese, which have no spaces."""
+"""Turn text into search terms: English stems, and character pairs for Chinese and Japanese, which have no spaces."""
 
 import re
 import unicodedata
@@ -20,9 +20,9 @@ def tokens(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def terms(text: str, starts: tuple[str, ...] = ("",)) -> list[str]:
-    """What is indexed. A run's last character stands alone too, so every character starts some term.
+    """The terms to index. A run's last character is also a term, so that every character starts some term.
 
-    Stemming is slow, so a caller that looks for a few terms names how they start.
+    Stemming is slow, so a caller that needs only a few terms passes their prefixes in `starts`.
     """
     found: list[str] = []
     for run, word in _TOKEN.findall(fold(text)):

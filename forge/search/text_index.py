@@ -1,4 +1,4 @@
-"""The Whoosh index of nodes and turns: kept in line with the catalog, and read term by term."""
+"""The Whoosh index of nodes and turns. It is kept in sync with the catalog and read one term at a time."""
 
 import shutil
 import tempfile
@@ -22,17 +22,17 @@ from forge.text.names import stem
 
 T = TypeVar("T")
 TURN = "turn"
-# Each field's usual length in terms. Weights are set against these and not against the index's averages,
-# which count deleted documents: an updated index must rank exactly as a fresh one does.
+# Each field's typical length in terms. Weights are normalized by these, not by the index's averages,
+# which include deleted documents: an updated index must rank exactly like a rebuilt one.
 _USUAL_LENGTHS = {"title": 7, "aliases": 7, "options": 12, "reason": 60, "body": 400, "talk": 60}
 FIELDS = tuple(_USUAL_LENGTHS)
 _LENGTH_EFFECT = 0.7
-# For the files changed since the last update: the keys they have or had, and what the index should hold for each.
+# For the files changed since the last update: their current and former keys, and what the index should contain.
 _AFFECTED = """WITH changed AS (SELECT path FROM unsearched WHERE number <= ?), affected AS (
     SELECT path AS key FROM changed UNION SELECT id FROM turns WHERE source IN changed
     UNION SELECT key FROM searchable WHERE source IN changed)"""
-_HELD = f"{_AFFECTED} SELECT key, source, digest FROM searchable WHERE key IN affected"
-_WANTED = f"""{_AFFECTED} SELECT path, path, digest FROM nodes JOIN files USING (path)
+_INDEXED = f"{_AFFECTED} SELECT key, source, digest FROM searchable WHERE key IN affected"
+_EXPECTED = f"""{_AFFECTED} SELECT path, path, digest FROM nodes JOIN files USING (path)
     WHERE area = 'nodes' AND path IN changed
     UNION ALL SELECT id, min(source), digest FROM turns
     WHERE id IN affected AND text != '' AND id NOT IN undone AND kind != 'undo' GROUP BY id"""
@@ -46,7 +46,7 @@ class TextIndex:
         self.size: int = reader.doc_count()
 
     def postings(self, field: str, term: str) -> dict[int, float]:
-        """The term's frequency in each document that has it, set against the field's length."""
+        """The term's frequency in each document that has it, normalized by the field's length."""
         found: dict[int, float] = {}
         for segment, offset in self._segments():
             if (field, term.encode()) in segment:
@@ -60,7 +60,7 @@ class TextIndex:
         return set(self.postings("facets", f"{facet}:{value}"))
 
     def terms_starting(self, prefix: str) -> set[str]:
-        """May hold terms that only deleted documents had."""
+        """The result may include terms that only deleted documents had."""
         found: set[bytes] = set()
         for segment, _ in self._segments():
             for field in set(FIELDS).intersection(segment.indexed_field_names()):
@@ -96,7 +96,7 @@ def with_text_index(project: Project, query: Callable[[TextIndex], T]) -> T:
 
 
 def _is_damage(error: Exception) -> bool:
-    """Whoosh reports damage with any kind of exception, so what counts is whether it was reading the index."""
+    """Whoosh can raise any exception type for a damaged index, so check where the error was raised instead."""
     modules = [str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_tb(error.__traceback__)]
     last_own = [name for name in modules if name.startswith("forge.")][-1]
     return last_own == __name__ and any(name.startswith("whoosh.") for name in modules) and not is_out_of_space(error)
@@ -105,14 +105,14 @@ def _is_damage(error: Exception) -> bool:
 def _reader(project: Project, folder: Path, *, rebuild: bool) -> Any:
     db = project.db
     if not rebuild and not _last_change(db):
-        with suppress(OSError):  # a writer is at work: wait for it below
+        with suppress(OSError):  # another process is writing: wait for it below
             listing = _listing(folder)
             reader = index.open_dir(folder).reader() if listing == db.meta("text files") else None
             if reader is not None and _listing(folder) == listing:
                 return reader
     from filelock import FileLock
 
-    # Held while opening too, since a writer deletes the segments it has merged.
+    # Hold the lock while opening too, since a writer deletes the segments it has merged.
     with FileLock(folder.with_suffix(".lock")):
         if rebuild or db.meta("text files") != _listing(folder):
             shutil.rmtree(folder, ignore_errors=True)
@@ -136,8 +136,8 @@ def _last_change(db: Database) -> int:
 
 def _update(project: Project, opened: Any, folder: Path, last_change: int) -> None:
     db = project.db
-    held, wanted = (set(db.rows(sql, last_change)) for sql in (_HELD, _WANTED))
-    changed, outdated = sorted(wanted - held), [key for key, _, _ in held - wanted]
+    indexed, expected = (set(db.rows(sql, last_change)) for sql in (_INDEXED, _EXPECTED))
+    changed, outdated = sorted(expected - indexed), [key for key, _, _ in indexed - expected]
     if changed or outdated:
         with open_writer(opened) as writer:
             with writer.searcher() as searcher:
@@ -177,6 +177,6 @@ def _document(project: Project, key: str) -> Iterator[tuple[str, dict[str, float
 
 
 def _listing(folder: Path) -> str:
-    """Changes if anything but the last update touched the index."""
+    """A snapshot of the index's files, used to detect changes made since the last update."""
     files = sorted(folder.iterdir()) if folder.is_dir() else []
     return repr([(file.name, (status := file.stat()).st_size, status.st_ctime_ns) for file in files if file.is_file()])

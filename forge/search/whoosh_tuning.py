@@ -1,4 +1,4 @@
-"""Whoosh set up to build quickly: ready-made weights, no positions, no compression, and no sorting on disk."""
+"""Whoosh settings for fast indexing: precomputed weights, no positions, no compression, and no sorting on disk."""
 
 import struct
 from collections import defaultdict
@@ -43,7 +43,7 @@ class _GroupedPool:
 
 
 def key_field() -> Any:
-    """Unlike a stored field, a column that keeps its offsets gives one value without measuring all the others."""
+    """Uses a column with stored offsets. Unlike a stored field, it can read one value without scanning the others."""
     return fields.ID(sortable=columns.VarBytesColumn(write_offsets_cutoff=0))
 
 

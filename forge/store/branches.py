@@ -1,4 +1,4 @@
-"""Branches and revisions, as far as they are known without the network."""
+"""Branch and revision lookups that do not use the network."""
 
 import re
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ def default_branch_tips(repo: Repo) -> list[str]:
 
 
 def free_name(repo: Repo, wanted: str) -> str:
-    """`wanted`, with a number added if a local or remote branch has that name."""
+    """Return `wanted`, with a number appended if a local or remote branch already has that name."""
     taken = {short_name(ref).lower() for ref in tips(repo)}
     names = (wanted if number == 1 else f"{wanted}-{number}" for number in range(1, len(taken) + 2))
     return next(name for name in names if name.lower() not in taken)
@@ -48,7 +48,7 @@ def free_name(repo: Repo, wanted: str) -> str:
 
 @contextmanager
 def on_new_branch(repo: Repo, name: str) -> Iterator[None]:
-    """Switch to a new branch at HEAD. If the block fails before a commit lands on it, go back and delete it."""
+    """Switch to a new branch at HEAD. If the block fails before it commits, switch back and delete the branch."""
     previous, start = repo.branch(), repo.head()
     try:
         supervised_git.wait_for_index(repo)
@@ -64,7 +64,7 @@ def on_new_branch(repo: Repo, name: str) -> Iterator[None]:
 
 
 def unpushed_commits(repo: Repo) -> list[str]:
-    """The commits in HEAD that no remote is known to have. None without a remote."""
+    """The commits in HEAD that no remote is known to have. Empty if there is no remote."""
     if not repo.line("remote") or not repo.head():
         return []
     return git.decode(repo.read("rev-list", "HEAD", "--not", "--remotes", "--")).split()
@@ -75,14 +75,14 @@ def merge_base(repo: Repo, one: str, other: str) -> str | None:
 
 
 def commit_at(repo: Repo, when: str) -> str:
-    """The commit that a revision names, or the last on this branch by a date. A bare day counts whole."""
+    """Resolve a revision, or find this branch's last commit up to a date. A date with no time means end of day."""
     with suppress(ForgeError):  # Git fails on some names, such as `@{u}` without an upstream
         if commit := repo.commit_of(when):
             return commit
     try:
         moment = datetime.fromisoformat(re.sub(r"^(\d{4})/(\d\d)/", r"\1-\2-", when.strip()))
     except ValueError:
-        message = f"“{one_line(when, 80)}” is neither a revision here nor a date."
+        message = f"“{one_line(when, 80)}” is not a known revision or a date."
         hint = "Give a branch, tag or commit (fetch it first if it is remote), or a date such as 2026-03-01."
         raise ForgeError("no-such-revision", message, hint) from None
     if len(when.strip()) <= len("2026-03-01"):
@@ -90,10 +90,10 @@ def commit_at(repo: Repo, when: str) -> str:
     seconds = int(moment.timestamp()) if moment.year > 1970 else 1
     if commit := repo.head() and repo.line("rev-list", "-1", "--first-parent", f"--min-age={seconds}", "HEAD", "--"):
         return commit
-    raise ForgeError("no-such-revision", f"This branch has no commit as early as {when}.", "Give a later date.")
+    raise ForgeError("no-such-revision", f"This branch has no commit on or before {when}.", "Give a later date.")
 
 
 def fork_point(repo: Repo, base: str) -> str:
-    """Where HEAD parted from `base`, so that what `base` has gained since does not count as a change here."""
+    """The commit where HEAD diverged from `base`, so that later commits on `base` do not count as changes here."""
     commit = commit_at(repo, base)
     return merge_base(repo, commit, "HEAD") or commit

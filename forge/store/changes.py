@@ -1,4 +1,4 @@
-"""Which files differ: the worktree from HEAD, and one commit from another."""
+"""List changed files: between the worktree and HEAD, or between two commits."""
 
 import os
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from forge.store.repo import Repo
 
 def uncommitted(repo: Repo, folders: Sequence[str] = ()) -> list[str]:
     """The new, changed and deleted files below `folders`, staged or not."""
-    # `git status` would run the clean filters that the repository's attributes name.
+    # Disable filters; otherwise `git status` runs the clean filters set in the repository's attributes.
     drivers = git.fields(repo.read("config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1)))
     unfiltered = [f"{name}={'false' if name.endswith('.required') else ''}" for name in drivers]
     options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
@@ -43,7 +43,7 @@ def unmerged(repo: Repo) -> list[str]:
 
 
 def staged_tree(repo: Repo) -> str:
-    """The tree that is being committed. `git commit PATH` and `git commit -a` give their hooks an index of its own."""
+    """The tree being committed. `git commit PATH` and `git commit -a` give their hooks a temporary index."""
     import shutil
     import tempfile
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from forge.model.node import TYPES
 from forge.store.repo import Repo
 
-# Windows refuses to replace or delete a file for as long as a reader has it open.
+# Windows cannot replace or delete a file while a reader has it open.
 _READERS_WAIT = 2.0 if os.name == "nt" else 0.0
 
 
@@ -22,12 +22,12 @@ def read_if_present(path: Path) -> bytes | None:
 
 
 def read_as_git_stores(path: Path) -> bytes | None:
-    """For a symbolic link, its target's name."""
+    """The file's bytes or, for a symbolic link, its target path."""
     return os.fsencode(path.readlink()) if path.is_symlink() else read_if_present(path)
 
 
 def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
-    """Readers see the old file or the new. Without `mode`, the file keeps its permissions."""
+    """Readers see either the old or the new content. Without `mode`, the file keeps its permissions."""
     path.parent.mkdir(parents=True, exist_ok=True)
     if mode is None and path.exists():
         mode = stat.S_IMODE(path.stat().st_mode)
@@ -37,23 +37,23 @@ def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
             file.write(data)
         if mode is not None:
             temporary.chmod(mode)
-        _outwait_readers(lambda: temporary.replace(path))
+        _retry_while_in_use(lambda: temporary.replace(path))
     finally:
         delete(temporary)
 
 
 def temporary_beside(path: Path, pid: int | None = None) -> Path:
-    """Named by process, so that recovery can find what a killed one left."""
+    """A temporary path next to `path`. It includes the process id, so that recovery can find it after a kill."""
     return path.with_name(f".{path.name[:40]}.{pid or os.getpid()}.forge-tmp")
 
 
 def delete(path: Path) -> None:
     if os.path.lexists(path) and not path.is_dir():
-        _outwait_readers(lambda: path.unlink(missing_ok=True))
+        _retry_while_in_use(lambda: path.unlink(missing_ok=True))
 
 
 def remove(repo: Repo, path: str) -> None:
-    """Delete a file, and the folders that this leaves empty, short of a type's folder and the user's current one."""
+    """Delete a file and any parent folders left empty, except node type folders and the user's current folder."""
     file = repo.file(path)
     delete(file)
     with suppress(OSError):
@@ -63,7 +63,7 @@ def remove(repo: Repo, path: str) -> None:
             folder.rmdir()
 
 
-def _outwait_readers(change: Callable[[], object]) -> None:
+def _retry_while_in_use(change: Callable[[], object]) -> None:
     deadline = time.monotonic() + _READERS_WAIT
     while True:
         try:

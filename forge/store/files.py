@@ -1,4 +1,4 @@
-"""The files a query sees: the worktree's, or those of one commit."""
+"""File access for queries, from either the worktree or one commit."""
 
 import os
 import time
@@ -16,7 +16,7 @@ from forge.store.repo import Repo
 from forge.text.fingerprints import fingerprint
 from forge.text.names import is_markdown
 
-UNSURE = 0  # the stamp of a file that must be read again next time
+NO_STAMP = 0  # the stamp of a file that must be read again next time
 # A file changed this recently may change again within its timestamp's resolution.
 _RACY_NS = 2_000_000_000
 
@@ -29,8 +29,8 @@ class Files(Protocol):
 
     def prefetch(self, paths: Sequence[str]) -> None: ...
 
-    def is_settled(self, path: str) -> bool:
-        """Whether the last `read` gave what the file's stamp stands for."""
+    def read_matches_stamp(self, path: str) -> bool:
+        """Whether the last `read` returned the content that matches the file's stamp."""
 
     def exists(self, path: str) -> bool: ...
 
@@ -38,11 +38,11 @@ class Files(Protocol):
         """The files and folders directly in `folder`, without hidden ones."""
 
     def tracked(self) -> list[str]:
-        """Every path that Git tracks, in order."""
+        """Every path that Git tracks, sorted."""
 
 
 class WorkingFiles:
-    """The worktree without any write that has not landed, and with the files that a sparse checkout leaves out."""
+    """The worktree's files, ignoring any unfinished write and including files outside a sparse checkout."""
 
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
@@ -58,13 +58,13 @@ class WorkingFiles:
         recent = time.time_ns() - _RACY_NS
         for folder in folders:
             if self.exists(folder):
-                _sweep(os.path.join(self._repo.root, folder), f"{folder}/", recent, stamps)
+                _collect_stamps(os.path.join(self._repo.root, folder), f"{folder}/", recent, stamps)
         prefixes = tuple(f"{folder}/" for folder in folders)
-        left_out = {path: int(blob[:15], 16) for path, blob in self._left_out.items() if is_listed(path, prefixes)}
+        off_disk = {path: int(blob[:15], 16) for path, blob in self._off_disk.items() if is_listed(path, prefixes)}
         return (
-            left_out
+            off_disk
             | stamps
-            | {path: UNSURE for path in self._unlanded() if path.startswith(prefixes) and is_markdown(path)}
+            | {path: NO_STAMP for path in self._pending_writes() if path.startswith(prefixes) and is_markdown(path)}
         )
 
     def read(self, path: str, limit: int = limits.SESSION_BYTES) -> bytes | None:
@@ -75,12 +75,12 @@ class WorkingFiles:
                     raise too_large(limit)
                 data = file.read()
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
-            if path in self._left_out:
-                return self._read_left_out(path, limit)
+            if path in self._off_disk:
+                return self._read_from_git(path, limit)
         except OSError as error:
             raise Unreadable(f"cannot be read: {error.strerror}.", "Check its name and permissions.") from None
-        # Asked after reading: a write puts its journal down before it touches a file.
-        old, new = self._unlanded().get(path, (None, None))
+        # Check the journal after reading, because a write saves its journal before it changes any file.
+        old, new = self._pending_writes().get(path, (None, None))
         if old == new:
             return data
         self._overlaid.add(path)
@@ -88,25 +88,25 @@ class WorkingFiles:
             return old
         from forge.text.alignment import carry_bytes
 
-        return carry_bytes(new, old, data) or data  # edited by hand since
+        return carry_bytes(new, old, data) or data  # edited by hand after the write
 
     def prefetch(self, paths: Sequence[str]) -> None:
-        wanted = [path for path in paths if path in self._left_out and path not in self._fetched]
-        wanted = [path for path in wanted if self._left_out[path] not in self._repo.unavailable]
-        self._fetched.update(zip(wanted, self._repo.objects([self._left_out[path] for path in wanted]), strict=True))
+        wanted = [path for path in paths if path in self._off_disk and path not in self._fetched]
+        wanted = [path for path in wanted if self._off_disk[path] not in self._repo.unavailable]
+        self._fetched.update(zip(wanted, self._repo.objects([self._off_disk[path] for path in wanted]), strict=True))
 
-    def is_settled(self, path: str) -> bool:
+    def read_matches_stamp(self, path: str) -> bool:
         return path not in self._overlaid
 
     def exists(self, path: str) -> bool:
         try:
-            return os.path.exists(self._repo.file(path)) or path in self._left_out
+            return os.path.exists(self._repo.file(path)) or path in self._off_disk
         except ForgeError:
             return False
 
     def names_in(self, folder: str) -> list[str]:
         on_disk = os.listdir(self._repo.root / folder) if (self._repo.root / folder).is_dir() else []
-        return _names_in(folder, [*(f"{folder}/{name}" for name in on_disk), *self._left_out])
+        return _names_in(folder, [*(f"{folder}/{name}" for name in on_disk), *self._off_disk])
 
     def tracked(self) -> list[str]:
         if self._tracked is None:
@@ -114,14 +114,14 @@ class WorkingFiles:
         return self._tracked
 
     @cached_property
-    def _left_out(self) -> dict[str, str]:
+    def _off_disk(self) -> dict[str, str]:
         """The blob of each file that is outside a sparse checkout."""
         if not (self._repo.git_dir / "info" / "sparse-checkout").exists():
             return {}
         entries = (entry.split("\t", 1) for entry in git.fields(self._repo.read("ls-files", "-z", "-t", "--stage")))
         return {path: about.split()[2] for about, path in entries if about.startswith("S 100")}
 
-    def _read_left_out(self, path: str, limit: int) -> bytes:
+    def _read_from_git(self, path: str, limit: int) -> bytes:
         self.prefetch([path])
         if (data := self._fetched.get(path)) is None:
             self._overlaid.add(path)
@@ -130,8 +130,8 @@ class WorkingFiles:
             raise too_large(limit)
         return data
 
-    def _unlanded(self) -> dict[str, tuple[bytes | None, bytes | None]]:
-        """The old and new bytes of each file in a write that has not landed."""
+    def _pending_writes(self) -> dict[str, tuple[bytes | None, bytes | None]]:
+        """The old and new bytes of each file in a write that is not committed yet."""
         try:
             written = os.stat(journal.journal_file(self._repo)).st_mtime_ns
         except OSError:
@@ -139,7 +139,7 @@ class WorkingFiles:
         if written != self._journal_time:
             pending = WriteJournal.load(self._repo)
             self._journal_time, self._journal = written, {}
-            if pending and not pending.has_landed(self._repo):
+            if pending and not pending.is_committed(self._repo):
                 self._journal = {path: (pending.old[path], new) for path, new in pending.new.items()}
         return self._journal
 
@@ -154,7 +154,7 @@ class CommitFiles:
 
     def stamps(self, folders: Iterable[str]) -> dict[str, int]:
         prefixes = tuple(f"{folder}/" for folder in folders)
-        return {path: UNSURE for path in self._blobs if is_listed(path, prefixes)}
+        return {path: NO_STAMP for path in self._blobs if is_listed(path, prefixes)}
 
     def read(self, path: str, limit: int = limits.SESSION_BYTES) -> bytes | None:
         if path not in self._fetched:
@@ -168,7 +168,7 @@ class CommitFiles:
         wanted = [path for path in paths if path in self._blobs and path not in self._fetched]
         self._fetched.update(zip(wanted, self._repo.objects([self._blobs[path] for path in wanted]), strict=True))
 
-    def is_settled(self, path: str) -> bool:
+    def read_matches_stamp(self, path: str) -> bool:
         return True
 
     def exists(self, path: str) -> bool:
@@ -187,7 +187,7 @@ class CommitFiles:
 
 
 def is_listed(path: str, prefixes: tuple[str, ...]) -> bool:
-    """Markdown below one of the folders, and not hidden there as editors' backups and trash are."""
+    """Whether `path` is a markdown file in one of the folders and is not hidden (like editor backups and trash)."""
     return is_markdown(path) and any(path.startswith(p) and "/." not in path[len(p) - 1 :] for p in prefixes)
 
 
@@ -197,7 +197,7 @@ def unignored_files(root: Path) -> list[str]:
 
 
 def too_large(limit: int) -> Unreadable:
-    return Unreadable(f"is past the limit of {limit // limits.MIB} MiB.", "Split it or move it out.", code="too-large")
+    return Unreadable(f"is over the limit of {limit // limits.MIB} MiB.", "Split it or move it out.", code="too-large")
 
 
 def _names_in(folder: str, paths: Iterable[str]) -> list[str]:
@@ -205,7 +205,7 @@ def _names_in(folder: str, paths: Iterable[str]) -> list[str]:
     return sorted({path.partition("/")[0] for path in below if path[0] != "."})
 
 
-def _sweep(folder: str, prefix: str, recent: int, stamps: dict[str, int]) -> None:
+def _collect_stamps(folder: str, prefix: str, recent: int, stamps: dict[str, int]) -> None:
     try:
         entries = list(os.scandir(folder))
     except OSError:
@@ -215,7 +215,7 @@ def _sweep(folder: str, prefix: str, recent: int, stamps: dict[str, int]) -> Non
         if name[0] == "." or not (name.isprintable() or _is_unicode(name)):
             continue
         if entry.is_dir(follow_symlinks=False):
-            _sweep(entry.path, f"{prefix}{name}/", recent, stamps)
+            _collect_stamps(entry.path, f"{prefix}{name}/", recent, stamps)
         elif (name[-3:] == ".md" or is_markdown(name)) and entry.is_file(follow_symlinks=False):
             try:
                 status = entry.stat(follow_symlinks=False)
@@ -223,7 +223,7 @@ def _sweep(folder: str, prefix: str, recent: int, stamps: dict[str, int]) -> Non
                 continue
             modified, changed = status.st_mtime_ns, status.st_ctime_ns
             is_racy = changed > recent or modified > recent
-            stamps[prefix + name] = UNSURE if is_racy else hash((status.st_size, status.st_ino, modified, changed))
+            stamps[prefix + name] = NO_STAMP if is_racy else hash((status.st_size, status.st_ino, modified, changed))
 
 
 def _is_unicode(name: str) -> bool:

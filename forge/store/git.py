@@ -1,4 +1,4 @@
-"""Running Git so that no inherited variable or user setting changes what Forge reads."""
+"""Run Git so that inherited environment variables and user settings cannot change what Forge reads."""
 
 import os
 import subprocess
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from forge.model.errors import ForgeError
 
-# Set inside hooks, these point at another repository or index, or change how arguments are read.
+# Git sets these inside hooks. They point at another repository or index, or change how arguments are parsed.
 _INHERITED = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_NAMESPACE"),
     *(
@@ -33,7 +33,7 @@ _READ_SETTINGS = (
 
 
 def environment() -> dict[str, str]:
-    """This process's environment, without what ties a child to the Git command that started it."""
+    """This process's environment, without the variables inherited from a calling Git command."""
     return {name: value for name, value in os.environ.items() if name not in _INHERITED}
 
 
@@ -69,7 +69,7 @@ def read(
     ok: Collection[int] = (0,),
     variables: Mapping[str, str] | None = None,
 ) -> bytes:
-    """The output of a command that changes nothing."""
+    """Run a read-only command and return its output."""
     return run(folder, *args, feed=feed, settings=(*_READ_SETTINGS, *settings), ok=ok, variables=variables).stdout
 
 

@@ -1,4 +1,4 @@
-"""The lock that every writer in a worktree takes, and a run's. The system frees them when their holder dies."""
+"""A worktree's write lock and run lock. The operating system releases them when the owning process dies."""
 
 import os
 import time
@@ -13,15 +13,15 @@ from forge.text.display import one_line
 
 IN_COMMIT = "FORGE_IN_COMMIT"  # set for the hooks of Forge's own commits
 _DEFAULT_WAIT = 60.0
-_QUIET_WAIT = 2.0
-_GLANCE = 0.2  # long enough for `is_driving` to let go
+_WAIT_BEFORE_NOTICE = 2.0
+_RUN_LOCK_WAIT = 0.2  # long enough for `is_driving` to release the lock
 
 
 def wait_limit() -> float:
     try:
         return max(float(os.environ.get("FORGE_LOCK_TIMEOUT") or _DEFAULT_WAIT), 0)
     except ValueError:
-        raise ForgeError("bad-config", "FORGE_LOCK_TIMEOUT is not a number.", "Set it to seconds.") from None
+        raise ForgeError("bad-config", "FORGE_LOCK_TIMEOUT is not a number.", "Give a number of seconds.") from None
 
 
 @contextmanager
@@ -30,7 +30,7 @@ def write_lock(repo: Repo, purpose: str, listener: Listener) -> Iterator[None]:
 
     if os.environ.get(IN_COMMIT) == str(repo.git_dir):
         message = "Forge cannot write from a hook of its own commit."
-        raise ForgeError("inside-commit", message, "Let the hook only read, as `forge check` does.")
+        raise ForgeError("inside-commit", message, "In hooks, use only read-only commands such as `forge check`.")
     repo.state_dir.mkdir(parents=True, exist_ok=True)
     holder_file = repo.state_dir / "holder"
     lock = FileLock(repo.state_dir / "lock")
@@ -46,11 +46,11 @@ def write_lock(repo: Repo, purpose: str, listener: Listener) -> Iterator[None]:
     def holder() -> str:
         return one_line((read_if_present(holder_file) or b"another writer").decode(errors="replace"))
 
-    if not acquired(min(limit, _QUIET_WAIT)):
+    if not acquired(min(limit, _WAIT_BEFORE_NOTICE)):
         listener.notice(f"Waiting for {holder()}.")
-        if not acquired(max(limit - _QUIET_WAIT, 0)):
+        if not acquired(max(limit - _WAIT_BEFORE_NOTICE, 0)):
             message = f"The workspace is locked by {holder()}."
-            raise ForgeError("locked", message, "Wait for it or end it, then try again.")
+            raise ForgeError("locked", message, "Wait for that process or stop it, then try again.")
     try:
         holder_file.write_text(f"`{purpose}` (process {os.getpid()}, since {time.strftime('%H:%M:%S')})", "utf-8")
         yield
@@ -60,16 +60,16 @@ def write_lock(repo: Repo, purpose: str, listener: Listener) -> Iterator[None]:
 
 @contextmanager
 def run_lock(repo: Repo) -> Iterator[None]:
-    """Held for as long as a process drives this worktree's run. Turns can still be written meanwhile."""
+    """Held while a process executes this worktree's run. Turns can still be written during that time."""
     from filelock import FileLock, Timeout
 
     repo.state_dir.mkdir(parents=True, exist_ok=True)
     lock = FileLock(repo.state_dir / "run-lock")
     try:
-        lock.acquire(timeout=_GLANCE, poll_interval=0.02)
+        lock.acquire(timeout=_RUN_LOCK_WAIT, poll_interval=0.02)
     except Timeout:
         hint = "Wait for it, or interrupt it with Ctrl-C; `forge status` shows where the run is."
-        raise ForgeError("run-busy", "Another process is driving the run in this worktree.", hint) from None
+        raise ForgeError("run-busy", "Another process is executing the run in this worktree.", hint) from None
     try:
         yield
     finally:
@@ -80,5 +80,5 @@ def is_driving(repo: Repo) -> bool:
     try:
         with run_lock(repo):
             return False
-    except (ForgeError, OSError) as error:  # a read-only repository has no driver
+    except (ForgeError, OSError) as error:  # a run cannot execute in a read-only repository
         return isinstance(error, ForgeError)

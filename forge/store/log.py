@@ -1,4 +1,4 @@
-"""Git's history, parsed: commits with their changed paths, the turns each brought, and blame."""
+"""Parse Git history: commits with their changed paths, the turns each commit added, and blame."""
 
 import re
 from collections import Counter, defaultdict
@@ -29,11 +29,11 @@ class LogCommit(NamedTuple):
     at: str
     committed: int
     subject: str
-    changes: list[PathChange]  # none for a merge
+    changes: list[PathChange]  # empty for a merge
 
 
 def history_key(repo: Repo) -> tuple[str | None, str]:
-    """HEAD, and everything else that changes what its history reads as."""
+    """HEAD, and a cache key for everything else that affects how its history is read."""
     refs = git.decode(repo.read("rev-parse", "--glob=refs/replace/*", "HEAD", "--", ok=(0, 128))).split()
     hashes = [ref for ref in refs if ref not in ("HEAD", "--")]
     if "--" not in refs or not hashes:
@@ -76,7 +76,7 @@ def subjects(repo: Repo, *options: str) -> list[tuple[str, str]]:
 
 
 def turns_brought(repo: Repo, folders: Folders, names: Sequence[str]) -> dict[str, set[str]]:
-    """The turns that each commit added to Session files. A squash keeps these, where it drops trailers."""
+    """The turns that each commit added to Session files. Unlike commit trailers, these survive a squash."""
     try:
         changes = _turn_changes(repo, names, git.literal(folders.sessions_in_history))
     except ForgeError:
@@ -99,7 +99,7 @@ def merges(repo: Repo, *span: str) -> dict[str, list[str]]:
 
 
 def _turn_changes(repo: Repo, commits: Sequence[str], pathspecs: Sequence[str]) -> dict[str, Counter[str]]:
-    """For each commit, how often it adds each turn's closing comment, less how often it removes it."""
+    """For each commit, the number of times it adds each turn's closing comment minus the times it removes it."""
     options = ("-r", "-p", "-U0", "-M", "--root", "--text", "--no-textconv", "--no-ext-diff")
     feed = "".join(f"{commit}\n" for commit in commits).encode()
     output = repo.read("diff-tree", "--stdin", *options, "--", *pathspecs, feed=feed).replace(b"\0", b"")

@@ -1,4 +1,4 @@
-"""Other processes. Whatever differs between POSIX and Windows stands here and nowhere else."""
+"""Start, inspect and stop other processes. All POSIX and Windows differences are handled here."""
 
 import os
 import signal
@@ -14,21 +14,21 @@ from typing import IO
 from forge.model.errors import ForgeError
 
 _GRACE_SECONDS = 2
-# Told a process group, then left waiting on a pipe that closes only if Forge dies.
+# Reads a process group id, then waits on a pipe. The pipe closes only if Forge dies; the script then kills the group.
 _WATCHDOG = 'read group && { read rest; kill -s KILL -- "-$group"; }'
 
 
 @dataclass(frozen=True, slots=True)
 class Finished:
-    exit_code: int | None  # None when time ran out; negative when a signal ended it
+    exit_code: int | None  # None on timeout; negative if a signal ended the process
     stdout: str
     stderr: str
     seconds: float
 
 
 def interrupt(process: "subprocess.Popen[bytes]") -> None:
-    """Ask Git to stop as Ctrl-C does. Anything harder leaves pre-commit's stash of the user's edits unrestored."""
-    if sys.platform != "win32":  # there, the console has already sent it Ctrl-C
+    """Stop Git as Ctrl-C does. With a stronger signal, pre-commit would not restore the user's stashed edits."""
+    if sys.platform != "win32":  # on Windows, the console has already sent it Ctrl-C
         process.send_signal(signal.SIGINT)
 
 
@@ -65,14 +65,14 @@ def run_command(
     merge_stderr: bool = False,
     keep_bytes: int = 1_000_000,
 ) -> Finished:
-    """Run a program, without a shell. However it ends, nothing it started stays behind.
+    """Run a program without a shell. Any processes it started are stopped when it ends, for whatever reason.
 
-    Of each stream, `keep_bytes` are kept: its start and its end. A program that cannot start is a `ForgeError`.
+    Keeps `keep_bytes` of each stream, from its start and its end. Raises `ForgeError` if the program cannot start.
     """
     import tempfile
 
     started = time.monotonic()
-    with tempfile.TemporaryFile() as feed, _ending_with_forge() as adopt:
+    with tempfile.TemporaryFile() as feed, _kill_when_forge_exits() as adopt:
         feed.write(stdin.encode("utf-8", "replace"))
         feed.seek(0)
         process = _start(arguments, folder, environment, feed, merge_stderr)
@@ -83,7 +83,7 @@ def run_command(
         except subprocess.TimeoutExpired:
             exit_code = None
         finally:
-            _end_all(process)
+            _kill_process_tree(process)
     return Finished(exit_code, stdout(), stderr(), time.monotonic() - started)
 
 
@@ -108,7 +108,7 @@ def _start(
         )
     except (OSError, ValueError) as error:
         is_too_long = getattr(error, "errno", None) == errno.E2BIG
-        hint = "Pass long text on standard input." if is_too_long else "Install it, or mend the command."
+        hint = "Pass long text on standard input." if is_too_long else "Install it, or fix the command."
         reason = getattr(error, "strerror", None) or error
         raise ForgeError("cannot-start", f"`{arguments[0]}` cannot be started: {reason}.", hint) from None
 
@@ -131,7 +131,7 @@ def _collect(pipe: IO[bytes] | None, keep_bytes: int) -> Callable[[], str]:
                 dropped += excess
 
     def text() -> str:
-        reader.join(_GRACE_SECONDS)  # a daemon that left the group may hold the pipe open for good
+        reader.join(_GRACE_SECONDS)  # a daemon that left the group may keep the pipe open forever
         gap = f"\n[{dropped} bytes left out]\n".encode() if dropped else b""
         return (kept[:head] + gap + kept[head:]).decode("utf-8", "replace").replace("\r\n", "\n")
 
@@ -140,8 +140,8 @@ def _collect(pipe: IO[bytes] | None, keep_bytes: int) -> Callable[[], str]:
     return text
 
 
-def _end_all(process: "subprocess.Popen[bytes]") -> None:
-    """Ask, then insist. Descendants are listed too, since some start a group of their own."""
+def _kill_process_tree(process: "subprocess.Popen[bytes]") -> None:
+    """Send SIGTERM, then SIGKILL. Descendants are killed individually too, since some start their own group."""
     import psutil
 
     descendants = []
@@ -167,8 +167,8 @@ def _end_all(process: "subprocess.Popen[bytes]") -> None:
 if sys.platform == "win32":
 
     @contextmanager
-    def _ending_with_forge() -> Iterator[Callable[[int], object]]:
-        """A job object, whose processes Windows ends when its last handle closes."""
+    def _kill_when_forge_exits() -> Iterator[Callable[[int], object]]:
+        """Use a job object: Windows kills its processes when its last handle closes."""
         import ctypes
         import struct
 
@@ -192,8 +192,8 @@ if sys.platform == "win32":
 else:
 
     @contextmanager
-    def _ending_with_forge() -> Iterator[Callable[[int], object]]:
-        """A watchdog that ends the adopted group even if Forge is killed outright."""
+    def _kill_when_forge_exits() -> Iterator[Callable[[int], object]]:
+        """Start a watchdog that kills the adopted process group even if Forge gets SIGKILL."""
         quiet = subprocess.DEVNULL
         command = ["/bin/sh", "-c", _WATCHDOG]
         with subprocess.Popen(

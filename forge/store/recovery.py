@@ -1,4 +1,4 @@
-"""What every writer does first: finish or undo what a failed or killed operation left."""
+"""The first step of every write: finish or undo an operation that failed or was killed."""
 
 from forge.model.listener import Listener
 from forge.store import supervised_git
@@ -9,7 +9,7 @@ from forge.store.repo import Repo
 
 
 def recover(repo: Repo, listener: Listener) -> None:
-    """The caller holds the write lock. Nothing is touched during a rebase or another operation of the user's."""
+    """The caller holds the write lock. Does nothing during a rebase or other Git operation that the user started."""
     if (pending := PendingMerge.load(repo)) and operation_in_progress(repo) in (None, "merge"):
         from forge.store.remote.merge_recovery import recover_merge
 

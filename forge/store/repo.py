@@ -1,4 +1,4 @@
-"""One Git worktree: where it is, and what its refs and objects hold."""
+"""One Git worktree: its location, and read access to its refs and objects."""
 
 import os
 import re
@@ -19,7 +19,7 @@ class Stored(NamedTuple):
 
 class Repo:
     def __init__(self, start: Path) -> None:
-        """`start` is any folder in the worktree; relative names that users give are read from it."""
+        """`start` is any folder in the worktree. Relative paths from the user are resolved against it."""
         if not start.is_dir():
             raise ForgeError("not-a-repository", f"{start} is not a folder.", "Name a folder in a Git repository.")
         self.start = start.resolve()
@@ -49,7 +49,7 @@ class Repo:
         return git.read(self.root, *args, feed=feed, settings=settings, ok=ok, variables=self._variables)
 
     def line(self, *args: str) -> str | None:
-        """A command's one-line answer, or None if it has none. A fatal error is never taken for "none"."""
+        """A command's one-line output, or None if it is empty. A fatal Git error raises instead of giving None."""
         return git.decode(self.read(*args, ok=(0, 1))).strip() or None
 
     def config(self, key: str) -> str | None:
@@ -65,7 +65,7 @@ class Repo:
 
     def branch(self) -> str | None:
         """None when HEAD is detached."""
-        # Reading the file saves a process. Where refs are kept in a reftable, it names the branch `.invalid`.
+        # Reading the file avoids starting Git. With reftable storage, the file always names the branch `.invalid`.
         prefix, _, name = git.decode((self.git_dir / "HEAD").read_bytes()).rstrip("\r\n").partition("refs/heads/")
         if prefix == "ref: " and name != ".invalid":
             return name
@@ -80,7 +80,7 @@ class Repo:
 
     @contextmanager
     def offline(self) -> Iterator["Repo"]:
-        """This repository read as a shallow clone of HEAD, which needs no older file and downloads nothing."""
+        """A view of this repository as a shallow clone of HEAD, so it needs no older files and downloads nothing."""
         import copy
         import tempfile
 
@@ -97,7 +97,7 @@ class Repo:
         return self.objects([f"{revision}:{path}"])[0]
 
     def objects(self, names: Sequence[str]) -> list[bytes | None]:
-        """Each named blob as Git stores it, or None where there is none."""
+        """Each named blob as Git stores it, or None if there is no such blob."""
         return [found.blob if found else None for found in self.stored(names)]
 
     def stored(self, names: Sequence[str]) -> list[Stored | None]:
@@ -115,24 +115,24 @@ class Repo:
         return found
 
     def file(self, path: str) -> Path:
-        """Where `path` is on disk. Refused if it leaves the worktree, enters `.git`, or passes a symlink."""
+        """The location of `path` on disk. Raises if it leaves the worktree, enters `.git`, or follows a symlink."""
         parts = path.split("/")
         target = self.root.joinpath(*parts)
         is_plain = "\0" not in path and {"", ".", "..", ".git"}.isdisjoint(part.lower() for part in parts)
         if not is_plain or os.path.normcase(os.path.realpath(target)) != os.path.normcase(target):
             raise ForgeError(
                 "outside-workspace",
-                f"“{one_line(path, 200)}” is outside the repository's own files, or behind a symbolic link.",
+                f"“{one_line(path, 200)}” is outside the repository, inside .git, or behind a symbolic link.",
                 "Name a file inside the repository.",
             )
         return target
 
 
-def _unusable(folder: Path, said: str) -> ForgeError:
-    if found := re.search(r"git config --global --add safe\.directory .*", said):
+def _unusable(folder: Path, stderr: str) -> ForgeError:
+    if found := re.search(r"git config --global --add safe\.directory .*", stderr):
         message = f"Git does not trust the repository at {folder}, because another user owns it."
         return ForgeError("unsafe-repository", message, f"Run Forge as that user, or trust it with `{found[0]}`.")
-    if "not a git repository" not in said and "work tree" not in said:
-        return git.failure("rev-parse", said.encode())
-    message = f"{folder} is not in a Git worktree ({one_line(said, 300)})."
+    if "not a git repository" not in stderr and "work tree" not in stderr:
+        return git.failure("rev-parse", stderr.encode())
+    message = f"{folder} is not in a Git worktree ({one_line(stderr, 300)})."
     return ForgeError("not-a-repository", message, "Run `forge init` to create a repository here, or go to one.")

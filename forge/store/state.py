@@ -1,4 +1,4 @@
-"""What this worktree remembers outside Git: its current Sessions, and text that could not be recorded."""
+"""Per-worktree state that is not committed: the current Sessions, and drafts of text that could not be recorded."""
 
 import json
 import time
@@ -19,7 +19,7 @@ class Remembered(NamedTuple):
 
 
 def load_state(repo: Repo, name: str) -> dict[str, Any]:
-    """A missing or damaged file is an empty one."""
+    """A missing or damaged file is treated as empty."""
     try:
         state = json.loads(read_if_present(repo.state_dir / f"{name}.json") or b"{}")
     except ValueError:

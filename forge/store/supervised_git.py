@@ -44,8 +44,8 @@ def run(
         raise
     if not process.returncode:
         return None
-    said = re.sub(r"(?m)^Not committing merge;.*$", "", redact(git.decode(_output_file(repo).read_bytes()))).strip()
-    return said[-2000:] or f"it exited with {process.returncode} and no message."
+    message = re.sub(r"(?m)^Not committing merge;.*$", "", redact(git.decode(_output_file(repo).read_bytes()))).strip()
+    return message[-2000:] or f"it exited with {process.returncode} and no message."
 
 
 def change_index(repo: Repo, *args: str, feed: bytes = b"") -> None:
@@ -54,7 +54,7 @@ def change_index(repo: Repo, *args: str, feed: bytes = b"") -> None:
 
 
 def forget(repo: Repo) -> None:
-    """Call before an operation starts, so that an earlier operation's Git is not taken for its own."""
+    """Clear the recorded Git process. Call before an operation, so that recovery does not use an older record."""
     delete(_process_file(repo))
 
 
@@ -78,11 +78,11 @@ def wait_for_interrupted(repo: Repo, branch: str | None, listener: Listener) -> 
     deadline = time.monotonic() + wait_limit()
     while pid and processes.is_running(pid, started):
         if time.monotonic() > deadline:
-            message = f"The Git of an interrupted write (process {pid}) is still running, perhaps in a hook."
+            message = f"Git (process {pid}) is still running from an interrupted write, perhaps in a hook."
             raise ForgeError("locked", message, "Wait for it or interrupt it, then try again.")
-        listener.notice(f"Waiting for the Git of an interrupted write (process {pid}).")
+        listener.notice(f"Waiting for Git (process {pid}) to finish an interrupted write.")
         time.sleep(0.05)
-    # `git commit --only` holds a second index named by its process id: proof that it died with the locks.
+    # `git commit --only` creates a second index named by its process id. If it remains, Git died holding the locks.
     own_index = repo.git_dir / f"next-index-{pid}.lock"
     index_lock = repo.git_dir / "index.lock"
     with suppress(FileNotFoundError):
@@ -100,7 +100,7 @@ def wait_for_interrupted(repo: Repo, branch: str | None, listener: Listener) -> 
 
 
 def _record(repo: Repo, pid: int | None) -> None:
-    """None stands for a process that is about to start."""
+    """`pid` is None for a process that is about to start."""
     write_atomically(_process_file(repo), json.dumps([pid, time.time()]).encode())
 
 

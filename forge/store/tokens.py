@@ -1,7 +1,7 @@
 """Teammates' tokens, kept as hashes in the Git directory.
 
-A token is hashed once to give its proof, which is what a browser's cookie holds, and again to give what is stored.
-So the store gives away no cookie, and a cookie no token.
+A token is hashed once to get its proof, which goes in the browser's cookie, and again to get the stored value.
+So a cookie cannot be derived from the stored value, and a token cannot be derived from a cookie.
 """
 
 import hashlib
@@ -46,7 +46,7 @@ def proof_of(secret: str) -> str:
 
 
 def holder_of(repo: Repo, proof: str) -> Teammate | None:
-    """Read afresh each time, so that a revocation counts from the next request."""
+    """Reads the file on every call, so that a revocation takes effect on the next request."""
     return _load(repo).get(proof_of(proof))
 
 
@@ -57,8 +57,8 @@ def list_tokens(repo: Repo) -> TokenList:
 def add_token(repo: Repo, listener: Listener, name: str) -> IssuedToken:
     name = one_line(name)
     if not name or len(name) > _NAME_LENGTH or not name.isprintable():
-        message = f"A teammate's name is 1 to {_NAME_LENGTH} printable characters."
-        raise ForgeError("bad-name", message, "Give the name that their turns should carry.")
+        message = f"A teammate's name must be 1 to {_NAME_LENGTH} printable characters."
+        raise ForgeError("bad-name", message, "Give the name to record on their turns.")
     token, teammate = new_token(), Teammate(name, datetime.now().astimezone().isoformat(timespec="seconds"))
     with write_lock(repo, "forge token add", listener):
         known = _load(repo)
@@ -73,8 +73,8 @@ def revoke_token(repo: Repo, listener: Listener, name: str) -> Teammate:
     with write_lock(repo, "forge token revoke", listener):
         known = _load(repo)
         key = _key_of(known, one_line(name))
-        if key is None:  # the name is not repeated: it may be a pasted token
-            raise ForgeError("no-such-token", "No teammate of that name has a token.", "`forge token list` names them.")
+        if key is None:  # do not echo the name: it may be a pasted token
+            raise ForgeError("no-such-token", "No teammate of that name has a token.", "See `forge token list`.")
         teammate = known.pop(key)
         _save(repo, known)
     return teammate

@@ -1,4 +1,4 @@
-"""Scratch worktrees, where agents and gates run far from the user's files, and the commits that keep their work."""
+"""Scratch worktrees that keep agents and gates away from the user's files, and commits that save their work."""
 
 import os
 import shutil
@@ -20,7 +20,7 @@ class Scratch:
         self._pointer = (folder / ".git").read_bytes()
 
     def apply(self, patch: bytes) -> bool:
-        """False, with nothing changed, if it conflicts."""
+        """Returns False and changes nothing if the patch conflicts."""
         options = ("--3way", "--whitespace=nowarn")
         if patch and git.run(self.folder, "apply", *options, feed=patch, ok=(0, 1)).returncode:
             self.reset()
@@ -43,7 +43,7 @@ class Scratch:
         return sorted(set(git.fields(listed)))
 
     def commit(self, paths: Sequence[str], message: str) -> str:
-        """A commit on no branch: the base, with `paths` as they are here. Call `changed` first."""
+        """Create a commit on no branch: the base plus the current content of `paths`. Call `changed` first."""
         feed = b"".join(os.fsencode(path) + b"\0" for path in paths)
         git.run(self.folder, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", feed=feed)
         tree = git.decode(git.run(self.folder, "write-tree").stdout).strip()
@@ -57,7 +57,7 @@ def scratch_worktree(repo: Repo, owner: str) -> Iterator[Scratch]:
     base = repo.head() or "HEAD"
     folder = Path(tempfile.mkdtemp(prefix=_prefix(owner))).resolve()
     try:
-        # Checking out apart keeps the user's post-checkout hook from running here.
+        # Check out in a separate step, so that the user's post-checkout hook does not run here.
         gitpython.run(repo, "worktree", "add", "--detach", "--no-checkout", str(folder), base)
         scratch = Scratch(folder, base)
         scratch.reset()
@@ -85,7 +85,7 @@ def keep_on_branch(repo: Repo, branch: str, commit: str) -> None:
 
 
 def drop_branch(repo: Repo, branch: str, commit: str) -> None:
-    """Unless someone has added to it or has it checked out."""
+    """Delete the branch, unless someone has added commits to it or has it checked out."""
     if repo.commit_of(f"refs/heads/{branch}") == commit:
         git.run(repo.root, "branch", "--delete", "--force", branch, ok=(0, 1))
 
@@ -96,5 +96,5 @@ def _prefix(owner: str) -> str:
 
 def _remove(repo: Repo, folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
-    # `git worktree prune` would also forget the user's own worktrees on a drive that is not mounted.
+    # `git worktree prune` would also unregister the user's own worktrees on a drive that is not mounted.
     shutil.rmtree(repo.common_dir / "worktrees" / folder.name, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""The catalog of HEAD's commits, and a file's way through them."""
+"""The catalog of HEAD's commits, and each file's history across renames."""
 
 import json
 from collections.abc import Collection, Iterable, Mapping
@@ -16,14 +16,14 @@ _CHANGES = f"SELECT path, old_path, status, {_COMMIT_COLUMNS} FROM changes JOIN 
 
 class Commit(NamedTuple):
     hash: str
-    author: str | None  # unknown at a shallow boundary, which stands for all that came before it
+    author: str | None  # unknown at a shallow boundary, where one commit represents all earlier history
     at: str
     subject: str
-    moment: int  # the commit time, moved up where a clock put it before a parent's
+    moment: int  # the commit time, raised to a parent's time if clock skew made it earlier
     generation: int
     is_merge: bool
-    number: int  # in this catalog, parents first
-    covers: int  # it descends from every commit numbered up to this, which spares most walks
+    number: int  # its position in this catalog, parents first
+    covers: int  # every commit numbered up to this is an ancestor, which avoids most graph walks
 
     @property
     def rank(self) -> tuple[int, int, str]:
@@ -34,7 +34,7 @@ class FileRevision(NamedTuple):
     commit: Commit
     path: str
     old_path: str | None
-    status: str  # Git's letter; R also where a turn says that a new file took the name
+    status: str  # Git's status letter; also R if a turn records that a new file reused the name
 
 
 class Lineage(NamedTuple):
@@ -60,12 +60,12 @@ class CommitCatalog:
         self._folders = folders
         self._db = db
         self._repo = repo
-        self.head, circumstances = log.history_key(repo)
-        circumstances += folders.sessions
+        self.head, cache_key = log.history_key(repo)
+        cache_key += folders.sessions
         self.boundary = repo.shallow_boundary()
-        if db.meta("history") != f"{self.head or ''} {circumstances}":
+        if db.meta("history") != f"{self.head or ''} {cache_key}":
             with db.updating():
-                self._update(circumstances)
+                self._update(cache_key)
 
     @property
     def is_complete(self) -> bool:
@@ -82,22 +82,22 @@ class CommitCatalog:
         return self._revisions("old_path = ?", path)
 
     def lineage(self, path: str, known_moves: Mapping[tuple[str, str], str | None]) -> Lineage:
-        """Follow `path` back through renames. `known_moves` overrules Git's guess for a commit and path."""
+        """Follow `path` back through renames. `known_moves` overrides Git's guess for a commit and path."""
         own: dict[str, FileRevision] = {}
         seen: set[str] = set()
-        lives: list[tuple[str, Commit | None]] = [(path, None)]
-        for name, renamed_by in lives:
+        name_periods: list[tuple[str, Commit | None]] = [(path, None)]
+        for name, renamed_by in name_periods:
             changes = [_corrected(change, known_moves) for change in self.changes_to(name)]
             seen.update(change.commit.hash for change in changes)
-            for change in self._one_life(changes, self.moves_from(name), renamed_by):
+            for change in self._changes_to_same_file(changes, self.moves_from(name), renamed_by):
                 own.setdefault(change.commit.hash, change)
-                if change.old_path and (change.old_path, change.commit) not in lives:
-                    lives.append((change.old_path, change.commit))
+                if change.old_path and (change.old_path, change.commit) not in name_periods:
+                    name_periods.append((change.old_path, change.commit))
         revisions = sorted(own.values(), key=lambda revision: revision.commit.rank, reverse=True)
-        return Lineage(revisions, list(dict.fromkeys(name for name, _ in lives)), seen - own.keys())
+        return Lineage(revisions, list(dict.fromkeys(name for name, _ in name_periods)), seen - own.keys())
 
     def ancestors_among(self, commit: Commit, candidates: Iterable[Commit]) -> set[str]:
-        """Those of `candidates` that `commit` descends from."""
+        """The hashes of the `candidates` that are ancestors of `commit`."""
         possible = [c for c in candidates if c.generation < commit.generation and c.number < commit.number]
         found = {other.hash for other in possible if other.number <= commit.covers}
         older = {other.hash: other.generation for other in possible if other.hash not in found}
@@ -118,7 +118,7 @@ class CommitCatalog:
         return self._db.column(sql)
 
     def all_turns_brought(self) -> dict[str, set[str]]:
-        """Also worth calling before a query about every node: it runs Git once, and not once for each."""
+        """Calling this before a query over all nodes also fills the cache with one Git call, not one per node."""
         return self.turns_brought(self._db.column("SELECT hash FROM commits WHERE turns IS NOT ''"))
 
     def paths_changed_by(self, names: Collection[str]) -> list[str]:
@@ -130,7 +130,7 @@ class CommitCatalog:
         return bool(self._db.rows("SELECT 1 FROM commits WHERE id > ? AND is_merge LIMIT 1", commit.number))
 
     def turns_brought(self, names: Collection[str]) -> dict[str, set[str]]:
-        """The turns each commit added. Asked of Git the first time, since it means reading diffs."""
+        """The turns each commit added. Read from Git on first use and then cached, since it requires diffs."""
         sql = "SELECT hash, turns FROM commits WHERE hash IN (SELECT value FROM json_each(?))"
         stored = dict(self._db.rows(sql, json.dumps(list(names))))
         brought = {name: set((stored.get(name) or "").split()) for name in names}
@@ -140,10 +140,10 @@ class CommitCatalog:
                 self._db.run("UPDATE commits SET turns = ? WHERE hash = ?", ((" ".join(brought[n]), n) for n in unread))
         return brought
 
-    def _one_life(
+    def _changes_to_same_file(
         self, changes: list[FileRevision], departures: list[FileRevision], end: Commit | None
     ) -> list[FileRevision]:
-        """The changes to one name that were made to the file which `end` renamed, or which has the name now."""
+        """Keep only the changes to one file: the file that `end` renamed, or else the one that has the name now."""
         if end:
             changes = [change for change in changes if change.commit != end and not self.descends(change.commit, end)]
         left = [departure.commit for departure in departures]
@@ -166,19 +166,19 @@ class CommitCatalog:
     def _commit(self, row: Any) -> Commit:
         return Commit._make([row[0], None if row[0] in self.boundary else row[1], *row[2:]])
 
-    def _update(self, circumstances: str) -> None:
-        known, _, known_circumstances = (self._db.meta("history") or "").partition(" ")
-        if not (self.head and known and known_circumstances == circumstances and self._move(known, self.head)):
+    def _update(self, cache_key: str) -> None:
+        known, _, known_key = (self._db.meta("history") or "").partition(" ")
+        if not (self.head and known and known_key == cache_key and self._move(known, self.head)):
             for table in ("commits", "parents", "changes"):
                 self._db.rows(f"DELETE FROM {table}")
             if self.head:
                 self._add(log.commits(self._repo, self.head), rewound=True)
-        self._db.set_meta("history", f"{self.head or ''} {circumstances}")
+        self._db.set_meta("history", f"{self.head or ''} {cache_key}")
 
     def _move(self, known: str, head: str) -> bool:
-        """False if Git no longer has the commit that the catalog was built for.
+        """Update incrementally. Returns False if Git no longer has the commit that the catalog was built for.
 
-        Where clocks were wrong, Git lists commits in `A ^B` that B does reach, so the catalog checks both lists.
+        With clock skew, Git's `A ^B` can list commits that are reachable from B, so both lists are verified.
         """
         try:
             gone = list(filter(None, map(self.commit, log.hashes(self._repo, known, f"^{head}"))))

@@ -1,4 +1,4 @@
-"""The catalog's SQLite file. All of it is derived, so anything wrong with it is mended by starting afresh."""
+"""The catalog's SQLite file. All of its data is derived, so any problem is fixed by rebuilding it."""
 
 import errno
 import sqlite3
@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-# Raise this whenever the schema, or what any reader makes of a file, changes.
+# Increment this whenever the schema changes, or the way any file is parsed.
 VERSION = 4
 
 _SCHEMA = """

@@ -1,4 +1,4 @@
-"""The names a node goes by, and the names a link may mean, best first."""
+"""The lookup names of a node, and the names that a link may refer to, best match first."""
 
 import posixpath
 import re
@@ -32,7 +32,7 @@ def names_meant(source: str, written: str, href: bool, folders: Folders) -> list
 
 
 def linked_path(source: str, href: str) -> str:
-    """Where a markdown link leads, from the repository root. As on GitHub, a leading `/` is the root."""
+    """A markdown link's target, relative to the repository root. As on GitHub, a leading `/` is the root."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(source), href)).lstrip("/")
 
 
@@ -41,6 +41,6 @@ def _path_name(path: str) -> str:
 
 
 def paths_named(db: Database, names: list[str]) -> list[str]:
-    """The nodes that go by the first of `names` that any node has."""
+    """Try `names` in order, and return the paths of the nodes for the first name that matches any."""
     found = (db.column("SELECT path FROM names WHERE key = ? ORDER BY path", name) for name in names)
     return next(filter(None, found), [])

@@ -1,4 +1,4 @@
-"""Put changed nodes in the catalog, and resolve again the links that their names can affect."""
+"""Put changed nodes in the catalog, and re-resolve the links that their names can affect."""
 
 import json
 import posixpath
@@ -72,7 +72,7 @@ def _insert(db: Database, node: Node, names: set[str], folders: Folders) -> None
 
 
 def _target(db: Database, source: str, written: str, href: bool, folders: Folders) -> str | None:
-    """Among nodes with the same name: the one spelled exactly, else the only one beside the source."""
+    """Resolve a link. If several nodes match, use the exact spelling, else the only one in the source's folder."""
     found = paths_named(db, names_meant(source, written, href, folders))
     if len(found) > 1:
         exact = set(map(without_suffix, (linked_path(source, written), f"{folders.ontology}/{written}", written)))

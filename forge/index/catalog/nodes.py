@@ -30,7 +30,7 @@ class Edge(NamedTuple):
 
 
 class NodeCatalog:
-    """Nodes come without their `links`: ask for edges."""
+    """Nodes are returned without their `links`; use the edge methods for those."""
 
     def __init__(self, db: Database, files: Files, settings: Settings, listener: Listener) -> None:
         self._db = db
@@ -54,8 +54,8 @@ class NodeCatalog:
     def all(self, type: str | None = None) -> list[Node]:
         return [_node(row) for row in self._db.rows(f"{_NODE} WHERE ?1 IS NULL OR type = ?1 ORDER BY path", type)]
 
-    def decisions_holding(self, part: str) -> list[Node]:
-        """Those whose title, options or reason hold `part`, in any letter case."""
+    def decisions_containing(self, part: str) -> list[Node]:
+        """The Decisions whose title, options or reason contain `part`, ignoring case."""
         sql = f"{_NODE} WHERE type = 'Decision' AND instr(lower(title || details), ?) ORDER BY path"
         return [_node(row) for row in self._db.rows(sql, part)]
 
@@ -110,17 +110,17 @@ class NodeCatalog:
         ]
 
     def superseded_by(self, path: str) -> list[str]:
-        return sorted({new for _, new in self._successions(path, "source", "target")})
+        return sorted({new for _, new in self._supersessions(path, "source", "target")})
 
     def supersedes(self, path: str) -> list[str]:
-        return sorted({old for old, _ in self._successions(path, "target", "source")})
+        return sorted({old for old, _ in self._supersessions(path, "target", "source")})
 
     def is_in_force(self, node: Node) -> bool:
-        """Accepted, or stating no status as many real records do; and not replaced."""
+        """Whether the node is not superseded, and is accepted or has no status (common in real ADRs)."""
         return node.status in ("accepted", None) and not self.superseded_by(node.path)
 
-    def _successions(self, path: str, stated_by_old: str, stated_by_new: str) -> list[tuple[str, str]]:
-        """Old and new, whichever of them says so. A proposal replaces nothing until it is accepted."""
+    def _supersessions(self, path: str, stated_by_old: str, stated_by_new: str) -> list[tuple[str, str]]:
+        """(old, new) pairs, declared by either node. A proposal supersedes nothing until it is accepted."""
         return self._db.rows(
             f"""SELECT source, target FROM links WHERE {stated_by_old} = ?1 AND relation = ?2 AND source != target
             UNION SELECT target, source FROM links JOIN nodes ON path = source

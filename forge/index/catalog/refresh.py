@@ -1,4 +1,4 @@
-"""Bring one area of the catalog in line with its files, reading only those that changed."""
+"""Update one area of the catalog from its files, reading only those that changed."""
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from forge.index.catalog.database import Database
 from forge.model.errors import Unreadable
 from forge.model.listener import Listener
-from forge.store.files import UNSURE, Files
+from forge.store.files import NO_STAMP, Files
 from forge.text.fingerprints import digest
 from forge.text.names import random_code
 
@@ -30,15 +30,15 @@ def refresh(
 
     def changes() -> Iterator[tuple[str, Content]]:
         known = dict(db.rows("SELECT path, stamp FROM files WHERE area = ?", area))
-        doubted = [path for path, stamp in stamps.items() if stamp == UNSURE or known.get(path) != stamp]
-        files.prefetch(doubted)
+        maybe_changed = [path for path, stamp in stamps.items() if stamp == NO_STAMP or known.get(path) != stamp]
+        files.prefetch(maybe_changed)
         revised = False
-        for path in listener.track(f"Reading {area}", sorted([*doubted, *known.keys() - stamps.keys()])):
+        for path in listener.track(f"Reading {area}", sorted([*maybe_changed, *known.keys() - stamps.keys()])):
             content = _read(files, path, limit) if path in stamps else None
             before = db.column("SELECT digest FROM files WHERE area = ? AND path = ?", area, path)
             after = [] if content is None else [digest(content) if isinstance(content, bytes) else content.message]
-            if not files.is_settled(path):
-                stamps[path] = UNSURE
+            if not files.read_matches_stamp(path):
+                stamps[path] = NO_STAMP
             if after:
                 db.rows("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", area, path, stamps[path], after[0])
             else:
@@ -54,7 +54,7 @@ def refresh(
         if db.meta(f"{area} revision") != revision:  # another process has seen files newer than these stamps
             stamps = files.stamps(folders)
         index(changes())
-        db.set_meta(f"{area} stamps", "" if UNSURE in stamps.values() else _summary(stamps))
+        db.set_meta(f"{area} stamps", "" if NO_STAMP in stamps.values() else _summary(stamps))
 
 
 def _summary(stamps: dict[str, int]) -> str:

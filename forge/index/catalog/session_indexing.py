@@ -36,7 +36,7 @@ def index_sessions(db: Database, changes: Iterator[tuple[str, Content]]) -> None
 
 
 def _update_undone(db: Database) -> None:
-    """An undo may take back a turn in a file that has not changed, which the text index must then look at again."""
+    """An undo can target a turn in an unchanged file, so mark that file for the text index to read again."""
     undone = undone_turns(dict(db.rows("SELECT turn, target FROM undos")))
     if changed := undone.symmetric_difference(db.column("SELECT turn FROM undone")):
         db.rows("DELETE FROM undone")

@@ -1,4 +1,4 @@
-"""The catalog of Sessions, their turns, and what the turns wrote or named."""
+"""The catalog of Sessions, their turns, and the files and references of each turn."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -26,7 +26,7 @@ _TURNS = "turns t JOIN sessions s ON s.path = t.source"
 class SessionEntry(NamedTuple):
     id: str
     title: str
-    status: str  # by its turns alone
+    status: str  # based only on its turns
     path: str
     created: str
     updated: str
@@ -58,7 +58,7 @@ class Written(NamedTuple):
 
 
 class SessionCatalog:
-    """A Session or turn that stands in two files is given once."""
+    """A Session or turn that appears in two files is returned once."""
 
     def __init__(self, db: Database, files: Files, folder: str, listener: Listener) -> None:
         self._db = db
@@ -88,7 +88,7 @@ class SessionCatalog:
         return SessionEntry(*rows[0]) if rows else None
 
     def copies(self) -> list[tuple[str, str]]:
-        """Each file that repeats another's Session id, and that other."""
+        """A (copy, original) pair for each file that has the same Session id as another file."""
         return self._db.rows(
             """SELECT b.path, min(a.path) FROM sessions a JOIN sessions b ON a.id = b.id AND a.path < b.path
             GROUP BY b.path"""
@@ -107,7 +107,7 @@ class SessionCatalog:
     def turn_ids(self) -> set[str]:
         return set(self._db.column("SELECT id FROM turns"))
 
-    def turn_ids_holding(self, part: str) -> list[str]:
+    def turn_ids_containing(self, part: str) -> list[str]:
         return self._db.column("SELECT DISTINCT id FROM turns WHERE instr(id, ?) ORDER BY id LIMIT 10", part)
 
     def turns_before(self, turn: TurnEntry, count: int) -> list[TurnEntry]:
@@ -126,14 +126,14 @@ class SessionCatalog:
         return self._turns("WHERE t.kind = ?", kind)
 
     def active_since(self, day: str) -> list[str]:
-        """The ids of the Sessions that have a turn dated `day` or later, by the turn's own clock."""
+        """The ids of the Sessions that have a turn dated `day` or later, in the turn's own time zone."""
         return self._db.column(f"SELECT DISTINCT s.id FROM {_TURNS} WHERE t.at >= ? ORDER BY s.id", day)
 
-    def turns_holding(self, text: str) -> list[TurnEntry]:
+    def turns_containing(self, text: str) -> list[TurnEntry]:
         return self._turns("WHERE instr(t.text, ?) AND t.id NOT IN undone", text)
 
     def turns_naming(self, kind: str, ref: str) -> list[TurnEntry]:
-        """The standing turns that name `ref` as their `decision`, a linked `node`, a `basis` or an artifact."""
+        """The turns, unless undone, that refer to `ref` as a `decision`, linked `node`, `basis` or artifact."""
         return self._turns(
             f"JOIN {_REFS} r ON r.turn = t.id AND r.source = t.source WHERE r.ref = ? AND r.kind = ?", ref, kind
         )
@@ -162,7 +162,7 @@ class SessionCatalog:
         return found
 
     def touching(self, paths: list[str]) -> list[tuple[str, str, str]]:
-        """The id and title of each Session that wrote or linked one of `paths`, and which it did."""
+        """The id and title of each Session that wrote or linked one of `paths`, and which of the two it did."""
         sql = f"""SELECT id, title, max(how) FROM sessions JOIN (
                 SELECT source, 'wrote it' AS how FROM writes WHERE path IN (SELECT value FROM json_each(?1))
                 UNION SELECT source, 'is linked to it' FROM {_REFS}
@@ -180,14 +180,14 @@ class SessionCatalog:
         return self._db.rows("SELECT turn, path FROM writes WHERE source = ? ORDER BY rowid", session_path)
 
     def refs_of(self, session_path: str, kind: str) -> list[tuple[int, str]]:
-        """What a Session's standing turns name as `kind`, each with its turn's position."""
+        """A Session's references of type `kind`, each with its turn's position. Undone turns are skipped."""
         sql = f"""SELECT position, ref FROM {_REFS} r JOIN turns t ON t.id = r.turn AND t.source = r.source
             WHERE r.source = ? AND r.kind = ? ORDER BY position"""
         return self._db.rows(sql, session_path, kind)
 
     def _turns(self, clause: str, *values: object) -> list[TurnEntry]:
         rows = self._db.rows(f"SELECT {_TURN_COLUMNS} FROM {_TURNS} {clause} ORDER BY s.path, t.position", *values)
-        return [_turn(row) for row in _once(rows)]
+        return [_turn(row) for row in _deduplicated(rows)]
 
     def _writes(self, condition: str, value: str) -> list[Written]:
         rows = self._db.rows(
@@ -195,7 +195,7 @@ class SessionCatalog:
             JOIN writes w ON w.turn = t.id AND w.source = t.source WHERE {condition} ORDER BY s.path, t.position""",
             value,
         )
-        return [Written(_turn(row[2:]), read_write(json.loads(row[1]))) for row in _once(rows)]
+        return [Written(_turn(row[2:]), read_write(json.loads(row[1]))) for row in _deduplicated(rows)]
 
 
 def _turn(row: Any) -> TurnEntry:
@@ -204,7 +204,7 @@ def _turn(row: Any) -> TurnEntry:
     )
 
 
-def _once(rows: list[Any]) -> list[Any]:
+def _deduplicated(rows: list[Any]) -> list[Any]:
     """The first row for each value of the first column."""
     first: dict[str, Any] = {}
     for row in rows:

@@ -1,4 +1,4 @@
-"""What is in force for some code or task, as markdown that fits a prompt."""
+"""The decisions, risks and nodes that apply to some code or task, as markdown that fits in a prompt."""
 
 import math
 from collections.abc import Collection, Iterable, Sequence
@@ -52,13 +52,13 @@ def context(
 
 
 def tokens(text: str) -> int:
-    """A cautious estimate that needs no model's vocabulary: 3 ASCII characters, or one of any other, to a token."""
+    """A conservative estimate that needs no tokenizer: one token per 3 ASCII characters or per other character."""
     ascii_length = len(text.encode("ascii", "ignore"))
     return math.ceil(ascii_length / 3) + len(text) - ascii_length
 
 
 def _fit(project: Project, grouped: list[tuple[int, Node]], budget: int) -> dict[str, str]:
-    """Every decision and risk in brief before any in full, so that a tight budget drops detail, not rejections."""
+    """Add all decisions and risks in brief before expanding any, so a tight budget drops detail, not rejections."""
     left = budget - tokens(_FOOTNOTE.format(len(grouped))) - 1
     entries: dict[str, str] = {}
     opened: set[int] = set()
@@ -102,7 +102,7 @@ def _entry(node: Node, facts: list[str]) -> str:
 
 
 def _group(project: Project, node: Node) -> int | None:
-    """The number of the heading a node goes under. Retired decisions and mitigated risks go under none."""
+    """The index of the node's heading, or None for retired decisions and mitigated risks."""
     if node.type == DECISION:
         return 0 if project.nodes.is_in_force(node) else 2 if node.status == "proposed" else None
     if node.type == "Risk":
@@ -122,7 +122,7 @@ def _for_query(project: Project, query: str) -> list[Node]:
 
 
 def _with_neighbours(project: Project, nodes: list[Node]) -> list[Node]:
-    """Add what replaced a decision, the nodes it shaped, what those rest on, and the risks tied to any of them."""
+    """Add each decision's successors, the nodes it affects, their dependencies, and any linked risks."""
     catalog = project.nodes
     found = list(dict.fromkeys(nodes))
     for node in found:

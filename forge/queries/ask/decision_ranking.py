@@ -1,4 +1,4 @@
-"""Rank decisions for a question in words, and judge whether the best one really answers it."""
+"""Rank decisions for a free-text question, and judge whether the best one really answers it."""
 
 from typing import NamedTuple
 
@@ -15,19 +15,19 @@ from forge.search.text_index import TURN, TextIndex, with_text_index
 from forge.text.names import stem
 
 _CANDIDATES = 10
-_LEADS = 6  # the nodes and turns that are followed to their decisions
-_LEAD_WORTH = 0.75
-_CORROBORATION = 0.15  # what a second way to the same decision adds
-_RETIRED_WORTH = 0.9
-# The share of the question that one passage must hold for its record to count as an answer,
-# and the smaller share that is enough when the title or an option is on the subject too.
-_ANSWERING = 0.6
-_ANSWERING_ON_SUBJECT = 0.4
+_INDIRECT_HITS = 6  # how many matching nodes and turns are followed to their decisions
+_INDIRECT_WEIGHT = 0.75
+_SECOND_HIT_WEIGHT = 0.15  # the weight of a second hit that leads to the same decision
+_RETIRED_WEIGHT = 0.9
+# The share of the question that one passage must match for its record to count as an answer,
+# and the smaller share that is enough when the title or an option also matches.
+_MIN_COVERAGE = 0.6
+_MIN_COVERAGE_ON_SUBJECT = 0.4
 _ON_SUBJECT = 0.2
-# Less still will do for a record far ahead of the next. Neither applies if one word is all they have in common.
-_ANSWERING_ALONE = 1 / 3
+# An even smaller share is enough for a record far ahead of the next. Both lower limits need two or more matching words.
+_MIN_COVERAGE_FAR_AHEAD = 1 / 3
 _FAR_AHEAD = 1.4
-_ANSWERING_WITHOUT_A_NAME = 0.7
+_MIN_COVERAGE_NAME_MISSING = 0.7
 
 
 class RankedDecisions(NamedTuple):
@@ -49,14 +49,15 @@ def ask(project: Project, question: str, limit: int) -> RankedDecisions:
         ranking = Ranking(index, question, project.settings.glossary, is_question=True)
         decisions = ranking.scores.keys() & index.having("type", DECISION)
         direct = best(index, ranking.scores, decisions, max(limit, _CANDIDATES))
-        leads = best(index, ranking.scores, ranking.scores.keys() - decisions, _LEADS)
+        indirect = best(index, ranking.scores, ranking.scores.keys() - decisions, _INDIRECT_HITS)
         evidence: dict[Node, list[_Evidence]] = {}
         on_subject = []
-        for key, document in [*direct, *leads]:
+        for key, document in [*direct, *indirect]:
             passage, reached = _follow(project, ranking, key)
-            if document not in decisions and passage.coverage >= _ANSWERING:
+            if document not in decisions and passage.coverage >= _MIN_COVERAGE:
                 on_subject.append(key)
-            score = ranking.scores[document] * (1 + passage.coverage) * (1 if document in decisions else _LEAD_WORTH)
+            weight = 1 if document in decisions else _INDIRECT_WEIGHT
+            score = ranking.scores[document] * (1 + passage.coverage) * weight
             for node in reached:
                 evidence.setdefault(node, []).append(_Evidence(score, passage, document))
         scores = {node: _score(project, node, found) for node, found in evidence.items()}
@@ -83,7 +84,7 @@ def nodes_about(project: Project, subject: str, limit: int) -> list[str]:
 
 
 def _follow(project: Project, ranking: Ranking, key: str) -> tuple[Passage, list[Node]]:
-    """A hit's best passage, and the decisions it leads to: itself, a node's, or the next after a turn."""
+    """A hit's best passage and its decisions: the hit itself, a node's decisions, or the next one after a turn."""
     if node := project.nodes.get(key):
         name = "" if node.type == DECISION else stem(key)
         passage = best_passage(
@@ -101,14 +102,14 @@ def _follow(project: Project, ranking: Ranking, key: str) -> tuple[Passage, list
 
 
 def _excerpt(passage: Passage) -> str:
-    """Empty where the title alone matched: the record's own reason is then the better quote."""
+    """Empty if only the title matched, because the record's own reason is then the better quote."""
     return passage.excerpt if passage.adds_to_title else ""
 
 
 def _score(project: Project, node: Node, evidence: list[_Evidence]) -> float:
     first, second = sorted([0.0, *(found.score for found in evidence)], reverse=True)[:2]
     is_current = node.status == "proposed" or project.nodes.is_in_force(node)
-    return (first + _CORROBORATION * second) * (1 if is_current else _RETIRED_WORTH)
+    return (first + _SECOND_HIT_WEIGHT * second) * (1 if is_current else _RETIRED_WEIGHT)
 
 
 def _answers(ranking: Ranking, node: Node, evidence: list[_Evidence], is_far_ahead: bool) -> bool:
@@ -116,10 +117,10 @@ def _answers(ranking: Ranking, node: Node, evidence: list[_Evidence], is_far_ahe
     on_subject = ranking.coverage_by(set(terms("\n".join(subject))))
     coverage = max(on_subject, *(found.passage.coverage for found in evidence))
     document = max(evidence).document
-    if not ranking.has_every_name(document):  # a record that lacks the product asked about is about something else
-        return coverage >= _ANSWERING_WITHOUT_A_NAME
+    if not ranking.has_every_name(document):  # a record without the name asked about is probably unrelated
+        return coverage >= _MIN_COVERAGE_NAME_MISSING
     if ranking.words_in(document) < 2:
-        return coverage >= _ANSWERING
-    if is_far_ahead and ranking.coverage(document) >= _ANSWERING_ALONE:
+        return coverage >= _MIN_COVERAGE
+    if is_far_ahead and ranking.coverage(document) >= _MIN_COVERAGE_FAR_AHEAD:
         return True
-    return coverage >= (_ANSWERING_ON_SUBJECT if on_subject >= _ON_SUBJECT else _ANSWERING)
+    return coverage >= (_MIN_COVERAGE_ON_SUBJECT if on_subject >= _ON_SUBJECT else _MIN_COVERAGE)

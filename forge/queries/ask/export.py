@@ -1,4 +1,4 @@
-"""The graph in a form for other tools."""
+"""Export the graph in formats that other tools read."""
 
 import json
 
@@ -67,7 +67,7 @@ def _json(graph: Graph) -> str:
 
 
 def _graphml(graph: Graph) -> str:
-    """GraphML has no null, no control characters, and wants each edge's id unique."""
+    """GraphML does not allow nulls or control characters, and requires unique edge ids."""
     plain: Graph = nx.MultiDiGraph()
     for ref, about in graph.nodes.items():
         plain.add_node(visible(ref), **{key: visible(value) for key, value in about.items() if value})

@@ -1,4 +1,4 @@
-"""What a change to a node reaches, and by which route."""
+"""Find everything that a change to a node affects, and the route to each item."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,10 +13,10 @@ from forge.model.turn_data import TurnKind
 from forge.queries.node_lookup import find_node
 from forge.queries.nodes import node_at
 
-_PASSES_ON = {"implements": "implements it", "depends_on": "depends on it", "mitigates": "mitigates it"}
-_FILES_PER_GLOB = 200  # past this, the glob stands for its files
+_REASONS = {"implements": "implements it", "depends_on": "depends on it", "mitigates": "mitigates it"}
+_FILES_PER_GLOB = 200  # above this, list the glob instead of its files
 
-Step = tuple[str, str, str, str]  # what is reached, its kind, its title, and how
+Step = tuple[str, str, str, str]  # the affected item's ref, kind, title and reason
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def impact(project: Project, name: str) -> Impact:
     for path in list(routes):
         extend(path, _code_and_sessions(project, path))
     for session in [ref for ref, about in routes.nodes.items() if about.get("kind") == "session"]:
-        extend(session, _products(project, session))
+        extend(session, _session_outputs(project, session))
     extend(start.path, (_node_step(project, path, "mentions it") for path in _linking(graph, start.path, MENTIONS)))
     via = nx.single_source_shortest_path(routes, start.path)
     affected = [Affected(ref, via=via[ref][:-1], **about) for ref, about in routes.nodes.items() if about]
@@ -71,14 +71,14 @@ def _linking(graph: Graph, path: str, relation: str) -> list[str]:
 
 
 def _dependants(graph: Graph, path: str) -> dict[str, str]:
-    """The nodes that a change to `path` passes on to, each with the reason."""
+    """The nodes directly affected by a change to `path`, each with the reason."""
     shaped = {target: "is shaped by it" for target, relations in graph.succ[path].items() if "affects" in relations}
-    found = {source: _PASSES_ON[key] for source, _, key in graph.in_edges(path, keys=True) if key in _PASSES_ON}
+    found = {source: _REASONS[key] for source, _, key in graph.in_edges(path, keys=True) if key in _REASONS}
     return found | shaped
 
 
 def _decisions_behind(project: Project, path: str) -> Iterator[Step]:
-    """These may need another look, but pass nothing on to their other nodes."""
+    """The decisions that affect `path`. They may need review, but the impact does not spread to their other nodes."""
     for node in (node_at(project, source) for source in _linking(project.graph, path, "affects")):
         if node.type == DECISION and (node.status == "proposed" or project.nodes.is_in_force(node)):
             yield node.path, "node", node.title, "decided it"
@@ -94,7 +94,7 @@ def _code_and_sessions(project: Project, path: str) -> Iterator[Step]:
         yield session, "session", title, reason
 
 
-def _products(project: Project, session_id: str) -> Iterator[Step]:
+def _session_outputs(project: Project, session_id: str) -> Iterator[Step]:
     if entry := project.sessions.get(session_id):
         artifacts = project.sessions.artifacts(entry.path)
         yield from ((a.ref, a.kind, a.ref, "came of it") for a in artifacts if a.kind != TurnKind.LINK)

@@ -1,4 +1,4 @@
-"""Find nodes and turns that hold every word of a query."""
+"""Find nodes and turns that contain every word of a query."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ def search(project: Project, query: str, type: str | None, status: str | None, l
 
     def find(index: TextIndex) -> list[Hit]:
         ranking = Ranking(index, query, project.settings.glossary, is_question=False)
-        if not ranking.readings:
+        if not ranking.variants:
             return _symbol_hits(project, query.strip(), facets)[:limit]
         documents = ranking.complete().intersection(*(index.having(*facet) for facet in facets.items()))
         return hits(project, ranking, [key for key, _ in best(index, ranking.scores, documents, limit)])
@@ -39,11 +39,11 @@ def search(project: Project, query: str, type: str | None, status: str | None, l
 
 def require_query(query: str) -> None:
     if not query.strip():
-        raise ForgeError("empty-text", "The query is empty.", "Say what to look for.")
+        raise ForgeError("empty-text", "The query is empty.", "Give the words to search for.")
 
 
 def best(index: TextIndex, scores: Mapping[int, float], documents: Iterable[int], limit: int) -> list[tuple[str, int]]:
-    """The top documents with their keys. Ties go by key, so that the order in which they were indexed never shows."""
+    """The top documents with their keys. Ties are sorted by key, so that indexing order never affects results."""
     found: list[tuple[str, int]] = []
     for _, tied in groupby(sorted(documents, key=scores.__getitem__, reverse=True), scores.__getitem__):
         if len(found) >= limit:
@@ -65,7 +65,7 @@ def hits(project: Project, ranking: Ranking, keys: Iterable[str]) -> list[Hit]:
 
 
 def _symbol_hits(project: Project, symbols: str, facets: Mapping[str, str]) -> list[Hit]:
-    """Punctuation and emoji are not indexed, so a query of nothing else reads the text itself."""
+    """Punctuation and emoji are not indexed, so a query with only those scans the text directly."""
     found = []
     for node in project.nodes.all(facets.get("type")):
         text = f"{node.title}\n{body_of(project.readable_text(node.path))}"
@@ -81,6 +81,6 @@ def _symbol_hits(project: Project, symbols: str, facets: Mapping[str, str]) -> l
                 session=t.session,
                 turn=t.id,
             )
-            for t in project.sessions.turns_holding(symbols)
+            for t in project.sessions.turns_containing(symbols)
         ]
     return found

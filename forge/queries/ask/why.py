@@ -39,14 +39,14 @@ class Answer:
     session_title: str | None
     turn: str | None
     actor: str | None
-    discussion: list[Remark]  # what was said just before
+    discussion: list[Remark]  # the messages just before the decision
 
 
 @dataclass(frozen=True)
 class Why:
     confident: bool
     answers: list[Answer]
-    see_also: list[Hit]  # when no decision clearly answers: nodes and turns on the subject
+    see_also: list[Hit]  # related nodes and turns, if no decision clearly answers the question
 
 
 def why(project: Project, question: str, limit: int) -> Why:
@@ -55,7 +55,7 @@ def why(project: Project, question: str, limit: int) -> Why:
     if question.strip() and is_path(project, question):
         path = file_or_code_path(project, question)
         found = [(node, "") for node in decisions_governing(project, path)]
-        if found or not question.strip().isalnum():  # a lone word such as Makefile is a question too
+        if found or not question.strip().isalnum():  # a single word such as Makefile can also be a question
             by_path = Why(bool(found), _answers(project, found, limit), [])
             if _is_known_path(project, path):
                 return by_path
@@ -68,14 +68,14 @@ def why(project: Project, question: str, limit: int) -> Why:
 
 
 def _is_known_path(project: Project, path: str) -> bool:
-    """False for what only looks like a path, such as `React/Next.js`."""
+    """False for text that only looks like a path, such as `React/Next.js`."""
     if not path or project.files.exists(path) or project.history.changes_to(path):
         return True
     return any(fixed_folder(scope.glob) and governs(scope.glob, f"{path}/") for scope in project.nodes.scopes())
 
 
 def _answers(project: Project, found: list[tuple[Node, str]], limit: int) -> list[Answer]:
-    """Each superseded decision is followed at once by what replaced it."""
+    """Each superseded decision is followed directly by the decision that replaced it."""
     excerpts = {node.path: excerpt for node, excerpt in found}
     ordered: dict[str, Node] = {}
     waiting = [node for node, _ in reversed(found)]

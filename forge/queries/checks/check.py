@@ -1,4 +1,4 @@
-"""Everything that is wrong or doubtful in a workspace, with file and line."""
+"""Find the errors and warnings in a workspace, each with its file and line."""
 
 import posixpath
 from collections import Counter
@@ -23,7 +23,7 @@ from forge.store.changes import changed_between, differing, staged_tree, uncommi
 from forge.text.display import one_line
 from forge.text.names import case_clashes, fold, is_markdown, stem, without_suffix
 
-_MOST_BRANCHES = 50
+_MAX_BRANCHES = 50
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def check(project: Project, base: str | None = None, staged: bool = False) -> Ch
     if staged:
         project = project.at(staged_tree(project.repo))
     fork = branches.fork_point(project.repo, base) if base else None
-    problems = [*dropped_turns(project, fork), *_problems(project), *_rival_branches(project)]
+    problems = [*dropped_turns(project, fork), *_problems(project), *_concurrent_rewrites(project)]
     if fork:
         moved = {old: new for new, old in changed_between(project.repo, fork, "HEAD").items() if old}
         known = Counter((p.code, moved.get(p.path, p.path), p.message) for p in _problems(project.at(fork)))
@@ -57,9 +57,7 @@ def _problems(project: Project) -> Iterator[Problem]:
     for path, original in project.sessions.copies():
         yield Problem("duplicate-session", "warning", path, 1, f"It has the same Session id as {original}. Keep one.")
     for key in project.settings.unknown_keys:
-        message = (
-            f"`{one_line(key, 60)}` is no team setting and is ignored. Agents and hosts belong in your own config."
-        )
+        message = f"`{one_line(key, 60)}` is not a team setting and is ignored. Agents and hosts go in your own config."
         yield Problem("unknown-setting", "warning", TEAM_FILE, None, message)
     yield from _left_in_default_folders(project)
     staleness = Staleness(project)
@@ -89,13 +87,13 @@ def _problems(project: Project) -> Iterator[Problem]:
 
 
 def _left_in_default_folders(project: Project) -> Iterator[Problem]:
-    """Written by a teammate who did not have `[folders]` yet, or never moved when it was set."""
+    """Files left in a default folder: written by a teammate without the `[folders]` setting, or never moved."""
     left = [old for old, new in zip(DEFAULT_FOLDERS, project.folders, strict=True) if old != new]
     for path in project.files.stamps(left):
         is_node = DEFAULT_FOLDERS.in_ontology(path) and DEFAULT_FOLDERS.type_of(path) in TYPES
         if not project.is_record(path) and (is_node or turn_ids(project.read(path) or b"")):
             folder = project.folders.ontology if is_node else project.folders.sessions
-            message = f"Forge does not read this, because [folders] in {TEAM_FILE} names {folder}/. Move it there."
+            message = f"Forge ignores this file, because [folders] in {TEAM_FILE} is set to {folder}/. Move it there."
             yield Problem("wrong-folder", "error", path, None, message)
 
 
@@ -122,7 +120,7 @@ def _broken_link(project: Project, edge: Edge, endings: set[str]) -> Problem | N
         )
     if not edge.href and edge.relation == MENTIONS and without_suffix(fold(edge.written)) in endings:
         return None
-    # An image or a site's route may well exist only where the pages are published.
+    # An image or a site route may exist only on the published site.
     is_error = not is_file and (not edge.href or is_markdown(path))
     what = "The link to" if edge.relation == MENTIONS else f"`{edge.relation}`:"
     message = f"{what} “{shown}” leads nowhere."
@@ -147,18 +145,18 @@ def _cycles(project: Project) -> Iterator[Problem]:
 
 
 def _duplicate_numbers(nodes: list[Node]) -> Iterator[Problem]:
-    """Translations such as `0001-x.md` and `0001-x.ja.md` rightly share a number."""
+    """Translations such as `0001-x.md` and `0001-x.ja.md` may share a number."""
     firsts: dict[tuple[str, int], Node] = {}
     for node in nodes:
         if node.number is not None:
             first = firsts.setdefault((posixpath.dirname(node.path), node.number), node)
             if stem(first.path).partition(".")[0] != stem(node.path).partition(".")[0]:
-                message = f"Number {node.number} is also that of {first.path}. Renumber one with `forge node mv`."
+                message = f"Number {node.number} is also used by {first.path}. Renumber one with `forge node mv`."
                 yield Problem("duplicate-number", "warning", node.path, 1, message)
 
 
-def _rival_branches(project: Project) -> Iterator[Problem]:
-    """Nodes that this branch and an unmerged one have both rewritten since they parted."""
+def _concurrent_rewrites(project: Project) -> Iterator[Problem]:
+    """Nodes that this branch and an unmerged one have both rewritten since they diverged."""
     repo = project.repo
     if not (head := repo.head()):
         return
@@ -166,7 +164,7 @@ def _rival_branches(project: Project) -> Iterator[Problem]:
     unsaved = (
         differing(repo, head, project.commit) if project.commit else uncommitted(repo, project.settings.node_folders)
     )
-    tips = branches.tips(repo, "--no-merged=HEAD", "--sort=-committerdate", f"--count={_MOST_BRANCHES}")
+    tips = branches.tips(repo, "--no-merged=HEAD", "--sort=-committerdate", f"--count={_MAX_BRANCHES}")
     for name, tip in {branches.short_name(ref): tip for ref, tip in reversed(tips.items())}.items():
         if name == own_name or not (fork := branches.merge_base(repo, head, tip)):
             continue
@@ -174,13 +172,13 @@ def _rival_branches(project: Project) -> Iterator[Problem]:
         for path in sorted(theirs.keys() & {*changed_between(repo, fork, head), *unsaved}):
             if node := project.nodes.get(path):
                 provenance = project.provenance(path)
-                # Once squashed, a branch looks unmerged for ever, but its text is among this one's revisions.
+                # A squashed branch always looks unmerged, but its text appears in this branch's revisions.
                 names = [
                     f"{tip}:{path}",
                     f"{fork}:{path}",
                     *(f"{r.commit.hash}:{r.path}" for r in provenance.revisions),
                 ]
-                rival, base, *own = (substance_of(blob or b"") for blob in repo.objects(names))
-                if node.substance != base and rival not in (base, node.substance, *own):
+                other, base, *own = (substance_of(blob or b"") for blob in repo.objects(names))
+                if node.substance != base and other not in (base, node.substance, *own):
                     message = f"The branch {name} rewrites this node too. Agree on the text before both are merged."
                     yield Problem("concurrent-rewrite", "warning", path, 1, message)

@@ -1,4 +1,4 @@
-"""Where a choice goes against a decision in force."""
+"""Find conflicts between a choice and the decisions in force."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations, product
@@ -29,11 +29,11 @@ class Conflict(NamedTuple):
 
 
 def conflicts_with(project: Project, choice: str, nodes: Sequence[str], globs: Collection[str]) -> list[Conflict]:
-    """The decisions in force that `choice` goes against: on these nodes and globs, then elsewhere."""
+    """The decisions in force that conflict with `choice`: first those on these nodes and globs, then the rest."""
     places = {decision.path: path for path in nodes for decision in decisions_on(project, path)}
     places |= {s.source: s.glob for s in project.nodes.scopes() if any(overlap(s.glob, glob) for glob in globs)}
-    # Weighing every decision is slow, so those elsewhere are first sifted by how the subject starts.
-    elsewhere = project.nodes.decisions_holding(stance(choice, ()).subject[: 3 if choice.isascii() else 2])
+    # Comparing every decision is slow, so the rest are first filtered by the start of the subject.
+    elsewhere = project.nodes.decisions_containing(stance(choice, ()).subject[: 3 if choice.isascii() else 2])
     decisions = dict.fromkeys([*decisions_at(project, places), *elsewhere])
     found = (_conflict(project, choice, decision) for decision in decisions)
     return [
@@ -44,7 +44,7 @@ def conflicts_with(project: Project, choice: str, nodes: Sequence[str], globs: C
 
 
 def near_conflicts(project: Project, choice: str, nodes: Sequence[str]) -> Iterator[Conflict]:
-    """Rejections on these nodes that may be the same thing, as `Kafka` may be `Apache Kafka`."""
+    """Rejected options on these nodes that may mean the same as `choice`, such as `Kafka` and `Apache Kafka`."""
     glossary = project.settings.glossary
     wanted = stance(choice, glossary)
     for path in nodes:
@@ -58,7 +58,7 @@ def near_conflicts(project: Project, choice: str, nodes: Sequence[str]) -> Itera
 
 
 def contradictions(project: Project) -> Iterator[tuple[Node, Conflict]]:
-    """Pairs of decisions in force on one node, of which one chose what the other rejected: the newer, and why."""
+    """Pairs of decisions in force on one node where one chose what the other rejected, as (chooser, conflict)."""
     by_node: dict[str, list[Node]] = {}
     by_glob: dict[str, list[Node]] = {}
     for decision in sorted(project.nodes.all(DECISION), key=lambda node: node.date or ""):
@@ -67,12 +67,12 @@ def contradictions(project: Project) -> Iterator[tuple[Node, Conflict]]:
                 by_node.setdefault(path, []).append(decision)
             for glob in globs_of(project, decision.path):
                 by_glob.setdefault(glob, []).append(decision)
-    meetings: list[tuple[str, Iterable[tuple[Node, Node]]]] = [
+    candidates: list[tuple[str, Iterable[tuple[Node, Node]]]] = [
         (place, combinations(decisions, 2)) for place, decisions in [*by_node.items(), *by_glob.items()]
     ]
-    meetings += [(a, product(by_glob[a], by_glob[b])) for a, b in combinations(by_glob, 2) if overlap(a, b)]
+    candidates += [(a, product(by_glob[a], by_glob[b])) for a, b in combinations(by_glob, 2) if overlap(a, b)]
     seen = set()
-    for place, pairs in meetings:
+    for place, pairs in candidates:
         for older, newer in pairs:
             for one, other in ((newer, older), (older, newer)):
                 if (older, newer) not in seen and (conflict := _conflict(project, one.chose or one.title, other)):
@@ -82,8 +82,8 @@ def contradictions(project: Project) -> Iterator[tuple[Node, Conflict]]:
 
 def _conflict(project: Project, choice: str, decision: Node) -> Conflict | None:
     glossary = project.settings.glossary
-    wanted, standing = stance(choice, glossary), stance(decision.chose or decision.title, glossary)
-    for rejected in decision.over if wanted != standing else ():
+    wanted, existing = stance(choice, glossary), stance(decision.chose or decision.title, glossary)
+    for rejected in decision.over if wanted != existing else ():
         if (other := stance(rejected.option, glossary)).is_about(wanted) and other.is_against == wanted.is_against:
             return Conflict(decision, rejected)
-    return Conflict(decision, None) if standing.is_about(wanted) and standing.is_against != wanted.is_against else None
+    return Conflict(decision, None) if existing.is_about(wanted) and existing.is_against != wanted.is_against else None

@@ -10,7 +10,7 @@ from forge.store.remote.merge_verification import BadMerge
 
 
 def dropped_turns(project: Project, since: str | None) -> Iterator[Problem]:
-    """One problem for each such merge after the commit `since`, for as long as the turns are missing."""
+    """Report one problem for each such merge after the commit `since`, as long as the turns are still missing."""
     history, repo = project.history, project.repo
     present = project.sessions.turn_ids()
     sources = {commit: turns - present for commit, turns in history.all_turns_brought().items() if turns - present}
@@ -23,7 +23,7 @@ def dropped_turns(project: Project, since: str | None) -> Iterator[Problem]:
         for side in (0, 1):
             if lost := removed[side][name] & missing:
                 base = branches.merge_base(repo, *sides[:2])
-                # A turn that both sides once had was deleted on purpose, and so was one that came back later.
+                # Skip turns that were deleted on purpose: those both sides once had, and those added again later.
                 lost -= set().union(*(_turns_at(project, base, path) for path in paths if base))
                 lost -= {turn for later in log.hashes(repo, f"{name}..HEAD") for turn in sources.get(later, ())}
             if lost:
@@ -31,8 +31,8 @@ def dropped_turns(project: Project, since: str | None) -> Iterator[Problem]:
                 merge = BadMerge(name, sides[1 - side], sides[side])
                 path = next((path for path in paths if lost & _turns_at(project, merge.dropped, path)), paths[0])
                 message = (
-                    f"The merge {name[:12]} dropped {len(lost)} turn{'s' * (len(lost) > 1)} of its side "
-                    f"{merge.dropped[:12]}, and perhaps its other changes. Bring them back with `{merge.repair}`."
+                    f"The merge {name[:12]} dropped {len(lost)} turn{'s' * (len(lost) > 1)} from its parent "
+                    f"{merge.dropped[:12]}, and perhaps other changes. Restore them with `{merge.repair}`."
                 )
                 yield Problem("dropped-turns", "error", path, None, message)
 

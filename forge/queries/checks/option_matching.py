@@ -1,4 +1,4 @@
-"""Whether two options, as people word them, are the same thing or plain opposites."""
+"""Decide whether two free-text options mean the same thing or are direct opposites."""
 
 import re
 from functools import lru_cache
@@ -11,7 +11,7 @@ _AGAINST = re.compile(
     r"(?<![a-z])(?:do not|don't|dont|never|not|no longer|no|without|avoid|stop|disable[ds]?|disallow|forbid|ban|drop"
     r"|remove|reject|deny|turn off|off)(?![a-z-])|不再|不要|不用|不|禁止|禁用|停用|弃用|放弃|关闭|取消|移除|去掉|避免"
 )
-# Only before the subject: in "Plan A" or "Use Go" the last word is the point.
+# Matches only before the subject: in "Plan A" or "Use Go" the last word is significant.
 _FOR = re.compile(
     r"(?<![a-z])(?:use[ds]?|using|adopt|choose|keep|enable[ds]?|allow(?:ed)?|permit|add|turn on|always|go with|with"
     r"|switch to|move to|the|an?|we|will|should|must|just)(?=\s+\S)|(?<=\s)(?:enabled|allowed|on)$"
@@ -23,10 +23,10 @@ _REMARK = re.compile(r"\([^()]*\)")
 class Stance(NamedTuple):
     subject: str
     is_against: bool
-    remark: str = ""  # what stood in brackets
+    remark: str = ""  # the text in parentheses
 
     def is_about(self, other: "Stance") -> bool:
-        """A remark tells two options apart only if both have one."""
+        """Remarks distinguish two options only if both options have one."""
         return self.subject == other.subject and (self.remark == other.remark or not (self.remark and other.remark))
 
 

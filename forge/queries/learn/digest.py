@@ -1,4 +1,4 @@
-"""What a Session cost and how it ended, in a form that other tools can rely on."""
+"""A Session's cost and outcome, in a stable format for other tools."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -62,11 +62,11 @@ def digest(project: Project, name: str | None) -> Digest:
 
 
 def digest_of(session: Session, repo_name: str, status: str | None = None) -> Digest:
-    """Give `status` where the default branch has shipped the Session, which its turns cannot tell."""
+    """Pass `status` if the Session shipped by a merge to the default branch, since its turns do not show that."""
     turns = session.effective_turns
-    usage = usage_of(turn.data for turn in session.turns)  # an undo gives no tokens back
+    usage = usage_of(turn.data for turn in session.turns)  # undone turns still used tokens
     imported = [turn for turn in turns if turn.kind == TurnKind.TRANSCRIPT]
-    # A note added a week later does not make the agent's work any longer.
+    # Prefer the transcripts' times, so that a note added a week later does not extend the duration.
     spans = [at for turn in imported for at in (turn.data.get("started_at"), turn.data.get("ended_at"))]
     times = sorted(filter(_is_time, spans), key=instant) or sorted((turn.at for turn in session.turns), key=instant)
     calls = usage.tools.total()
@@ -85,7 +85,7 @@ def digest_of(session: Session, repo_name: str, status: str | None = None) -> Di
 
 
 def usage_of(turn_data: Iterable[TurnData]) -> TokenUsage:
-    """The sum over turns. A transcript's part counts once, at its fullest, however many clones imported it."""
+    """Total usage of the turns. A transcript part imported by several clones counts once, at its largest values."""
     parts: dict[str, TokenUsage] = defaultdict(TokenUsage)
     usage = TokenUsage()
     for data in turn_data:
@@ -117,7 +117,7 @@ def correlation_variables(found: Digest) -> dict[str, str]:
 
 
 def _flavor(turns: list[Turn]) -> str:
-    """The transcript's agent, else the one that wrote the code, else the one that took most steps."""
+    """The transcript's agent, else the agent that wrote the code, else the agent that ran the most steps."""
     steps = [turn for turn in turns if turn.kind == TurnKind.STEP]
     coding = [turn for turn in steps if turn.data.get("role") == "code"]
     for group in ([turn for turn in turns if turn.kind == TurnKind.TRANSCRIPT], coding, steps):

@@ -1,4 +1,4 @@
-"""The journal of a whole repository: its entries, and the reviews of what they propose."""
+"""The journal of a whole repository: its entries, and the reviews of their proposals."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
@@ -18,7 +18,7 @@ from forge.text.redaction import redact, redact_values
 
 
 class Journal:
-    """Standing turns only, each once, oldest first. An undo, a review or a `related` counts from any Session."""
+    """Unique turns that are not undone, oldest first. Undos, reviews and `related` links apply across Sessions."""
 
     def __init__(self, turns: Iterable[TurnEntry]) -> None:
         ordered = _in_order({turn.id: turn for turn in turns}.values())
@@ -35,7 +35,7 @@ class Journal:
         ]
 
     def review_of(self, reviewed: str, sessions: Collection[str] = ()) -> Review | None:
-        """The latest review that had all these Sessions before it. What turns up in another is proposed afresh."""
+        """The latest review that covered all these Sessions. An item seen in a new Session is proposed again."""
         covering = (review for review in self._reviews_of.get(reviewed, [])[::-1] if {*sessions} <= {*review.sessions})
         return next(covering, None)
 
@@ -92,14 +92,14 @@ def unmerged_branches(project: Project) -> Iterator[Project]:
         try:
             seen = project.at(commit)
         except ForgeError as error:
-            project.listener.notice(f"The branch {branches.short_name(ref)} is left out: {error.message}")
+            project.listener.notice(f"The branch {branches.short_name(ref)} was skipped: {error.message}")
             continue
         with closing(seen):
             yield seen
 
 
 def _in_order(turns: Iterable[TurnEntry]) -> list[TurnEntry]:
-    """By time across Sessions; within one, by its own order, whatever the clocks said."""
+    """Sort by time across Sessions, but keep each Session's own turn order even if its timestamps disagree."""
     reached: dict[str, float] = {}
     timed = []
     for turn in sorted(turns, key=lambda turn: (turn.session, turn.position, turn.id)):

@@ -14,17 +14,17 @@ from forge.text.names import fold
 
 _NAME_LENGTH = 80
 _SUMMARY_LENGTH = 300
-_READ_LENGTH = 2000  # of a summary that is a whole log, only the start tells what it is about
+_READ_LENGTH = 2000  # a summary may be a whole log; only its start identifies the problem
 
 
 @dataclass(frozen=True)
 class Signal:
-    id: str  # of the improvement it proposes: made from the key, so the same in every report
+    id: str  # the proposed improvement's id; derived from the key, so it is the same in every report
     key: str
     category: str
     area: str
     severity: str
-    summary: str  # the latest entry's
+    summary: str  # from the latest entry
     score: float
     frequency: int  # distinct Sessions
     mean_attempts: float
@@ -36,7 +36,7 @@ class Signal:
 
 
 def ranked_signals(entries: Iterable[JournalEntry], flavors: Mapping[str, str | None] | None = None) -> list[Signal]:
-    """`flavors` gives each Session's, for the entries that state none."""
+    """`flavors` maps each Session to its flavor, used for entries that have none."""
     signals = [_signal(key, merged, flavors or {}) for key, merged in by_signal(entries).items()]
     return sorted(signals, key=lambda s: (s.area != "security", len(s.flavors) < 2, -s.score, -s.frequency, s.key))
 
@@ -51,12 +51,12 @@ def by_signal(entries: Iterable[JournalEntry]) -> dict[str, list[JournalEntry]]:
 
 
 def watched_keys(key: str) -> list[str]:
-    """The signals that stop if the improvement works. A classed lesson is about that class of error."""
+    """The signals that should stop if the improvement works. A lesson with a class also watches that error class."""
     return [key, key.replace("lesson", "error", 1)] if key.startswith("lesson:class:") else [key]
 
 
 def key_name(text: str) -> str:
-    """As a key spells it: one word that is safe in a code span or a table, and the same in any letter case."""
+    """Normalize `text` for a key: one case-folded word that is safe in a code span or a table."""
     name = re.sub(r"[\s`|<>\\_]+", "-", fold(one_line(text)))
     return name if len(name) <= _NAME_LENGTH else f"{name[: _NAME_LENGTH - 9]}-{digest(name.encode())[:8]}"
 

@@ -1,4 +1,4 @@
-"""A summary without what differs each time the same thing happens: its ids, numbers and times."""
+"""Normalize a summary by removing the parts that vary between occurrences: ids, numbers and times."""
 
 import re
 
@@ -9,7 +9,7 @@ _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|(?:nov|dec)(?:ember)?)"
 )
-# Each is replaced by `#`, in this order. `\b` is ASCII's, so that it also stands between 汉字 and a Latin word.
+# Each is replaced by `#`, in this order. `\b` uses ASCII mode, so it also matches between 汉字 and a Latin word.
 _VARYING = (
     r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b",
     r"\b(?:sess|turn|run|imp)_[0-9a-z]{8,}\b",
@@ -26,7 +26,7 @@ _KEY_WORD = r"[^\W_]+|#"
 
 
 def summary_key(summary: str) -> str:
-    """Lower-case words joined by `-`, with `#` for each run of things that vary."""
+    """Lower-case words joined by `-`, with `#` for each run of variable parts."""
     text = _joined(" ".join(fold(summary).split()), " ")
     for pattern in _VARYING:
         text = re.sub(pattern, "#", text, flags=re.ASCII)
@@ -34,5 +34,5 @@ def summary_key(summary: str) -> str:
 
 
 def _joined(text: str, gap: str) -> str:
-    """Chinese has no gaps between words, or has them only by the writer's taste."""
+    """Remove `gap` next to Chinese characters, since spaces between Chinese words are optional."""
     return re.sub(rf"{gap}(?=[\u3040-\u9fff])|(?<=[\u3040-\u9fff]){gap}", "", text)

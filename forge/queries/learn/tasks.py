@@ -49,7 +49,7 @@ def list_tasks(project: Project, status: str | None = None) -> TaskList:
 
 
 def find_task(project: Project, name: str, session: str | None = None) -> tuple[PlanFile, TaskBlock]:
-    """By its id, or as WORKPLAN/ID. Of several with one id, the one in `session`'s workplan is meant."""
+    """Find a task by its id or as WORKPLAN/ID. If several have that id, prefer the one in `session`'s workplan."""
     wanted = fold(one_line(name))
     named = [
         (f"{found.plan.id}/{block.id}", found, block) for found in plan_files(project) for block in found.plan.tasks
@@ -75,7 +75,7 @@ def find_task(project: Project, name: str, session: str | None = None) -> tuple[
 
 
 def plan_files(project: Project) -> list[PlanFile]:
-    """A file that is gone or damaged is told of, and does not hide the others."""
+    """A missing or damaged file produces a notice, and the other files are still returned."""
     found = []
     for imported in latest_imports(project).values():
         plan_id, path = imported.data.get("workplan", ""), home_of(project, imported)
@@ -89,13 +89,13 @@ def plan_files(project: Project) -> list[PlanFile]:
                 f"The workplan {plan_id} cannot be read at {path or imported.data.get('path')}. "
                 "If it has moved, run `forge import workplan` on it again."
             )
-    # A file whose `id` was changed has been imported under both.
+    # A file whose `id` was changed has been imported under both ids.
     found.sort(key=lambda item: fold(item.plan.id) == fold(item.imported.data.get("workplan", "")))
     return sorted({item.path: item for item in found}.values(), key=lambda item: (fold(item.plan.id), item.path))
 
 
 def latest_imports(project: Project) -> dict[str, "TurnEntry"]:
-    """Each workplan's last import that still stands, by its Session."""
+    """Each workplan's last import that is not undone, keyed by its Session."""
     return {turn.session: turn for turn in effective_turns(project, TurnKind.WORKPLAN)}
 
 
@@ -104,7 +104,7 @@ def effective_turns(project: Project, kind: TurnKind) -> list["TurnEntry"]:
 
 
 def home_of(project: Project, imported: "TurnEntry") -> str | None:
-    """Where the imported file is now, following the moves that Git knows of."""
+    """The imported file's current path, following the renames that Git knows about."""
     path = imported.data.get("path", "")
     if project.files.exists(path):
         return path

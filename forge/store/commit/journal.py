@@ -1,4 +1,4 @@
-"""What a write is about to do, kept until it has landed or been undone."""
+"""The write journal: a record of a planned write, kept until the write is committed or undone."""
 
 import json
 import os
@@ -18,7 +18,7 @@ class WriteJournal(NamedTuple):
     old: dict[str, bytes | None]
     new: dict[str, bytes | None]
     untracked: list[str]  # the paths Git's index did not have
-    turn: tuple[str, str] | None  # a Session's path, and the id of the turn it gains
+    turn: tuple[str, str] | None  # a Session's path, and the id of the turn added to it
 
     def save(self, repo: Repo) -> None:
         sizes = {path: [_size(self.old[path]), _size(self.new[path])] for path in self.new}
@@ -42,11 +42,11 @@ class WriteJournal(NamedTuple):
         return journal if position == len(rest) else None
 
     def tip(self, repo: Repo) -> str | None:
-        """The last commit on the write's own branch, which the user may have left since."""
+        """The last commit on the branch the write was made on. The user may have switched branches since."""
         return (repo.commit_of(f"refs/heads/{self.branch}") if self.branch else None) or repo.head()
 
-    def has_landed(self, repo: Repo) -> bool:
-        """Whether the commit was made. Git outlives a killed Forge, so only the history can say."""
+    def is_committed(self, repo: Repo) -> bool:
+        """Whether the commit was made. This checks the history, because Git keeps running if Forge is killed."""
         tip = self.tip(repo)
         if self.turn:
             path, turn = self.turn
@@ -60,7 +60,7 @@ def journal_file(repo: Repo) -> Path:
 
 
 def clear(repo: Repo) -> None:
-    """A journal that cannot be deleted now is settled again by the next write."""
+    """Delete the journal. If that fails, the next write runs recovery on it again."""
     with suppress(OSError):
         delete(journal_file(repo))
 

@@ -1,4 +1,4 @@
-"""What the disk, the index and HEAD hold at the paths of a write, checked before anything is touched."""
+"""Check the paths of a write on disk, in the index and in HEAD before anything is changed."""
 
 import os
 from collections.abc import Collection, Mapping
@@ -13,14 +13,14 @@ from forge.text.file import TextFile
 from forge.text.fingerprints import comparable_bytes, same_content
 from forge.text.redaction import secret_lines
 
-_LONGEST_ARGUMENTS = 100
+_MAX_PATH_ARGUMENTS = 100
 
 
 class PathState(NamedTuple):
     head: str | None
     on_disk: dict[str, bytes | None]
     untracked: list[str]  # to be written, and not in the index
-    paths: list[str]  # all but the deletions of files that Git never knew
+    paths: list[str]  # all paths except deleted files that Git never tracked
 
 
 def check_paths(
@@ -28,7 +28,7 @@ def check_paths(
 ) -> PathState:
     written = [path for path, data in files.items() if data is not None]
     for path in written:
-        _require_room(repo, path)
+        _require_no_path_clash(repo, path)
     on_disk = {path: disk.read_if_present(repo.file(path)) for path in files}
     indexed = _index_entries(repo, files)
     asked = [path for path in files if path in indexed or on_disk[path] is not None or files[path] is None]
@@ -50,13 +50,13 @@ def check_paths(
 
 
 def first_new_secret(text: str, before: bytes | None) -> int | None:
-    """The number of the first line that holds a secret and is not in `before`."""
+    """The number of the first line that contains a secret and is not in `before`."""
     secrets = secret_lines(text)
     known = set(TextFile.decode(before).lines) if secrets and before and comparable_bytes(before) else set()
     return next((number for number, line in secrets.items() if line not in known), None)
 
 
-def _require_room(repo: Repo, path: str) -> None:
+def _require_no_path_clash(repo: Repo, path: str) -> None:
     file, hint = repo.file(path), "Move it away, or choose another name."
     if file.is_dir():
         raise ForgeError("cannot-write", f"{path} cannot be written: a folder has that name.", hint)
@@ -67,8 +67,8 @@ def _require_room(repo: Repo, path: str) -> None:
 
 
 def _index_entries(repo: Repo, paths: Collection[str]) -> dict[str, str]:
-    """The blob of each path that the index has. One that Git would leave out of the commit is refused."""
-    limit = git.literal(paths) if len(paths) <= _LONGEST_ARGUMENTS else []
+    """The blob id of each path in the index. Raises an error for a path that Git would leave out of the commit."""
+    limit = git.literal(paths) if len(paths) <= _MAX_PATH_ARGUMENTS else []
     entries = {}
     for entry in git.fields(repo.read("ls-files", "-z", "-v", "--stage", "--", *limit)):
         about, _, path = entry.partition("\t")
@@ -91,4 +91,4 @@ def _refuse_pasted_secret(path: str, on_disk: bytes, committed: bytes | None) ->
         return
     if number := first_new_secret(TextFile.decode(on_disk).text, committed):
         hint = "Remove it, then try again. If it is harmless, commit that file with Git first."
-        raise ForgeError("secret", f"{path}:{number} looks like a secret, and Git never forgets.", hint)
+        raise ForgeError("secret", f"{path}:{number} looks like a secret, and Git history is permanent.", hint)

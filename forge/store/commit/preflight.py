@@ -1,4 +1,4 @@
-"""What Git would commit through without a word, and Forge must not."""
+"""Checks before a commit, for cases that Git accepts silently but Forge must refuse."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from forge.store.remote.pending_merge import stopped_merge
 from forge.store.repo import Repo
 
 NO_GUESSED_IDENTITY = "user.useConfigOnly=true"
-_UNDER_WAY = {
+_OPERATION_MARKERS = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
     "MERGE_HEAD": "merge",
@@ -26,23 +26,23 @@ class Identity(NamedTuple):
 
 
 def operation_in_progress(repo: Repo) -> str | None:
-    return next((name for marker, name in _UNDER_WAY.items() if (repo.git_dir / marker).exists()), None)
+    return next((name for marker, name in _OPERATION_MARKERS.items() if (repo.git_dir / marker).exists()), None)
 
 
 def how_to_finish(repo: Repo, operation: str) -> str:
     finish = "`forge sync`" if stopped_merge(repo) else f"`git {operation} --continue`"
-    return f"Mend any conflicts and finish it with {finish}, or drop it with `git {operation} --abort`."
+    return f"Resolve any conflicts and finish it with {finish}, or cancel it with `git {operation} --abort`."
 
 
 def require_no_operation_in_progress(repo: Repo) -> None:
     if name := operation_in_progress(repo):
-        raise ForgeError("git-busy", f"A {name} is under way in this worktree.", how_to_finish(repo, name))
+        raise ForgeError("git-busy", f"A {name} is in progress in this worktree.", how_to_finish(repo, name))
 
 
 def identity(repo: Repo) -> Identity:
     found = repo.read("var", "GIT_AUTHOR_IDENT", settings=[NO_GUESSED_IDENTITY], ok=(0, 128))
     if not found and repo.config("user.name") and repo.config("user.email"):
-        found = repo.read("var", "GIT_AUTHOR_IDENT")  # the cause is another, which Git's error names
+        found = repo.read("var", "GIT_AUTHOR_IDENT")  # a different problem: let Git's error report it
     if not found:
         raise ForgeError(
             "no-identity",

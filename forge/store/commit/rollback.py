@@ -1,4 +1,4 @@
-"""Take back a write that did not land, whether it failed just now or its process was killed."""
+"""Roll back a write that was not committed, because it just failed or because its process was killed."""
 
 import os
 
@@ -14,24 +14,24 @@ from forge.text.fingerprints import fingerprint, same_content
 
 
 def recover_write(repo: Repo, listener: Listener) -> None:
-    """Finish or undo what a killed write left. The caller holds the write lock."""
+    """Finish or undo a write whose process was killed. The caller holds the write lock."""
     if not journal.is_pending(repo):
         return
     if pending := WriteJournal.load(repo):
         try:
             supervised_git.wait_for_interrupted(repo, pending.branch, listener)
-            _settle(repo, pending, listener)
+            _finish_or_undo(repo, pending, listener)
         except (ForgeError, OSError) as error:
-            # A busy or failing Git is worth another try. A file that cannot be put back would stop every later write.
+            # Git errors can be retried. Other errors are only reported, or one bad file would block all later writes.
             if isinstance(error, ForgeError) and error.code in ("locked", "git-failed"):
                 raise
-            listener.notice(f"An interrupted write could not be tidied up ({error}). See `git status`.")
+            listener.notice(f"An interrupted write could not be cleaned up ({error}). See `git status`.")
     journal.clear(repo)
 
 
-def _settle(repo: Repo, pending: WriteJournal, listener: Listener) -> None:
+def _finish_or_undo(repo: Repo, pending: WriteJournal, listener: Listener) -> None:
     subject = pending.message.partition("\n")[0]
-    if pending.has_landed(repo):
+    if pending.is_committed(repo):
         if pending.tip(repo) == repo.head():
             match_index_to_head(repo, list(pending.new))
         listener.notice(f"An interrupted write had been committed after all: {subject}")
@@ -44,7 +44,7 @@ def _settle(repo: Repo, pending: WriteJournal, listener: Listener) -> None:
 
 
 def _still_in_tree(repo: Repo, pending: WriteJournal) -> WriteJournal:
-    """Once HEAD has moved, a file that reads as HEAD has it holds nothing of the write."""
+    """If HEAD has moved, skip the files that match the new HEAD: they contain nothing from the write."""
     if repo.head() == pending.head:
         return pending
     in_head = dict(zip(pending.new, repo.objects([f"HEAD:{path}" for path in pending.new]), strict=True))
@@ -54,15 +54,15 @@ def _still_in_tree(repo: Repo, pending: WriteJournal) -> WriteJournal:
 
 
 def undo(repo: Repo, pending: WriteJournal, listener: Listener, *, keep_overlapping_edits: bool) -> None:
-    """Put back the old bytes, keeping what was edited since. The Session goes first, so no turn is half there."""
+    """Restore the old bytes, keeping later edits. The Session file goes first, so no partial turn is visible."""
     for path in reversed(pending.new):
         try:
             _restore(repo, pending, path, listener, keep_overlapping_edits)
         except (ForgeError, OSError) as error:
             old = pending.old[path]
-            former = "It did not exist before." if old is None else f"Its former text is in {keep_draft(repo, old)}"
-            listener.notice(f"{path} could not be put back ({error}). {former}")
-    _forget(repo, pending.untracked)
+            former = "It did not exist before." if old is None else f"Its previous text is in {keep_draft(repo, old)}"
+            listener.notice(f"{path} could not be restored ({error}). {former}")
+    _remove_from_index(repo, pending.untracked)
 
 
 def _restore(repo: Repo, pending: WriteJournal, path: str, listener: Listener, keep_overlapping_edits: bool) -> None:
@@ -75,7 +75,7 @@ def _restore(repo: Repo, pending: WriteJournal, path: str, listener: Listener, k
     if fingerprint(current) != fingerprint(new):
         restored = carry_bytes(new, old, current)
         if restored is None and keep_overlapping_edits:
-            listener.notice(f"{path} was edited after the interrupted write, and is left as it is.")
+            listener.notice(f"{path} was edited after the interrupted write, so it was left unchanged.")
             return
         if restored is None:
             listener.notice(f"{path} changed during the commit; that version is in {keep_draft(repo, current or b'')}")
@@ -87,7 +87,7 @@ def _restore(repo: Repo, pending: WriteJournal, path: str, listener: Listener, k
 
 
 def drop_commit(repo: Repo, pending: WriteJournal, commit: str) -> bool:
-    """Take the write's own commit off its branch, unless another has come before or after it."""
+    """Remove the write's commit from its branch, unless another commit was made before or after it."""
     if repo.commit_of(f"{commit}^") != pending.head:
         return False
     move = ("HEAD", pending.head) if pending.head else ("-d", "HEAD")
@@ -97,7 +97,7 @@ def drop_commit(repo: Repo, pending: WriteJournal, commit: str) -> bool:
 
 
 def match_index_to_head(repo: Repo, paths: list[str]) -> None:
-    """After a hook changed what was committed, or Git died before it wrote the index."""
+    """Reset index entries. Needed if a hook changed what was committed, or Git died before writing the index."""
     for start in range(0, len(paths), 100):
         supervised_git.change_index(repo, "reset", "--quiet", "--", *git.literal(paths[start : start + 100]))
 
@@ -109,7 +109,7 @@ def _added_text(pending: WriteJournal) -> bytes:
     return b"\n".join(line for line in new.splitlines() if line not in known) or pending.message.encode()
 
 
-def _forget(repo: Repo, paths: list[str]) -> None:
+def _remove_from_index(repo: Repo, paths: list[str]) -> None:
     if paths:
         supervised_git.change_index(
             repo, "update-index", "--force-remove", "-z", "--stdin", feed=os.fsencode("\0".join(paths) + "\0")

@@ -1,4 +1,4 @@
-"""The one way Forge commits: exactly these files, whole or not at all. The caller holds the write lock."""
+"""Forge's only commit path: it commits exactly the given files, atomically. The caller holds the write lock."""
 
 import os
 import re
@@ -30,9 +30,9 @@ def commit_files(
     vetted: Collection[str] = (),
     sign_off: bool = False,
 ) -> str:
-    """Write `files` in order (None deletes) and commit them. `read` is what the caller saw in them.
+    """Write `files` in order (None deletes) and commit them. `read` is their content when the caller read them.
 
-    A secret typed by hand into one of them is refused, unless the caller has `vetted` that file itself.
+    A file with a secret added by hand is refused, unless it is in `vetted` (the caller has checked it already).
     """
     try:
         head, old, untracked, paths = check_paths(repo, files, vetted, listener)
@@ -46,22 +46,22 @@ def commit_files(
             _write(repo, pending, executable)
             _commit(repo, pending, paths, sign_off)
         except BaseException:
-            if not pending.has_landed(repo):
+            if not pending.is_committed(repo):
                 _undo(repo, pending, listener)
                 raise
     except OSError as error:
         cause = f"{error.filename2 or error.filename or 'A file'} cannot be written: {error.strerror}."
-        raise ForgeError("cannot-write", cause, "Mend that, then try again.") from None
-    return _conclude(repo, pending, paths, listener)
+        raise ForgeError("cannot-write", cause, "Fix this and try again.") from None
+    return _verify_commit(repo, pending, paths, listener)
 
 
-def commit_refused(what: str, said: str, sign_off: bool, code: str = "commit-failed") -> ForgeError:
+def commit_refused(what: str, output: str, sign_off: bool, code: str = "commit-failed") -> ForgeError:
     hint = "Fix this and run the command again."
-    if re.search(r"\.lock\b", said):
+    if re.search(r"\.lock\b", output):
         hint = "Wait for the Git command that holds the lock. If none is running, delete that file. Then try again."
-    elif not sign_off and re.search(r"(?i)sign(?:ed)?[- ]?off|\bDCO\b", said):
+    elif not sign_off and re.search(r"(?i)sign(?:ed)?[- ]?off|\bDCO\b", output):
         hint = f"To sign off Forge's commits, set `sign_off = true` under [commits] in {TEAM_FILE}."
-    return ForgeError(code, f"Git or one of its hooks refused {what}: {said}", hint)
+    return ForgeError(code, f"Git or one of its hooks refused {what}: {output}", hint)
 
 
 def _undo(repo: Repo, pending: WriteJournal, listener: Listener) -> None:
@@ -70,7 +70,7 @@ def _undo(repo: Repo, pending: WriteJournal, listener: Listener) -> None:
 
 
 def _write(repo: Repo, pending: WriteJournal, executable: Collection[str]) -> None:
-    # Deletions first: where letter case is ignored, a file moved to another case is the same file.
+    # Delete first: on a case-insensitive file system, names that differ only in case are the same file.
     for path, data in sorted(pending.new.items(), key=lambda item: item[1] is not None):
         if data is None:
             disk.remove(repo, path)
@@ -80,13 +80,13 @@ def _write(repo: Repo, pending: WriteJournal, executable: Collection[str]) -> No
 
 def _commit(repo: Repo, pending: WriteJournal, paths: list[str], sign_off: bool) -> None:
     if pending.untracked and (refusal := _run(repo, ["add", "--intent-to-add"], pending.untracked)):
-        hint = "If a .gitignore rule or a sparse checkout covers Forge's files, exempt them; then try again."
+        hint = "If a .gitignore rule or a sparse checkout excludes Forge's files, change it and try again."
         raise ForgeError("commit-failed", f"Git refused to add the files: {refusal}", hint)
     message_file = repo.state_dir / "message"
     message_file.write_bytes(pending.message.encode())
     command = ["commit", "--only", "--cleanup=whitespace", "--file", str(message_file), *["--signoff"] * sign_off]
     refusal = _run(repo, command, paths)
-    if refusal and not pending.has_landed(repo) and (_hook_changed(repo, pending) or "index.lock" in refusal):
+    if refusal and not pending.is_committed(repo) and (_hook_changed(repo, pending) or "index.lock" in refusal):
         supervised_git.wait_for_index(repo)
         refusal = _run(repo, command, paths)  # a formatting hook fixes the files, then fails
     if refusal:
@@ -99,34 +99,34 @@ def _run(repo: Repo, args: list[str], paths: Sequence[str]) -> str | None:
     return supervised_git.run(repo, *args, *from_feed, feed=feed, settings=COMMIT_SETTINGS)
 
 
-def _conclude(repo: Repo, pending: WriteJournal, paths: list[str], listener: Listener) -> str:
+def _verify_commit(repo: Repo, pending: WriteJournal, paths: list[str], listener: Listener) -> str:
     try:
         commit, *committed = git.fields(repo.read("diff-tree", "-r", "-z", "--root", "--always", "--name-only", "HEAD"))
-    except ForgeError:  # the commit stands, so an error here would make the user record it twice
+    except ForgeError:  # the commit succeeded, so an error here would make the user record it twice
         return pending.tip(repo) or ""
     commit = commit.strip()
     if left_out := ", ".join(_left_out(repo, pending, set(paths) - set(committed))):
-        hint = "Have the hook leave Forge's files staged, then try again."
+        hint = "Change the hook so that it keeps Forge's files staged, then try again."
         if rollback.drop_commit(repo, pending, commit):
             _undo(repo, pending, listener)
-            raise ForgeError("commit-failed", f"A hook left {left_out} out of the commit, so it was taken back.", hint)
+            raise ForgeError("commit-failed", f"A hook left {left_out} out of the commit, so it was undone.", hint)
         journal.clear(repo)
         raise ForgeError("commit-failed", f"A hook left {left_out} out of the commit.", "Commit the rest with Git.")
-    # The commit stands whatever happens here; the journal stays so that the next write tidies up.
+    # The commit has succeeded, so ignore errors. The journal then remains, and the next write cleans up.
     with suppress(ForgeError, OSError):
         if _hook_changed(repo, pending):
             rollback.match_index_to_head(repo, paths)
         journal.clear(repo)
-    if slipped := sorted(set(committed) - set(paths)):
-        listener.notice(f"A commit hook added {', '.join(slipped)} to this commit. See `git status`.")
+    if added_by_hook := sorted(set(committed) - set(paths)):
+        listener.notice(f"A commit hook added {', '.join(added_by_hook)} to this commit. See `git status`.")
     return commit
 
 
 def _left_out(repo: Repo, pending: WriteJournal, uncommitted: set[str]) -> list[str]:
-    """Of the paths that the commit lacks, those that it should have: the others read as they did in HEAD."""
+    """The paths wrongly missing from the commit. The rest of `uncommitted` is the same as in HEAD."""
     if not uncommitted:
         return []
-    if pending.turn and not pending.has_landed(repo):
+    if pending.turn and not pending.is_committed(repo):
         return [pending.turn[0]]
     differing = git.fields(repo.read("diff", "--name-only", "-z", "--no-renames", "HEAD", "--"))
     return sorted(uncommitted.intersection(differing))

@@ -29,7 +29,7 @@ def recover_merge(repo: Repo, pending: PendingMerge) -> None:
 
 
 def _restore_files(repo: Repo, pending: PendingMerge) -> None:
-    """Put back the files that are exactly as the merge wrote them. Any other change may be the user's, and stays."""
+    """Restore the files that are exactly as the merge wrote them. Other changes may be the user's and are kept."""
     changed = set(uncommitted(repo)).difference(pending.dirty)
     if not changed:
         return
@@ -42,8 +42,8 @@ def _restore_files(repo: Repo, pending: PendingMerge) -> None:
     restored = {}
     for path, committed, in_index, *written in zip(paths, *versions, strict=True):
         on_disk = disk.read_as_git_stores(repo.root / path)
-        is_cut_short = not on_disk and in_index == committed  # Git deletes a file before it writes it
-        if in_index in (committed, *written) and (is_cut_short or any(same_content(on_disk, w) for w in written)):
+        is_half_written = not on_disk and in_index == committed  # Git deletes a file before it writes it
+        if in_index in (committed, *written) and (is_half_written or any(same_content(on_disk, w) for w in written)):
             restored[path] = committed
     match_index_to_head(repo, list(restored))
     for path in (path for path, committed in restored.items() if committed is None):

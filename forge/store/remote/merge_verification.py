@@ -1,4 +1,4 @@
-"""Whether a merge really contains the changes of the side that it merged."""
+"""Check that a merge really contains the changes of the side that it merged."""
 
 import tempfile
 from collections.abc import Iterator
@@ -15,8 +15,8 @@ from forge.store.repo import Repo
 
 class BadMerge(NamedTuple):
     commit: str
-    kept: str  # the parent whose files it has
-    dropped: str  # the parent whose changes it lacks
+    kept: str  # the parent whose files the merge kept
+    dropped: str  # the parent whose changes the merge dropped
 
     @property
     def repair(self) -> str:
@@ -25,7 +25,7 @@ class BadMerge(NamedTuple):
 
 
 def unpushed_bad_merges(repo: Repo, folders: Folders, head: str) -> Iterator[tuple[BadMerge, list[str]]]:
-    """The unpushed merges with a remote's commit that drop either side's changes, and the paths that `head` lacks."""
+    """Unpushed merges with a remote commit that drop one side's changes, each with the paths `head` still lacks."""
     listed = git.decode(repo.read("rev-list", "--parents", head, "--not", "--remotes", "--")).splitlines()
     parents = {commit: rest for commit, *rest in map(str.split, listed)}
     for commit, sides in parents.items():
@@ -35,13 +35,13 @@ def unpushed_bad_merges(repo: Repo, folders: Folders, head: str) -> Iterator[tup
 
 
 def dropped_paths(repo: Repo, folders: Folders, ours: str, theirs: str, merged: str, now: str) -> list[str]:
-    """The paths where their change merges cleanly with ours, and yet both `merged` and `now` lack it."""
+    """The paths where their change merges cleanly with ours but is missing from both `merged` and `now`."""
     paths = differing(repo, theirs, merged)
     bases = git.decode(repo.read("merge-base", "--all", ours, theirs, ok=(0, 1))).split()
     for base in bases or [""]:
-        paths = _lacking(repo, [base, theirs, ours, merged, now], paths)
+        paths = _paths_lacking_change(repo, [base, theirs, ours, merged, now], paths)
     if paths and (squashed := common_work(repo, folders, ours, theirs)):
-        paths = _lacking(repo, [squashed, theirs, ours, merged, now], paths)
+        paths = _paths_lacking_change(repo, [squashed, theirs, ours, merged, now], paths)
     return sorted(paths)
 
 
@@ -53,7 +53,7 @@ class _Versions(NamedTuple):
     now: bytes | None
 
 
-def _lacking(repo: Repo, commits: list[str], paths: set[str]) -> set[str]:
+def _paths_lacking_change(repo: Repo, commits: list[str], paths: set[str]) -> set[str]:
     """`commits` are in the order of `_Versions`. The base is empty for unrelated histories."""
     base, theirs, ours, _, now = commits
     suspects = sorted(paths & differing(repo, base, theirs))
@@ -80,7 +80,7 @@ def _lacks_change(repo: Repo, path: str, file: _Versions) -> bool:
         return False
     if their_turns := turn_ids(theirs):
         return bool(their_turns - turn_ids(base or b"") - turn_ids(merged) - turn_ids(now))
-    # Git can place a change among repeated lines in two ways, so a line of it must really be missing.
+    # Git can position a change among repeated lines in two ways, so require that a changed line is really missing.
     old, new, result = (set((text or b"").splitlines()) for text in (base, theirs, merged))
     if merged != ours and not (new - old - result or (old - new) & result):
         return False

@@ -18,7 +18,7 @@ from forge.store.remote import staged_work
 from forge.store.remote.merge_recovery import recover_merge
 from forge.store.remote.merge_verification import dropped_paths
 from forge.store.remote.pending_merge import PendingMerge
-from forge.store.remote.squashes import true_base
+from forge.store.remote.squashes import grafted_merge_base
 from forge.store.repo import Repo
 from forge.text.display import listed
 from forge.text.file import split_lines
@@ -27,12 +27,12 @@ from forge.text.names import is_markdown
 from forge.text.redaction import secret_lines
 
 _MARKER = r"<{7}(?: .*)?|\|{7}(?: .*)?|={7}|>{7}(?: .*)?"
-# Spelled out, so that no setting of the user's turns the merge into something else.
+# Explicit options, so that the user's Git settings cannot change how the merge works.
 _OPTIONS = ("--quiet", "--ff", "--commit", "--no-squash", "--no-edit", "--no-log", "--no-autostash")
 
 
 class Merged(NamedTuple):
-    commits: int  # how many came in
+    commits: int  # the number of commits merged
     conflicts: list[str]
 
 
@@ -48,13 +48,13 @@ def merge(repo: Repo, ref: str, settings: Settings) -> Merged:
     if not commits:
         return Merged(0, [])
     fork = ours and branches.merge_base(repo, ours, theirs)
-    label = name if repo.commit_of(name) == theirs else theirs  # what the conflict markers call their side
+    label = name if repo.commit_of(name) == theirs else theirs  # the name of their side in conflict markers
     incoming = differing(repo, fork, theirs)
     if ours != fork:
         identity(repo)
         # Staged work is set aside during the merge, so Git's own check cannot see it.
-        if in_the_way := incoming.intersection(staged_work.staged_paths(repo)):
-            raise _in_the_way(name, in_the_way)
+        if blocking := incoming.intersection(staged_work.staged_paths(repo)):
+            raise _local_changes_error(name, blocking)
     pending = PendingMerge(ours, theirs, uncommitted(repo), {})
     supervised_git.wait_for_index(repo)
     supervised_git.forget(repo)
@@ -75,8 +75,8 @@ def merge(repo: Repo, ref: str, settings: Settings) -> Merged:
         return Merged(0, conflicts)
     if error:
         supervised_git.wait_for_index(repo)  # Git's message does not name a lock that stopped it
-        if in_the_way := incoming.intersection(pending.dirty):
-            raise _in_the_way(name, in_the_way)
+        if blocking := incoming.intersection(pending.dirty):
+            raise _local_changes_error(name, blocking)
         raise commit_refused(f"to merge {name}", error, settings.sign_off, "merge-failed")
     if unfinished:
         message = f"{name} is merged, but any staged work stays set aside until the next `forge sync`."
@@ -85,21 +85,21 @@ def merge(repo: Repo, ref: str, settings: Settings) -> Merged:
 
 
 def finish(repo: Repo, pending: PendingMerge, settings: Settings) -> Merged:
-    """Commit the merge in progress if every conflict is resolved. Otherwise name those that are not."""
+    """Commit the merge in progress if every conflict is resolved. Otherwise return the unresolved paths."""
     ours, theirs = pending.ours or "HEAD", pending.theirs
     now = _digests(repo, unmerged(repo))
     conflicts = now | pending.conflicts
     pending._replace(conflicts=conflicts).save(repo)
-    typed = {path: _typed_lines(repo, path, ours, theirs) for path in conflicts}
-    # A deleted or binary file gets no markers, so only a change to it or `git add` shows that it was looked at.
+    new_lines = {path: _new_lines(repo, path, ours, theirs) for path in conflicts}
+    # A deleted or binary file has no markers, so it counts as resolved only after an edit or `git add`.
     untouched = {path for path in now if now[path] == conflicts[path]}
-    marked = {path for path, lines in typed.items() if any(re.fullmatch(_MARKER, line) for line in lines.values())}
+    marked = {path for path, lines in new_lines.items() if any(re.fullmatch(_MARKER, line) for line in lines.values())}
     if untouched or marked:
         return Merged(0, sorted(untouched | marked))
-    for path, lines in typed.items():
+    for path, lines in new_lines.items():
         if secrets := sorted(lines.keys() & secret_lines("\n".join(_lines(_on_disk(repo, path)))).keys()):
-            hint = "Remove it and run `forge sync` again. If it is no secret, commit the merge with Git."
-            raise ForgeError("secret", f"{path}:{secrets[0]} seems to hold a secret, and Git never forgets.", hint)
+            hint = "Remove it and run `forge sync` again. If it is not a secret, commit the merge with Git."
+            raise ForgeError("secret", f"{path}:{secrets[0]} looks like a secret, and Git history is permanent.", hint)
     _mark_resolved(repo, [path for path in conflicts if path in now or (repo.root / path).is_file()])
     tree = git.decode(git.run(repo.root, "write-tree").stdout).strip()
     lacking = (dropped_paths(repo, settings.folders, *sides, tree, tree) for sides in ((ours, theirs), (theirs, ours)))
@@ -123,7 +123,7 @@ def _merge_diverged(
     options = [*_OPTIONS, "--no-rerere-autoupdate", "--allow-unrelated-histories", *["--signoff"] * settings.sign_off]
     if "ours" in (repo.config("pull.twohead") or ""):
         options.append("--strategy=recursive")
-    with true_base(repo, settings.folders, ours, pending.theirs) as variables:
+    with grafted_merge_base(repo, settings.folders, ours, pending.theirs) as variables:
         was_staged = staged_work.set_aside(repo, ours)
         error = _run(repo, "merge", *options, "-m", commit_message(f"merge {name}"), label, variables=variables)
     if stopped_at := unmerged(repo):
@@ -134,7 +134,7 @@ def _merge_diverged(
     if conflicts and not was_staged:
         return error, conflicts
     if error and repo.commit_of("MERGE_HEAD"):
-        supervised_git.run(repo, "merge", "--abort")  # if this fails too, recovery takes over
+        supervised_git.run(repo, "merge", "--abort")  # if this also fails, recovery cleans up
     if conflicts:
         raise ForgeError(
             "local-changes",
@@ -182,13 +182,13 @@ def _lines(data: bytes | None) -> list[str]:
     return split_lines(git.decode(data or b""))
 
 
-def _typed_lines(repo: Repo, path: str, *sides: str) -> dict[int, str]:
-    """The file's lines that neither side has, by their number."""
+def _new_lines(repo: Repo, path: str, *sides: str) -> dict[int, str]:
+    """The file's lines that neither side has, by line number."""
     known = {line for side in sides for line in _lines(repo.blob(side, path))}
     return {number: line for number, line in enumerate(_lines(_on_disk(repo, path)), 1) if line not in known}
 
 
-def _in_the_way(name: str, paths: Collection[str]) -> ForgeError:
+def _local_changes_error(name: str, paths: Collection[str]) -> ForgeError:
     return ForgeError(
         "local-changes",
         f"Git cannot merge {name}: it changes {listed(paths)}, where you have uncommitted work.",

@@ -11,8 +11,8 @@ _STATE = "merge"
 class PendingMerge(NamedTuple):
     ours: str | None  # None on a branch with no commit yet
     theirs: str
-    dirty: list[str]  # the paths that had uncommitted changes before
-    conflicts: dict[str, str | None]  # those shown to the user, each with a hash of the file as Git left it
+    dirty: list[str]  # the paths that had uncommitted changes before the merge
+    conflicts: dict[str, str | None]  # the paths shown to the user, each with a hash of the file as Git left it
 
     def save(self, repo: Repo) -> None:
         save_state(repo, _STATE, {"sides": [self.ours, self.theirs], "dirty": self.dirty, "left": self.conflicts})

@@ -1,7 +1,7 @@
-"""The work two sides have in common though a squash or a rebase gave it different commits.
+"""Find the work that two branches share even though a squash or a rebase gave it different commits.
 
-Git would merge them from their last shared commit, and see each line that one side has since changed as a conflict,
-or bring back what it has removed. Turn ids survive any rewriting, so they tell how far the other side has got.
+Git would merge from their last shared commit. It would report each line that one side changed later as a conflict,
+or restore lines that side removed. Turn ids survive history rewrites, so they show which work the other side has.
 """
 
 import os
@@ -23,7 +23,7 @@ def changed_sessions(repo: Repo, folders: Folders, old: str | None, new: str) ->
 
 
 def sessions_on_both(repo: Repo, folders: Folders, one: str, other: str) -> list[str]:
-    """The Session files that both sides changed since they parted."""
+    """The Session files that both sides changed since they diverged."""
     fork = branches.merge_base(repo, one, other)
     return (
         sorted(changed_sessions(repo, folders, fork, one) & changed_sessions(repo, folders, fork, other))
@@ -33,16 +33,16 @@ def sessions_on_both(repo: Repo, folders: Folders, one: str, other: str) -> list
 
 
 def common_work(repo: Repo, folders: Folders, ours: str, theirs: str) -> str | None:
-    """A commit on no branch that holds the work both sides have, if that is more than their merge base holds."""
+    """A commit on no branch with the work both sides share, or None if their merge base already has all of it."""
     paths = sessions_on_both(repo, folders, ours, theirs)
     if not paths:
         return None
-    return _taken_in(repo, folders, ours, theirs, paths) or _taken_in(repo, folders, theirs, ours, paths)
+    return _work_received(repo, folders, ours, theirs, paths) or _work_received(repo, folders, theirs, ours, paths)
 
 
 @contextmanager
-def true_base(repo: Repo, folders: Folders, ours: str, theirs: str) -> Iterator[dict[str, str]]:
-    """Variables under which Git sees the common work as a parent of both sides. No other command sees it."""
+def grafted_merge_base(repo: Repo, folders: Folders, ours: str, theirs: str) -> Iterator[dict[str, str]]:
+    """Environment variables that make Git see the common work as a parent of both sides. Other commands do not."""
     base = common_work(repo, folders, ours, theirs)
     if not base:
         yield {}
@@ -59,20 +59,20 @@ def true_base(repo: Repo, folders: Folders, ours: str, theirs: str) -> Iterator[
 
 
 def dropped_turns_at(repo: Repo, folders: Folders, ref: str) -> str | None:
-    """The former tip of `ref` that HEAD holds, if a forced push has since removed or reworded a turn in it."""
+    """The previous tip of `ref` that HEAD contains, if a force push has since removed or reworded a turn in it."""
     former = repo.line("merge-base", "--fork-point", ref, "HEAD")
     if former is None or (fork := branches.merge_base(repo, former, ref)) == former:
         return None
     paths = sorted(changed_sessions(repo, folders, fork, former))
-    said, kept = (
+    before, kept = (
         {line.rstrip() for line in _joined(repo, tip, paths).splitlines() if line.startswith((b">", END.encode()))}
         for tip in (former, ref)
     )
-    return former if said - kept else None
+    return former if before - kept else None
 
 
-def _taken_in(repo: Repo, folders: Folders, source: str, other: str, sessions: Sequence[str]) -> str | None:
-    """A commit whose files are as far as `other` is known to have taken in the work of `source`."""
+def _work_received(repo: Repo, folders: Folders, source: str, other: str, sessions: Sequence[str]) -> str | None:
+    """A commit whose files contain the part of `source`'s work that `other` is known to have."""
     commits = list(log.commits(repo, source, other))
     brought = log.turns_brought(repo, folders, [commit.hash for commit in commits])
     touched = {change.path for commit in commits for change in commit.changes if folders.in_sessions(change.path)}
@@ -85,33 +85,33 @@ def _taken_in(repo: Repo, folders: Folders, source: str, other: str, sessions: S
     fork = last and branches.merge_base(repo, last, other)
     if not last or not fork:
         return None
-    taken = list(log.commits(repo, last, other))
-    if {turn for commit in taken for turn in brought[commit.hash]} <= _turns(repo, fork, sessions):
+    received = list(log.commits(repo, last, other))
+    if {turn for commit in received for turn in brought[commit.hash]} <= _turns(repo, fork, sessions):
         return None
-    by_hand = [commit for commit in taken if not brought[commit.hash]]
-    return _commit(repo, last, fork, _unproven(repo, taken, by_hand, fork, other))
+    manual = [commit for commit in received if not brought[commit.hash]]
+    return _commit(repo, last, fork, _manual_change_sources(repo, received, manual, fork, other))
 
 
-def _unproven(
-    repo: Repo, taken: Sequence[log.LogCommit], by_hand: Collection[log.LogCommit], fork: str, other: str
+def _manual_change_sources(
+    repo: Repo, received: Sequence[log.LogCommit], manual: Collection[log.LogCommit], fork: str, other: str
 ) -> dict[str, list[str]]:
-    """Files that hand commits changed, under the last commit whose version of them `other` did get.
+    """The files that manual commits changed, grouped by the last commit whose version of them `other` received.
 
-    No turn vouches for a hand commit: it may have come after the squash, or been left out of a cherry-pick.
+    A manual commit has no turn id to check: it may have come after the squash, or been left out of a cherry-pick.
     """
-    doubted = {path for commit in by_hand for path in _paths(commit)}
-    doubted &= differing(repo, fork, taken[-1].hash)
-    ours, theirs = (_versions(repo, side, doubted) for side in (taken, list(log.commits(repo, other, fork))))
-    since_fork = set(log.hashes(repo, "--ancestry-path", f"{fork}..{taken[-1].hash}"))
-    hand_commits = {commit.hash for commit in by_hand}
+    uncertain = {path for commit in manual for path in _paths(commit)}
+    uncertain &= differing(repo, fork, received[-1].hash)
+    ours, theirs = (_versions(repo, side, uncertain) for side in (received, list(log.commits(repo, other, fork))))
+    since_fork = set(log.hashes(repo, "--ancestry-path", f"{fork}..{received[-1].hash}"))
+    manual_hashes = {commit.hash for commit in manual}
     sources = defaultdict(list)
-    for path in doubted:
-        source, vouched = fork, True
+    for path in uncertain:
+        source, confirmed = fork, True
         for commit, version in ours[path].items():
-            vouched = vouched and commit not in hand_commits
+            confirmed = confirmed and commit not in manual_hashes
             if version in theirs[path].values():
-                source, vouched = commit, True
-            elif vouched and commit in since_fork:
+                source, confirmed = commit, True
+            elif confirmed and commit in since_fork:
                 source = commit
         sources[source].append(path)
     return sources
@@ -122,7 +122,7 @@ def _paths(commit: log.LogCommit) -> set[str]:
 
 
 def _versions(repo: Repo, commits: Sequence[log.LogCommit], paths: set[str]) -> dict[str, dict[str, str]]:
-    """For each path, the blob that each commit which changed it left there; "" for none."""
+    """For each path, its blob id after each commit that changed it; "" if the commit removed it."""
     pairs = [(commit.hash, path) for commit in commits for path in _paths(commit) & paths if "\n" not in path]
     feed = os.fsencode("".join(f"{commit}:{path}\n" for commit, path in pairs))
     answers = repo.read("cat-file", "--batch-check=%(objectname)", feed=feed).split(b"\n")

@@ -1,4 +1,4 @@
-"""Git merges only with nothing staged, so the user's staged work steps out of the index meanwhile."""
+"""Unstage the user's staged work during a merge and restore it afterwards. Git merges only with a clean index."""
 
 import os
 
@@ -13,24 +13,24 @@ def set_aside(repo: Repo, head: str) -> list[str]:
     """Unstage everything until `put_back`, and return those paths. The files themselves are not touched."""
     entries = _staged(repo)
     if entries:
-        save_state(repo, _STATE, {"head": head, "entries": entries, "announced": _announced(repo)})
+        save_state(repo, _STATE, {"head": head, "entries": entries, "announced": _intent_to_add_paths(repo)})
         _stage(repo, {path: committed for path, (committed, _) in entries.items()})
     return list(entries)
 
 
 def put_back(repo: Repo) -> None:
-    """Stage again what was set aside, also by a sync that was killed, unless the user has moved on since."""
+    """Restage what `set_aside` unstaged, even in a sync that was killed, unless the user has changed HEAD since."""
     state = load_state(repo, _STATE)
     if not state.keys() >= {"head", "announced", "entries"}:
         return
     is_merge = repo.commit_of("HEAD^2") is not None
     if state["head"] in (repo.head(), is_merge and repo.commit_of("HEAD^1")):
         since = _staged(repo)
-        announced = [path for path in state["announced"] if os.path.lexists(repo.root / path)]
+        intent_to_add = [path for path in state["announced"] if os.path.lexists(repo.root / path)]
         skipped = {*since, *state["announced"]}
         _stage(repo, {path: staged for path, (_, staged) in state["entries"].items() if path not in skipped})
-        if announced:
-            git.run(repo.root, "add", "--intent-to-add", "--force", "--", *git.literal(announced))
+        if intent_to_add:
+            git.run(repo.root, "add", "--intent-to-add", "--force", "--", *git.literal(intent_to_add))
     save_state(repo, _STATE, {})
 
 
@@ -38,8 +38,8 @@ def staged_paths(repo: Repo) -> list[str]:
     return list(_staged(repo))
 
 
-def _announced(repo: Repo) -> list[str]:
-    """The paths added with `git add --intent-to-add`, whose index entries cannot be written back as they are read."""
+def _intent_to_add_paths(repo: Repo) -> list[str]:
+    """The paths added with `git add --intent-to-add`. Their index entries cannot be restored like the others."""
     return sorted(_staged(repo).keys() - _staged(repo, "--ita-invisible-in-index").keys())
 
 
