@@ -1,1 +1,1 @@
-"""What users do. Each action ends in one transaction."""
+"""The actions that users perform. Each action ends in one transaction."""

@@ -1,4 +1,4 @@
-"""Tie documents and addresses to a Session."""
+"""Link documents and URLs to a Session."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -47,7 +47,7 @@ def url_artifact(url: str) -> Artifact:
         not re.fullmatch(r"(?!javascript|vbscript|data)[a-z][a-z\d+.-]*://\S+", url, re.IGNORECASE)
         or not url.isprintable()
     ):
-        raise ForgeError("bad-url", f"“{one_line(url, 80)}” is not a URL.", "Give a whole one, starting with https://.")
+        raise ForgeError("bad-url", f"“{one_line(url, 80)}” is not a URL.", "Give a full URL, starting with https://.")
     path = urlsplit(re.sub(r"[\[\]]", "", url.encode("ascii", "ignore").decode())).path
     return Artifact("pr" if re.search(_PULL_REQUEST, path) else "link", url)
 
@@ -57,14 +57,14 @@ def artifact_data(artifacts: Sequence[Artifact]) -> ArtifactData:
 
 
 def write_documents(recording: Recording, kind: str, texts: Mapping[str, str | None], force: bool) -> Documents:
-    """Write and link each path. One whose text is None is only linked; one changed by hand is left alone."""
+    """Write and link each path. A path whose text is None is only linked. A file changed by hand is not overwritten."""
     session, files = recording.session, recording.files
-    wanted = {path: redact(text).encode() for path, text in texts.items() if text is not None}
-    outdated = [path for path, data in wanted.items() if fingerprint(files.read(path)) != fingerprint(data)]
-    edited = [path for path in outdated if not force and _is_hand_changed(recording, path)]
-    changes = [Change(path, wanted[path], is_artifact=True) for path in outdated if path not in edited]
+    contents = {path: redact(text).encode() for path, text in texts.items() if text is not None}
+    outdated = [path for path, data in contents.items() if fingerprint(files.read(path)) != fingerprint(data)]
+    edited = [path for path in outdated if not force and _was_changed_by_hand(recording, path)]
+    changes = [Change(path, contents[path], is_artifact=True) for path in outdated if path not in edited]
     unlinked = [Artifact(kind, path) for path in texts if Artifact(kind, path) not in session.artifacts]
-    hint = "Move your changes into the nodes it is made from, then add --force to write it afresh."
+    hint = "Move your changes into the nodes it is generated from, then add --force to regenerate it."
     if edited and len(edited) == len(texts):
         raise ForgeError("changed-by-hand", f"{edited[0]} has been changed by hand, and is not overwritten.", hint)
     for path in edited:
@@ -81,15 +81,15 @@ def write_documents(recording: Recording, kind: str, texts: Mapping[str, str | N
     return Documents(list(texts), session.id, session.title, commit, edited)
 
 
-def _is_hand_changed(recording: Recording, path: str) -> bool:
+def _was_changed_by_hand(recording: Recording, path: str) -> bool:
     current = fingerprint(recording.files.read(path))
     if current is None:
         return False
     provenance = recording.project.provenance(path)
-    made = [written for written in provenance.in_order if written.turn.kind in (TurnKind.ARTIFACT, TurnKind.UNDO)]
-    if not made or any(written.write.after == current for written in made):
-        return not made
-    # A formatting hook may have changed it on its way into Forge's own commit.
-    commit = provenance.commit_of(made[-1].turn)
+    generated = [written for written in provenance.in_order if written.turn.kind in (TurnKind.ARTIFACT, TurnKind.UNDO)]
+    if not generated or any(written.write.after == current for written in generated):
+        return not generated
+    # A formatting hook may have changed the file while Forge was committing it.
+    commit = provenance.commit_of(generated[-1].turn)
     is_own_commit = commit and len(provenance.brought.get(commit.hash, ())) == 1 and commit.author
     return not (commit and is_own_commit and fingerprint(recording.project.repo.blob(commit.hash, path)) == current)

@@ -1,4 +1,4 @@
-"""A repository and a caller: what an action needs in order to read the record, or to write it under the lock."""
+"""A repository and a caller, which an action needs to read the record or to write to it under the lock."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -34,7 +34,7 @@ class Client(NamedTuple):
         return with_project(self.repo, self.listener.afresh(), query)
 
     def write(self, purpose: str, action: "Callable[[Recording], T]", typed: str = "") -> T:
-        """Run `action` under the write lock. If it is refused, `typed` is kept in a file that the error names."""
+        """Run `action` under the write lock. If it fails, save the user's text `typed` to a file named in the error."""
         from forge.actions.recording.turns import Recording
         from forge.store.commit.preflight import require_no_operation_in_progress
         from forge.store.lock import write_lock

@@ -1,4 +1,4 @@
-"""Optional set-up: the folders and `forge.toml`."""
+"""Optional setup: the folders and `forge.toml`."""
 
 import posixpath
 import re
@@ -38,7 +38,7 @@ def init(recording: Recording) -> Initialized:
 
 
 def unimported_adr_folders(project: Project) -> list[str]:
-    """Folders with one of the usual names, or the one that adr-tools' `.adr-dir` names."""
+    """Find folders that have a common ADR folder name or are named in adr-tools' `.adr-dir` file."""
     listed = unignored_files(project.repo.root)
     named = posixpath.normpath(project.readable_text(".adr-dir").text.strip())
     folders = {posixpath.dirname(path) for path in listed if is_markdown(path) and not project.is_node(path)}

@@ -1,4 +1,4 @@
-"""Who may do what. The rules depend only on the `Caller`, so they are the same through every front."""
+"""Permissions. The rules depend only on the `Caller`, so they are the same in every front end."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ _LOCAL_ONLY = {
 }
 _OWNER_ONLY = {
     "save": "unsaved edits in the served worktree are theirs",
-    "import minutes": "minutes make turns in other people's names",
+    "import minutes": "minutes create turns in other people's names",
     "workflow add": "a workflow names commands to run on their machine",
 }
 _MCP_WRITES = ("session new", "say", "decide", "node write", "note")
@@ -40,36 +40,36 @@ def require(caller: Caller, operation: str) -> None:
     if caller.access == "mcp" and operation not in _MCP_WRITES:
         raise ForgeError("forbidden", "A coding agent cannot do this.", f"Ask a person to run `forge {operation}`.")
     if caller.access == "teammate" and (reason := _OWNER_ONLY.get(operation)):
-        raise ForgeError("forbidden", f"Only the owner may do this: {reason}.", "Ask whoever runs `forge serve`.")
+        raise ForgeError("forbidden", f"Only the owner may do this: {reason}.", "Ask the owner of the server.")
 
 
-def switch_caller(current: Caller, wanted: Caller) -> Caller:
+def switch_caller(current: Caller, requested: Caller) -> Caller:
     """Only a local caller can change its access. A teammate keeps their name, and an MCP caller is always an agent."""
-    if wanted.access not in _ACCESS_LEVELS:
-        raise ForgeError("bad-value", f"There is no access “{wanted.access}”.", f"Use {', '.join(_ACCESS_LEVELS)}.")
-    if current.access not in ("local", wanted.access):
+    if requested.access not in _ACCESS_LEVELS:
+        raise ForgeError("bad-value", f"There is no access “{requested.access}”.", f"Use {', '.join(_ACCESS_LEVELS)}.")
+    if current.access not in ("local", requested.access):
         raise ForgeError("forbidden", f"A caller with {current.access} access cannot change it.", "Keep `access`.")
     if current.access == "teammate":
-        if wanted.name and fold(one_line(wanted.name)) != fold(current.name or ""):
-            raise ForgeError("forbidden", f"This token speaks only as {current.name}.", "Leave out `actor`.")
-        return replace(wanted, name=current.name)
-    if wanted.access == "teammate" and not wanted.name:
-        raise ForgeError("bad-name", "A teammate needs a name.", "Give the name that their turns should carry.")
-    return replace(wanted, agent=True) if wanted.access == "mcp" else wanted
+        if requested.name and fold(one_line(requested.name)) != fold(current.name or ""):
+            raise ForgeError("forbidden", f"This token can only act as {current.name}.", "Leave out `actor`.")
+        return replace(requested, name=current.name)
+    if requested.access == "teammate" and not requested.name:
+        raise ForgeError("bad-name", "A teammate needs a name.", "Give the name to record on their turns.")
+    return replace(requested, agent=True) if requested.access == "mcp" else requested
 
 
 def may_read_code(caller: Caller) -> bool:
-    """Other callers get the text of the record's documents only."""
+    """Callers that are not local can read only the record's documents."""
     return caller.access == "local"
 
 
 def sets_current_session(caller: Caller) -> bool:
-    """Whether a Session that they write to becomes the worktree's current one."""
+    """Whether a Session that the caller writes to becomes the worktree's current one."""
     return caller.access == "local"
 
 
 def owns_worktree(caller: Caller) -> bool:
-    """Whether the worktree's unsaved edits and drafts are theirs, and they may allow commands to run on its machine."""
+    """Whether the caller owns the worktree's unsaved edits and drafts, and may allow commands to run on its machine."""
     return caller.access not in ("teammate", "guest")
 
 
@@ -87,7 +87,7 @@ def require_gate_approver(caller: Caller) -> None:
 
 
 def require_node_edit(caller: Caller, project: Project, names: Sequence[str], text: str | None, fields: bool) -> None:
-    """An MCP caller only proposes. Editing a Decision could accept it, and any node's fields could supersede one."""
+    """An MCP caller may only propose. Editing a Decision could accept it, and any node's fields could supersede one."""
     if caller.access != "mcp":
         return
     from forge.formats.markdown.document import Document

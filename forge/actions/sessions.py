@@ -1,4 +1,4 @@
-"""Start a Session, talk in it, and change its title, links or status."""
+"""Start a Session, add messages to it, and change its title, links or status."""
 
 from dataclasses import dataclass
 
@@ -35,7 +35,7 @@ def use_session(project: Project, name: str | None) -> SessionState:
 
 
 def set_status(recording: Recording, status: str, on_merge: bool = False) -> SessionState:
-    """Asking for the status a Session already has records nothing."""
+    """Nothing is recorded if the Session already has this status."""
     project = recording.project
     session = recording.use_session(any_status=True)
     before = _state(project, session)

@@ -1,4 +1,4 @@
-"""Exchange commits with the remote: fetch, merge, push. The lock is held for each merge, never for the network."""
+"""Exchange commits with the remote: fetch, merge, push. The lock is held for merges, never for network calls."""
 
 import random
 import time
@@ -39,7 +39,7 @@ def sync(client: Client) -> Synced:
 
 
 def _settings(client: Client) -> Settings:
-    """A broken forge.toml must not stop the sync that brings its fix."""
+    """A broken forge.toml must not stop the sync that pulls the fix for it."""
     try:
         return client.read(lambda project: project.settings)
     except ForgeError:
@@ -47,7 +47,7 @@ def _settings(client: Client) -> Settings:
 
 
 class BranchSync:
-    """The current branch and its remote. The counts add up over several runs."""
+    """Syncs the current branch with its remote. The counts accumulate across calls to `run`."""
 
     def __init__(self, client: Client) -> None:
         self.repo = client.repo
@@ -60,16 +60,16 @@ class BranchSync:
         self._folders = self._settings.folders
 
     def run(self) -> Synced:
-        conflicts = self._resume() or self._exchange()
+        conflicts = self._resume() or self._pull_and_push()
         return Synced(self.pulled, self.pushed, conflicts, None, self.branch, self.target.remote)
 
     def fetch(self) -> Fetched:
-        wanted = {self.target.name}
+        names = {self.target.name}
         if self.upstream and self.upstream.remote == self.target.remote:
-            wanted.add(self.upstream.name)
+            names.add(self.upstream.name)
         elif self.upstream:
             remotes.fetch(self.repo, self.upstream.remote, [self.upstream.name])
-        return remotes.fetch(self.repo, self.target.remote, wanted)
+        return remotes.fetch(self.repo, self.target.remote, names)
 
     def adds_to(self, other: RemoteBranch) -> bool:
         """Whether merging this branch into `other` would change a file."""
@@ -86,7 +86,7 @@ class BranchSync:
         self.pulled += merged.commits
         return merged.conflicts
 
-    def _exchange(self) -> list[str]:
+    def _pull_and_push(self) -> list[str]:
         fetched = self.fetch()
         for attempt in range(_PUSH_ATTEMPTS):
             if conflicts := self._pull(fetched):
@@ -97,8 +97,8 @@ class BranchSync:
             except ForgeError as error:
                 if error.code != remotes.PUSH_REFUSED:
                     raise
-                time.sleep(random.uniform(0, 0.1 * attempt))  # so that two racers fall out of step
-                # Hosts word a lost race in many ways, but in each the branch has moved.
+                time.sleep(random.uniform(0, 0.1 * attempt))  # jitter, so that two clients do not retry together
+                # Hosts report a lost push race in different ways, so check whether the remote branch has moved.
                 before, fetched = fetched, self.fetch()
                 if fetched.tips.get(self.target.name) == before.tips.get(self.target.name):
                     raise self._refused(error, fetched) from None
@@ -140,11 +140,11 @@ class BranchSync:
                 f"A forced push removed or changed turns on {source}, perhaps to purge a secret. "
                 "Merging would publish them again.",
                 f"Keep only your own commits with `git rebase --onto {source} {former[:12]}`, "
-                f"or bring those turns back with `git merge {source}`. Then run `forge sync` again.",
+                f"or restore those turns with `git merge {source}`. Then run `forge sync` again.",
             )
         if branches.merge_base(repo, "HEAD", source.ref):
             return
-        # Two people who each start a Session in a clone of an empty repository do mean to share it.
+        # Two people who each start a Session in a clone of an empty repository intend to share it, so allow that merge.
         if differing(repo, None, "HEAD") - differing(repo, None, "HEAD", *self._folders, TEAM_FILE):
             hint = f"Check `git remote -v`. If it is right, run `git merge --allow-unrelated-histories {source}`."
             raise ForgeError("unrelated-histories", f"{self.branch} and {source} have no commit in common.", hint)
@@ -156,7 +156,7 @@ class BranchSync:
         tip, trunk = fetched.tips.get(self.target.name), self._trunk(fetched)
         if trunk and self._was_deleted(fetched) and not self.adds_to(trunk):
             done = f"{trunk} has everything on {self.branch}, so the deleted branch is not pushed again."
-            self.listener.notice(f"{done} Go on with `git switch {trunk.name}`, then `forge sync`.")
+            self.listener.notice(f"{done} Continue with `git switch {trunk.name}`, then `forge sync`.")
             return
         if head != tip:
             self._require_complete_merges(head)
@@ -171,13 +171,13 @@ class BranchSync:
         for merge, paths in unpushed_bad_merges(self.repo, self._folders, head):
             message = f"The merge {merge.commit[:12]} dropped one side's changes to {listed(paths)}."
             hint = (
-                f"Bring them back with `{merge.repair}`, then run `forge sync` again. "
+                f"Restore them with `{merge.repair}`, then run `forge sync` again. "
                 "If you meant to drop them, use `git push`."
             )
             raise ForgeError("incomplete-merge", message, hint)
 
     def _trunk(self, fetched: Fetched) -> RemoteBranch | None:
-        """The remote's default branch, unless that is this one."""
+        """The remote's default branch, or None if that is the branch being synced."""
         if fetched.default is None or fetched.default == self.target.name:
             return None
         return RemoteBranch(self.target.remote, fetched.default)

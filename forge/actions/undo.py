@@ -1,4 +1,4 @@
-"""Take a turn back with a new one. The old turn stays on record."""
+"""Undo a turn by adding a new one. The old turn stays in the record."""
 
 from forge.actions.recording.turns import Recorded, Recording
 from forge.index.project import Project
@@ -12,15 +12,15 @@ from forge.text.alignment import carry_bytes
 from forge.text.display import one_line
 from forge.text.fingerprints import fingerprint
 
-_OTHER_WAYS = {
-    TurnKind.START: "Set it aside with `forge session pause`.",
+_NOT_UNDOABLE_HINTS = {
+    TurnKind.START: "Pause the Session with `forge session pause`.",
     TurnKind.STATUS: "Change it back with `forge session resume`, `pause` or `ship`.",
     TurnKind.RENAME: "Change it back with `forge session rename`.",
 }
 
 
 def undo(recording: Recording, name: str | None) -> Recorded:
-    """With no name, the last turn that still stands and is not itself an undo."""
+    """With no name, undo the last turn that has not been undone and is not itself an undo."""
     session, turn = _target(recording, name)
     versions = Versions(recording.project, session)
     changes = [change for write in turn.writes if (change := _reverse(recording, versions, turn, write))]
@@ -29,7 +29,7 @@ def undo(recording: Recording, name: str | None) -> Recorded:
     recording.add(TurnKind.UNDO, f"Took back {turn.id}: {summary}", UndoData(undoes=turn.id), changes)
     recorded = recording.commit(f"undo {summary}")
     removed = "".join(f"; {change.path} is removed" for change in changes if change.content is None)
-    recording.project.listener.notice(f"Took back {turn.id}, “{summary}”{removed}.")
+    recording.project.listener.notice(f"Undid {turn.id}, “{summary}”{removed}.")
     return recorded
 
 
@@ -37,11 +37,11 @@ def _target(recording: Recording, name: str | None) -> tuple[Session, Turn]:
     project = recording.project
     if name is None:
         session = recording.use_session()
-        candidates = [turn for turn in session.effective_turns if turn.kind not in (TurnKind.UNDO, *_OTHER_WAYS)]
+        candidates = [
+            turn for turn in session.effective_turns if turn.kind not in (TurnKind.UNDO, *_NOT_UNDOABLE_HINTS)
+        ]
         if not candidates:
-            raise ForgeError(
-                "nothing-to-undo", f"“{session.title}” has no turn to take back.", "Name a turn by its id."
-            )
+            raise ForgeError("nothing-to-undo", f"“{session.title}” has no turn to undo.", "Name a turn by its id.")
         return session, candidates[-1]
     entry = find_turn(project, name)
     if not recording.caller.session and current_session(project) is None:
@@ -49,18 +49,18 @@ def _target(recording: Recording, name: str | None) -> tuple[Session, Turn]:
     recording.use_session()
     session = named_session(project, entry.session).session
     turn = next(turn for turn in session.turns if turn.id == entry.id)
-    if turn.kind in _OTHER_WAYS:
-        raise ForgeError("cannot-undo", f"A {turn.kind} turn cannot be undone.", _OTHER_WAYS[turn.kind])
+    if turn.kind in _NOT_UNDOABLE_HINTS:
+        raise ForgeError("cannot-undo", f"A {turn.kind} turn cannot be undone.", _NOT_UNDOABLE_HINTS[turn.kind])
     if entry.undone:
         undos = project.sessions.turns_of_kind(TurnKind.UNDO)
         undoing = next(undo.id for undo in undos if undo.data.get("undoes") == turn.id and not undo.undone)
-        message = f"{turn.id} has been taken back already."
+        message = f"{turn.id} has already been undone."
         raise ForgeError("already-undone", message, f"`forge undo {undoing}` restores it.")
     return session, turn
 
 
-def _name_now(project: Project, turn: Turn, write: Write) -> str:
-    """Where the file that the turn wrote is now: since a move, another may have taken its name."""
+def _current_path(project: Project, turn: Turn, write: Write) -> str:
+    """The current path of the file that the turn wrote. After a move, another file may have its old name."""
     names = list(later_names(project, write.path))[::-1]  # the latest first
     own = [name for name in names if len(names) == 1 or (turn.id, write.path) in project.provenance(name).writes]
     return max(own, key=project.files.exists) if own else current_name(project, write.path) or write.path
@@ -68,7 +68,7 @@ def _name_now(project: Project, turn: Turn, write: Write) -> str:
 
 def _reverse(recording: Recording, versions: Versions, turn: Turn, write: Write) -> Change | None:
     files = recording.files
-    path = write.path if write.after is None else _name_now(recording.project, turn, write)
+    path = write.path if write.after is None else _current_path(recording.project, turn, write)
     current, before = files.read(path), versions.before(turn.id, write)
     if write.before is not None and before is None:
         hint = "Restore the file by hand, then run `forge save`."
@@ -77,13 +77,13 @@ def _reverse(recording: Recording, versions: Versions, turn: Turn, write: Write)
         return None
     is_untouched = fingerprint(current) == write.after
     after = versions.after(turn.id, write)
-    # Splicing keeps the checkout's own line ends; only where it has Git's exact bytes are Git's put back.
+    # Splicing keeps the checkout's line endings. Restore Git's bytes only if the file matches Git's bytes exactly.
     restored = before if current == after else carry_bytes(after, before, current)
     if restored is None and is_untouched:
         restored = before
     name_is_taken = write.moved_from and files.read(write.moved_from) is not None
     if (restored is None and not is_untouched) or name_is_taken:
-        hint = "Take back the later change first (`forge history` lists them), or edit the file and run `forge save`."
+        hint = "Undo the later change first (`forge history` lists them), or edit the file and run `forge save`."
         raise ForgeError("undo-overlap", f"{path} has been changed since {turn.id}, in the same place.", hint)
     if write.moved_from:
         return Change(write.moved_from, restored, path)

@@ -6,7 +6,7 @@
     answer = ask(agent, task, read_stories, check)     # forge.relay.replies; `check` may raise BadReply
     answer = write_code(agent, task, run_gate)         # edits task.folder; the value is its summary
 
-Both calls block, so hold no lock across them. Both raise `AgentFailure`, which carries the usage so far.
+Both calls block, so do not hold a lock during them. Both can raise `AgentFailure`, which includes the usage so far.
 """
 
 from forge.agents.interface import (

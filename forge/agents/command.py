@@ -1,4 +1,4 @@
-"""An agent that is any program: Claude Code, Codex, aider, a script."""
+"""An agent that runs a program, such as Claude Code, Codex, aider or a script."""
 
 import json
 import re
@@ -32,20 +32,20 @@ class CommandAgent:
         return Path(self.command[0]).name.removesuffix(".exe")
 
     def converse(self, task: AgentTask, meter: Meter, tools: Tools | None) -> Conversation:
-        """A program brings its own tools and remembers nothing, so each run is told all that went before."""
+        """A program has its own tools and keeps no state, so each call repeats the first prompt and the last reply."""
         earlier: list[str] = []
 
         def say(message: str) -> AgentReply:
             prompt = "\n\n".join([*earlier, message])
-            meter.admit(tokens(prompt))
-            text = well_formed(self._printed(prompt, task, meter))
+            meter.check_limits(tokens(prompt))
+            text = well_formed(self._output(prompt, task, meter))
             repeated = redact(text)[-_REPEATED_CHARACTERS:]
             earlier[:] = [earlier[0] if earlier else message, f"## Your last reply\n\n{quoted(repeated)}"]
             return AgentReply(text)
 
         return say
 
-    def _printed(self, prompt: str, task: AgentTask, meter: Meter) -> str:
+    def _output(self, prompt: str, task: AgentTask, meter: Meter) -> str:
         try:
             finished = self._run(prompt, task, meter.seconds_left)
         except ForgeError as error:
@@ -54,16 +54,16 @@ class CommandAgent:
             raise meter.timeout()
         text = _unwrapped(plain_output(finished.stdout), meter)
         if finished.exit_code:
-            last_words = redact(plain_output(finished.stderr).strip() or text.strip())[-150:]
-            detail = f"`{self.flavor}` exited with {finished.exit_code}" + (f": {last_words}" if last_words else ".")
+            output_tail = redact(plain_output(finished.stderr).strip() or text.strip())[-150:]
+            detail = f"`{self.flavor}` exited with {finished.exit_code}" + (f": {output_tail}" if output_tail else ".")
             raise meter.failure("exit-code", detail, f"Check that the {self.role} agent's command works on its own.")
         return text
 
     def _run(self, prompt: str, task: AgentTask, seconds: float) -> Finished:
-        asked = {name for argument in self.command[1:] for name in _PLACEHOLDER.findall(argument)}
-        with tempfile.TemporaryDirectory(prefix="forge-prompt-", ignore_cleanup_errors=True) as private:
-            file = Path(private, "prompt.md")
-            if "prompt_file" in asked:
+        placeholders = {name for argument in self.command[1:] for name in _PLACEHOLDER.findall(argument)}
+        with tempfile.TemporaryDirectory(prefix="forge-prompt-", ignore_cleanup_errors=True) as temp_folder:
+            file = Path(temp_folder, "prompt.md")
+            if "prompt_file" in placeholders:
                 file.write_text(prompt, "utf-8")
             values = {"prompt": prompt, "prompt_file": str(file)}
             arguments = [_PLACEHOLDER.sub(lambda found: values[found[1]], argument) for argument in self.command[1:]]
@@ -71,13 +71,13 @@ class CommandAgent:
                 [self.command[0], *arguments],
                 task.folder,
                 environment=git.environment() | {"FORGE_ROLE": self.role, "FORGE_SESSION": task.session},
-                stdin="" if asked else prompt,
+                stdin="" if placeholders else prompt,
                 timeout=seconds,
             )
 
 
 def _unwrapped(printed: str, meter: Meter) -> str:
-    """Claude Code's `--output-format json` wraps the reply and says what it cost. Other output is the reply."""
+    """Claude Code's `--output-format json` wraps the reply and reports usage. Other output is returned unchanged."""
     try:
         envelope = json.loads(printed)
     except (ValueError, RecursionError):

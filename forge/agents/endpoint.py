@@ -1,4 +1,4 @@
-"""Where a model is served, and the only credentials that may go there."""
+"""A model's endpoint, and the only credentials that may be sent to it."""
 
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit

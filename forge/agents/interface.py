@@ -1,4 +1,4 @@
-"""What goes into a call to an agent, what comes out, and the meter that holds it to its limits."""
+"""The inputs and results of a call to an agent, and the meter that enforces its limits."""
 
 import time
 from collections import Counter
@@ -23,17 +23,17 @@ FailureKind = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    """For one call, with all its requests, tool uses and repeats."""
+    """Limits for one call, including all its requests, tool uses and retries."""
 
     seconds: float = 1800
     tokens: int = 2_000_000  # input and output; a tool loop pays for its history with each request
-    replies: int = 3  # how often a usable reply is asked for
+    replies: int = 3  # the maximum number of attempts to get a usable reply
 
 
 @dataclass(frozen=True, slots=True)
 class AgentTask:
     prompt: str
-    folder: Path  # where a command runs, and all that a model's tools can reach
+    folder: Path  # where a command runs, and the only folder that a model's tools can access
     session: str  # the Session's id
     limits: Limits = Limits()
 
@@ -46,7 +46,7 @@ class AgentUsage:
     seconds: float = 0
 
     def turn_data(self) -> UsageData:
-        """The keys `tokens` and `tools` of a turn. What is unknown is left out."""
+        """The keys `tokens` and `tools` of a turn. Unknown values are left out."""
         data = UsageData()
         if self.input_tokens or self.output_tokens:
             data["tokens"] = {"input": self.input_tokens, "output": self.output_tokens}
@@ -71,7 +71,7 @@ class AgentAnswer(Generic[T]):
 
 
 class AgentFailure(ForgeError):
-    """A call that gave nothing usable. `kind` is stable, and `detail` is one redacted line."""
+    """A call that produced no usable reply. `kind` is stable, and `detail` is one redacted line."""
 
     def __init__(self, kind: FailureKind, detail: str, hint: str, usage: AgentUsage) -> None:
         self.kind = kind
@@ -104,8 +104,8 @@ class Meter:
     def _seconds(self) -> float:
         return time.monotonic() - self._started
 
-    def admit(self, request_tokens: int) -> None:
-        """Refuse a request that there is no time for, or whose input alone would pass the limit."""
+    def check_limits(self, request_tokens: int) -> None:
+        """Refuse a request if time has run out, or if its input alone would exceed the token limit."""
         if self.seconds_left <= 0:
             raise self.timeout()
         if request_tokens >= self.tokens_left:
@@ -126,7 +126,7 @@ class Meter:
 @dataclass(frozen=True, slots=True)
 class AgentReply:
     text: str
-    flaw: str | None = None  # why it cannot be used whatever it says, in words for the agent
+    flaw: str | None = None  # why the reply is unusable regardless of its text; worded for the agent
 
 
 Conversation = Callable[[str], AgentReply]
@@ -142,11 +142,11 @@ class Agent(Protocol):
 
     @property
     def model(self) -> str | None:
-        """None for a command whose table names no model."""
+        """None for a command whose config names no model."""
 
     def converse(self, task: AgentTask, meter: Meter, tools: "Tools | None") -> Conversation:
-        """Each message said to the result follows the earlier ones and their replies."""
+        """Return a function that sends a message. Each message follows the earlier messages and their replies."""
 
 
 class BadReply(Exception):
-    """A reply that cannot be used. Its text goes back to the agent."""
+    """A reply that cannot be used. The exception's message is sent back to the agent."""

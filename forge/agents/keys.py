@@ -1,4 +1,4 @@
-"""The user's own keys and tokens, which a program may echo and which may have no shape that redaction knows."""
+"""Mask the user's own keys and tokens. A program may print them, and redaction may not recognise their format."""
 
 import os
 import re
@@ -6,7 +6,7 @@ import re
 from forge.config import Table, personal_settings
 from forge.text.redaction import MASK
 
-_SHORTEST_KEY = 16  # local servers are given words such as "ollama", which must stay readable
+_MIN_KEY_LENGTH = 16  # local servers are given words such as "ollama", which must stay readable
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
@@ -21,11 +21,11 @@ def key_variables(settings: Table) -> frozenset[str]:
 def mask_keys(text: str) -> str:
     for variable in key_variables(personal_settings()):
         key = os.environ.get(variable, "").strip()
-        if len(key) >= _SHORTEST_KEY and key.isprintable():
+        if len(key) >= _MIN_KEY_LENGTH and key.isprintable():
             text = text.replace(key, MASK)
     return text
 
 
 def plain_output(printed: str) -> str:
-    """What a program printed, without colours, NULs or keys."""
+    """A program's output, without colours, NULs or keys."""
     return mask_keys(_COLOUR.sub("", printed).replace("\0", ""))

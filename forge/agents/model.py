@@ -1,4 +1,4 @@
-"""An agent that is a model: the tool loop, with the limits checked before each request."""
+"""An agent that calls a model in a tool loop. The limits are checked before each request."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ from forge.agents.prompt_text import well_formed
 from forge.agents.tools import Tools
 from forge.queries.ask.context import tokens
 
-_MOST_REQUESTS = 200
+_MAX_REQUESTS = 200
 _CUT_OFF = "The reply was cut off at `max_output_tokens`. It must be shorter; a long file needs several edits."
 _DECLINED = "The reply was empty, or a refusal."
 
@@ -58,7 +58,7 @@ class _Chat:
     def say(self, message: str) -> AgentReply:
         parts: list[ModelRequestPart] = [UserPromptPart(message)]
         size = tokens(message)
-        for _ in range(_MOST_REQUESTS):
+        for _ in range(_MAX_REQUESTS):
             response = self._send(parts, size)
             text = well_formed(response.text or "")
             flaw = {"length": _CUT_OFF, "content_filter": _DECLINED}.get(response.finish_reason or "")
@@ -70,15 +70,15 @@ class _Chat:
             results = [(call, self._use(self._tools, call)) for call in response.tool_calls]
             parts = [ToolReturnPart(call.tool_name, result, call.tool_call_id) for call, result in results]
             size = sum(tokens(result) for _, result in results)
-        detail = f"The model was still calling tools after {_MOST_REQUESTS} requests."
+        detail = f"The model was still calling tools after {_MAX_REQUESTS} requests."
         raise self._meter.failure("token-limit", detail, "Ask for less at once, or use a stronger model.")
 
     def _send(self, parts: list[ModelRequestPart], size: int) -> ModelResponse:
         expected = self._history_tokens + size
-        self._meter.admit(expected)
+        self._meter.check_limits(expected)
         self._history.append(ModelRequest(parts))
         response = request(self._endpoint, self._history, self._definitions, self._meter, expected)
-        # Some servers report no usage, and the limit must hold for them too.
+        # Some servers report no usage, and the limit must apply to them too.
         written = (response.text or "") + "".join(call.args_as_json_str() for call in response.tool_calls)
         input_tokens = response.usage.input_tokens or expected
         output_tokens = response.usage.output_tokens or tokens(written)

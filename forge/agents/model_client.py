@@ -1,4 +1,4 @@
-"""One request to a model, in either protocol, and what its failure means."""
+"""Send one request to a model, using the OpenAI or Anthropic protocol, and classify any failure."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
@@ -17,11 +17,11 @@ from forge.agents.interface import AgentFailure, Meter
 from forge.config import is_loopback
 from forge.text.redaction import MASK
 
-# The SDKs repeat after 429, 5xx and a lost connection, backing off and honouring Retry-After.
+# The SDKs retry after 429, 5xx and a lost connection, backing off and honouring Retry-After.
 _RETRIES = 3
-_ANTHROPIC_OUTPUT_TOKENS = 16_000  # that API requires a figure
+_ANTHROPIC_OUTPUT_TOKENS = 16_000  # that API requires `max_tokens`
 _SAFE_OUTPUT_TOKENS = 8192  # some servers refuse a request that allows more
-_PLAIN_HEADERS = (
+_ALLOWED_HEADERS = (
     *("host", "accept", "accept-encoding", "connection", "content-type", "content-length", "user-agent"),
     *("anthropic-version", "anthropic-beta"),
 )
@@ -31,8 +31,8 @@ def request(
     endpoint: Endpoint, history: Sequence[ModelMessage], tools: list[ToolDefinition], meter: Meter, input_tokens: int
 ) -> ModelResponse:
     settings = ModelSettings(timeout=meter.seconds_left + 1)
-    if most := _output_allowance(endpoint, meter.tokens_left - input_tokens):
-        settings["max_tokens"] = most
+    if max_tokens := _output_token_limit(endpoint, meter.tokens_left - input_tokens):
+        settings["max_tokens"] = max_tokens
     parameters = ModelRequestParameters(function_tools=tools)
 
     async def send() -> ModelResponse:
@@ -47,28 +47,28 @@ def request(
         raise meter.timeout() from None
     except (exceptions.ModelEmptyResponseError, exceptions.ContentFilterError):
         return ModelResponse([])
-    except Exception as error:  # the SDKs let through whatever a body of the wrong shape makes them raise
+    except Exception as error:  # a malformed response body can make the SDKs raise any exception
         raise _failure(endpoint, error, meter) from None
 
 
-def _output_allowance(endpoint: Endpoint, tokens_left: int) -> int | None:
-    most = endpoint.max_output_tokens or (_ANTHROPIC_OUTPUT_TOKENS if endpoint.api == "anthropic" else None)
-    if most is None:
+def _output_token_limit(endpoint: Endpoint, tokens_left: int) -> int | None:
+    max_tokens = endpoint.max_output_tokens or (_ANTHROPIC_OUTPUT_TOKENS if endpoint.api == "anthropic" else None)
+    if max_tokens is None:
         return tokens_left if tokens_left < _SAFE_OUTPUT_TOKENS else None
-    return min(most, tokens_left)
+    return min(max_tokens, tokens_left)
 
 
 @asynccontextmanager
 async def _connected(endpoint: Endpoint) -> AsyncIterator[Model]:
     async def only_configured_credentials(outgoing: Any) -> None:
-        """The SDKs add headers from variables such as OPENAI_ORG_ID and ANTHROPIC_CUSTOM_HEADERS."""
-        for name in set(outgoing.headers).difference(_PLAIN_HEADERS):
+        """Remove the headers that the SDKs add from variables such as OPENAI_ORG_ID and ANTHROPIC_CUSTOM_HEADERS."""
+        for name in set(outgoing.headers).difference(_ALLOWED_HEADERS):
             del outgoing.headers[name]
         outgoing.headers.update(endpoint.credentials)
 
     transport: dict[str, Any] = {
         "event_hooks": {"request": [only_configured_credentials]},
-        "follow_redirects": False,  # a redirect would carry the key to an address that the config does not name
+        "follow_redirects": False,  # a redirect would send the key to an address that the config does not name
         "trust_env": not is_loopback(endpoint.host),  # a proxy cannot reach this machine's own server
     }
     client, model = (_anthropic if endpoint.api == "anthropic" else _openai)(endpoint, transport)
@@ -82,9 +82,9 @@ def _openai(endpoint: Endpoint, transport: dict[str, Any]) -> tuple[Any, Model]:
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
-    class ForgivingModel(OpenAIChatModel):
+    class LenientModel(OpenAIChatModel):
         def validate_completion(self, response: Any) -> LenientChatCompletion:
-            """Small servers and gateways leave out fields that say nothing about the reply."""
+            """Small servers and gateways leave out metadata fields, so fill them in."""
             body = response.model_dump(warnings=False)
             body |= {"id": str(body.get("id") or ""), "object": "chat.completion", "model": endpoint.model}
             for index, choice in enumerate(body.get("choices") or ()):
@@ -100,7 +100,7 @@ def _openai(endpoint: Endpoint, transport: dict[str, Any]) -> tuple[Any, Model]:
     is_openai = endpoint.host.endswith((".openai.com", ".openai.azure.com"))
     profile = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=is_openai)
     provider = OpenAICompatibleProvider("forge", openai_client=client, profile=profile)
-    return client, ForgivingModel(endpoint.model, provider=provider)
+    return client, LenientModel(endpoint.model, provider=provider)
 
 
 def _anthropic(endpoint: Endpoint, transport: dict[str, Any]) -> tuple[Any, Model]:
@@ -123,11 +123,13 @@ def _failure(endpoint: Endpoint, error: Exception, meter: Meter) -> AgentFailure
         return meter.failure("unreachable", detail, "Check `base_url`, which often ends in /v1, and `api`.")
     status = error.status_code
     if status in (401, 403):
-        what = f"refused the key in {variable}" if variable else "wants a key"
+        what = f"refused the key in {variable}" if variable else "requires a key"
         hint = f"Set {variable} to a valid key." if variable else "Name the key's variable in `api_key_env`."
         return meter.failure("unauthorised", f"{host} {what} (HTTP {status}).", hint)
-    said = _explanation(error.body)
-    detail = f"{host} answered HTTP {status}: {said.replace(endpoint.key, MASK) if endpoint.key else said}"
+    explanation = _explanation(error.body)
+    detail = (
+        f"{host} answered HTTP {status}: {explanation.replace(endpoint.key, MASK) if endpoint.key else explanation}"
+    )
     if isinstance(error, exceptions.ModelContextWindowExceededError):
         return meter.failure("token-limit", detail, "Use a model with a larger context, or ask for less at once.")
     if status == 429:

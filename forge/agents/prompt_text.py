@@ -5,13 +5,13 @@ from forge.text.redaction import redact
 
 
 def well_formed(text: str) -> str:
-    """Without the NULs and lone surrogates that JSON allows, and files and command lines do not."""
+    """Remove NULs and replace unpaired surrogates. JSON allows them, but files and command lines do not."""
     return text.replace("\0", "").encode("utf-8", "replace").decode()
 
 
 def quoted(text: str, limit: int = 60_000) -> str:
-    """`text` in a fence that nothing in it can close. Beyond `limit` characters, its middle is left out."""
-    text = without_middle(redact(text).strip("\n"), limit)  # in this order: half a key is not recognised
+    """Wrap `text` in a code fence that it cannot close. If it is over `limit` characters, leave out the middle."""
+    text = without_middle(redact(text).strip("\n"), limit)  # redact first: a truncated key is not recognised
     fence = fence_for(text)
     return f"{fence}text\n{text}\n{fence}"
 

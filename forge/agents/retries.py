@@ -1,4 +1,4 @@
-"""Ask until the reply can be used, a bounded number of times."""
+"""Ask an agent, and retry a limited number of times until the reply is usable."""
 
 import logging
 from collections.abc import Callable
@@ -18,7 +18,7 @@ _CORRECTION = "That could not be used. {}\n\nMend that and reply again in full, 
 def ask(
     agent: Agent, task: AgentTask, read: Callable[[str], T], check: Callable[[T], object] | None = None
 ) -> AgentAnswer[T]:
-    """What `read` makes of the reply. When it or `check` raises `BadReply`, the agent is told why and asked again."""
+    """Parse the reply with `read`. If `read` or `check` raises `BadReply`, the agent is told why and asked again."""
 
     def accept(text: str) -> T:
         value = read(text)
@@ -30,7 +30,7 @@ def ask(
 
 
 def write_code(agent: Agent, task: AgentTask, run_gate: GateRunner | None = None) -> AgentAnswer[str]:
-    """Let the agent edit `task.folder`, and return its closing words. Only a model calls `run_gate`."""
+    """Let the agent edit `task.folder`, and return its final message. Only a model calls `run_gate`."""
     return _answer(agent, task, str.strip, Tools(task.folder, run_gate))
 
 

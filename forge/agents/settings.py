@@ -1,4 +1,4 @@
-"""Which agent plays a role, by the user's own config and nothing else."""
+"""Choose the agent for a role, using only the user's personal config."""
 
 import os
 import re
@@ -30,7 +30,7 @@ command = ["claude", "-p", "--permission-mode", "acceptEdits"]"""
 
 
 def agent_for(role: str, settings: Table) -> Agent:
-    """From `[agents.ROLE]`, else `[agents.default]`. Whatever would fail before the first request fails here."""
+    """Build the agent from `[agents.ROLE]`, or else `[agents.default]`. All setup errors are raised here."""
     agents = settings.table("agents")
     name = next((name for name in (role, "default") if agents.get(name, dict) is not None), None)
     if name is None:
@@ -41,25 +41,25 @@ def agent_for(role: str, settings: Table) -> Agent:
     known = _COMMAND_KEYS if is_command else _MODEL_KEYS
     if unknown := [key for key in table.names if field_name(key) not in known]:
         message = (
-            f"`agents.{name}.{unknown[0]}` in {table.file} is no setting of a {'command' if is_command else 'model'}."
+            f"`agents.{name}.{unknown[0]}` in {table.file} is not a {'command' if is_command else 'model'} setting."
         )
-        raise ForgeError("bad-config", message, f"Its settings are {', '.join(known)}.")
+        raise ForgeError("bad-config", message, f"The valid settings are {', '.join(known)}.")
     return _command_agent(role, table) if is_command else _model_agent(role, table)
 
 
 def _command_agent(role: str, table: Table) -> Agent:
-    written = table.texts("command")
-    if not written or not written[0].strip() or "\0" in "".join(written):
+    configured = table.texts("command")
+    if not configured or not configured[0].strip() or "\0" in "".join(configured):
         raise table.wrong("command", 'a program and its arguments, such as ["claude", "-p"]')
-    program = os.path.expanduser(written[0])
+    program = os.path.expanduser(configured[0])
     found = shutil.which(program)
     # A relative path is looked for in the folder that the agent works in, which does not exist yet.
     if not found and (os.path.isabs(program) or not os.path.dirname(program)):
         message = f"The {role} agent's program `{program}` was not found, or is not executable."
-        raise ForgeError("no-agent", message, f"Install it, or mend `command` in {table.file}.")
-    if found and found.lower().endswith((".bat", ".cmd")) and any("{prompt}" in argument for argument in written):
+        raise ForgeError("no-agent", message, f"Install it, or fix `command` in {table.file}.")
+    if found and found.lower().endswith((".bat", ".cmd")) and any("{prompt}" in argument for argument in configured):
         raise table.wrong("command", "without {prompt}, which a batch file would run as commands; use {prompt_file}")
-    return CommandAgent(role, (program, *written[1:]), table.get("model", str))
+    return CommandAgent(role, (program, *configured[1:]), table.get("model", str))
 
 
 def _model_agent(role: str, table: Table) -> Agent:
@@ -85,15 +85,15 @@ def _model_agent(role: str, table: Table) -> Agent:
 
 
 def _base_url(table: Table) -> str:
-    written = (table.get("base_url", str) or "").strip().rstrip("/")
+    configured = (table.get("base_url", str) or "").strip().rstrip("/")
     try:
-        url = urlsplit(written)
-        is_plain = url.scheme in ("http", "https") and url.hostname and url.port != 0 and "@" not in url.netloc
+        url = urlsplit(configured)
+        is_valid = url.scheme in ("http", "https") and url.hostname and url.port != 0 and "@" not in url.netloc
     except ValueError:
-        is_plain = False
-    if not is_plain or re.search(r"[\x00-\x20?#]", written):
+        is_valid = False
+    if not is_valid or re.search(r"[\x00-\x20?#]", configured):
         raise table.wrong("base_url", "an address with no password or query, such as http://127.0.0.1:11434/v1")
-    return written.removesuffix("/chat/completions")
+    return configured.removesuffix("/chat/completions")
 
 
 def _key(role: str, table: Table, variable: str) -> str:
@@ -101,7 +101,7 @@ def _key(role: str, table: Table, variable: str) -> str:
         raise table.wrong("api_key_env", "the name of an environment variable, not the key itself")
     key = os.environ.get(variable, "").strip()
     if not re.fullmatch(r"[ -~]+", key):
-        state = "holds characters that no key has" if key else "is not set"
+        state = "contains characters that are not valid in a key" if key else "is not set"
         message = f"The {role} agent takes its key from {variable}, which {state}."
         raise ForgeError("missing-key", message, f"Set {variable}; a local server needs no `api_key_env`.")
     return key

@@ -1,1 +1,1 @@
-"""Git hosts that take pull requests: GitHub, GitLab, and Gitea or Forgejo."""
+"""Git hosts that support pull requests: GitHub, GitLab, and Gitea or Forgejo."""

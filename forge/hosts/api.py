@@ -1,4 +1,4 @@
-"""One request to a host's JSON API. The token goes to that API's own origin and nowhere else."""
+"""Send requests to a host's JSON API. The token is only sent to that API's own origin."""
 
 import time
 from collections.abc import Mapping
@@ -14,13 +14,13 @@ from forge.text.display import one_line
 from forge.text.redaction import MASK, redact
 
 _TIMEOUT = httpx.Timeout(30, connect=10)
-_REDIRECTS = 3
-_UNSTATED_RATE_WAIT = 60.0  # what GitHub asks for when a secondary limit names no time
-TRY_AGAIN = "Your commits are safe. Run the command again later: it opens no second pull request."
+_MAX_REDIRECTS = 3
+_DEFAULT_RATE_LIMIT_WAIT = 60.0  # seconds; GitHub asks for this wait when a secondary rate limit gives no time
+TRY_AGAIN = "Your commits are safe. Run the command again later; it will not open a second pull request."
 
 
 class Transient(ForgeError):
-    """A failure that may pass. `wait` is how many seconds the host asked for."""
+    """A temporary failure. `wait` is the number of seconds that the host asked the client to wait."""
 
     def __init__(self, code: str, message: str, wait: float | None = None) -> None:
         super().__init__(code, message, TRY_AGAIN)
@@ -28,7 +28,7 @@ class Transient(ForgeError):
 
 
 class Declined(ForgeError):
-    """The host understood the request and will not do it, as when the pull request exists."""
+    """The host understood the request but refused it, for example because the pull request already exists."""
 
 
 @dataclass(frozen=True)
@@ -50,16 +50,16 @@ class Api:
 
     def unexpected(self) -> ForgeError:
         hint = "Check `kind` and `api_url` in this host's table in your config."
-        return ForgeError("host-error", f"The reply from {self.name} is not what its API should give.", hint)
+        return ForgeError("host-error", f"The reply from {self.name} is not a valid API response.", hint)
 
     def _call(self, method: str, url: httpx.URL, body: Mapping[str, str] | None) -> Any:
         response = self._send(method, url, body)
-        for _ in range(_REDIRECTS):
+        for _ in range(_MAX_REDIRECTS):
             if not response.has_redirect_location:
                 break
             moved = response.url.join(response.headers["location"])
             if (moved.scheme, moved.netloc) != (url.scheme, url.netloc):
-                message = f"{self.name} redirects to {moved.scheme}://{moved.netloc.decode()}, which gets no token."
+                message = f"{self.name} redirects to {moved.scheme}://{moved.netloc.decode()}; no token is sent there."
                 hint = "If the host has moved there, set `api_url` in its table in your config."
                 raise ForgeError("host-redirect", self._clean(message), hint)
             response = self._send(method, moved, body)
@@ -80,20 +80,22 @@ class Api:
 
     def _failure(self, response: httpx.Response) -> ForgeError:
         status, detail = response.status_code, self._clean(_detail(response))
-        said = f"{self.name} answered {status}: {detail}"
+        summary = f"{self.name} answered {status}: {detail}"
         is_limited = response.headers.get("x-ratelimit-remaining") == "0" or "retry-after" in response.headers
         if status == 429 or (status == 403 and (is_limited or "rate limit" in detail.lower())):
-            wait = _stated_wait(response.headers)
-            return Transient("rate-limited", said, _UNSTATED_RATE_WAIT if wait is None and status == 403 else wait)
+            wait = _requested_wait(response.headers)
+            return Transient(
+                "rate-limited", summary, _DEFAULT_RATE_LIMIT_WAIT if wait is None and status == 403 else wait
+            )
         if status >= 500 or status == 408:
-            return Transient("host-error", said, _stated_wait(response.headers))
+            return Transient("host-error", summary, _requested_wait(response.headers))
         if status == 401:
             message = f"{self.name} does not accept the token in {self.token_env} (401)."
             return ForgeError("bad-token", message, f"Set {self.token_env} to a valid token, then try again.")
         if status in (403, 404):
             hint = f"Check the remote's URL and `api_url`, and that the token in {self.token_env} may write there."
-            return ForgeError("host-denied", said, hint)
-        return Declined("host-error", said, "Mend that, then try again.")
+            return ForgeError("host-denied", summary, hint)
+        return Declined("host-error", summary, "Fix this and run the command again.")
 
     def _clean(self, text: str) -> str:
         return one_line(redact(text.replace(self.token, MASK)), 300)
@@ -116,7 +118,7 @@ def _messages(value: Any) -> list[str]:
     return [str(value)] if value else []
 
 
-def _stated_wait(headers: httpx.Headers) -> float | None:
+def _requested_wait(headers: httpx.Headers) -> float | None:
     try:
         if after := headers.get("retry-after"):
             return int(after) if after.isdecimal() else max(parsedate_to_datetime(after).timestamp() - time.time(), 0)

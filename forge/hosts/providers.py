@@ -1,4 +1,4 @@
-"""What differs between the hosts: where the API is, how a token is sent, and how to find and open a pull request."""
+"""Host-specific details: the API's URL, how a token is sent, and how to find and open a pull request."""
 
 import re
 from abc import ABC, abstractmethod
@@ -21,25 +21,25 @@ class PullRequest(NamedTuple):
 class Host(ABC):
     def __init__(self, address: RemoteUrl, api_url: str | None, token_env: str, token: str) -> None:
         self.address = address
-        self.api = Api((api_url or self.usual_api_url()).rstrip("/"), token_env, token, self.headers(token))
+        self.api = Api((api_url or self.default_api_url()).rstrip("/"), token_env, token, self.headers(token))
 
     @abstractmethod
-    def usual_api_url(self) -> str: ...
+    def default_api_url(self) -> str: ...
 
     @abstractmethod
     def headers(self, token: str) -> dict[str, str]: ...
 
     @abstractmethod
     def find(self, branch: str) -> Any:
-        """The URL of the branch's open pull request, or None. One from a fork's branch of that name is not it."""
+        """The URL of the branch's open pull request, or None. Ignore those from a fork's branch of the same name."""
 
     @abstractmethod
     def create(self, proposal: PullRequest) -> Any:
-        """The URL of a new pull request."""
+        """Open a pull request and return its URL."""
 
 
 class PullsHost(Host):
-    """Gitea's API follows GitHub's here."""
+    """The parts of the pull request API that GitHub and Gitea share."""
 
     @property
     def owner(self) -> str:
@@ -55,7 +55,7 @@ class PullsHost(Host):
 
 
 class GitHub(PullsHost):
-    def usual_api_url(self) -> str:
+    def default_api_url(self) -> str:
         host = self.address.host
         if host == "github.com" or host.endswith(".ghe.com"):
             return f"https://api.{host}"
@@ -70,7 +70,7 @@ class GitHub(PullsHost):
 
 
 class Gitea(PullsHost):
-    def usual_api_url(self) -> str:
+    def default_api_url(self) -> str:
         mounted_at = self.address.path.split("/")[:-2] if self.address.is_web else []
         return "/".join([self.address.origin, *mounted_at, "api/v1"])
 
@@ -79,20 +79,20 @@ class Gitea(PullsHost):
 
     def find(self, branch: str) -> Any:
         # The list has no filter by branch, and the server may cap a page below the size asked for.
-        earlier = None
+        previous_page = None
         for page in range(1, _GITEA_PAGES + 1):
             found = self.api.get(self.pulls, state="open", limit=50, page=page)
-            if not found or found == earlier:
+            if not found or found == previous_page:
                 break
             for pull in found:
                 if pull["head"]["ref"] == branch and pull["head"].get("repo_id") == pull["base"].get("repo_id"):
                     return pull["html_url"]
-            earlier = found
+            previous_page = found
         return None
 
 
 class GitLab(Host):
-    def usual_api_url(self) -> str:
+    def default_api_url(self) -> str:
         return "https://gitlab.com/api/v4" if self.address.host == "gitlab.com" else f"{self.address.origin}/api/v4"
 
     def headers(self, token: str) -> dict[str, str]:
@@ -112,12 +112,12 @@ class GitLab(Host):
 
     def create(self, proposal: PullRequest) -> Any:
         branch, base, title, body = proposal
-        # GitLab obeys a line such as `/merge` in a description, unless it is indented.
+        # GitLab runs a line such as `/merge` in a description as a command, unless it is indented.
         text = re.sub(r"(?m)^(?=/\w+(?:\s|$))", " ", body.replace("\r", ""))
-        made = self.api.post(
+        created = self.api.post(
             self.merge_requests, source_branch=branch, target_branch=base, title=title, description=text
         )
-        return made["web_url"]
+        return created["web_url"]
 
 
 KINDS: dict[str, type[Host]] = {"github": GitHub, "gitlab": GitLab, "gitea": Gitea, "forgejo": Gitea}

@@ -1,4 +1,4 @@
-"""Get a branch its one open pull request, however often the host stumbles."""
+"""Find or open a branch's pull request, retrying temporary failures without creating duplicates."""
 
 import re
 from time import sleep
@@ -14,13 +14,13 @@ from forge.text.redaction import redact
 _ATTEMPTS = 4
 _FIRST_WAIT = 1.0
 _TOTAL_WAIT = 90.0
-_TITLE_LENGTH = 250  # the hosts take 255 or 256
-_BODY_LENGTH = 60_000  # GitHub takes 65,536
+_TITLE_LENGTH = 250  # the hosts allow 255 or 256
+_BODY_LENGTH = 60_000  # GitHub allows 65,536
 
 
 def propose(host: Host, proposal: PullRequest, listener: Listener) -> str:
-    """The pull request's URL. Each attempt looks first, since a request that seemed to fail may have got through."""
-    proposal = _fit_to_send(proposal, listener)
+    """Return the pull request's URL. Each attempt searches first, in case a failed request did create it."""
+    proposal = _sanitized(proposal, listener)
     attempt, waited = 0, 0.0
     while True:
         attempt += 1
@@ -50,7 +50,7 @@ def _find_or_create(host: Host, proposal: PullRequest) -> str:
     return url
 
 
-def _fit_to_send(proposal: PullRequest, listener: Listener) -> PullRequest:
+def _sanitized(proposal: PullRequest, listener: Listener) -> PullRequest:
     title, body = redact(proposal.title), redact(proposal.body)
     if (title, body) != (proposal.title, proposal.body):
         listener.notice("A secret was redacted from the pull request's text. If it was live, revoke it.")

@@ -1,4 +1,4 @@
-"""A remote's URL in its parts, without credentials."""
+"""Parse a remote's URL into its parts, without credentials."""
 
 import re
 from typing import NamedTuple
@@ -25,13 +25,13 @@ class RemoteUrl(NamedTuple):
 
     @property
     def origin(self) -> str:
-        """Where the host's web server probably is. A token crosses a network in the clear only if `api_url` says so."""
+        """The host's likely web address. A token is sent over a network unencrypted only if `api_url` uses http."""
         scheme = "http" if self.scheme == "http" and is_loopback(self.host) else "https"
         return f"{scheme}://{self.authority if self.is_web else self.host}"
 
 
 def parse_address(url: str) -> RemoteUrl | None:
-    """None for a folder, and for whatever else names no host and repository."""
+    """Return None for a local folder, or for any other URL without a host and a repository."""
     if "://" not in url and (found := re.fullmatch(_SCP_STYLE, url)):
         url = f"ssh://{found[1]}/{found[2]}"
     try:

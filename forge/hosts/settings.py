@@ -1,4 +1,4 @@
-"""Which host a remote is on, and its token. Only the user's own config and environment have a say."""
+"""Find a remote's host and its token, using only the user's personal config and environment."""
 
 import os
 import re
@@ -16,7 +16,7 @@ _ALIASES = {"ssh.github.com": "github.com", "www.github.com": "github.com", "alt
 
 
 def host_of(remote: str, urls: Sequence[str]) -> Host:
-    """The host behind the first of the remote's `urls` that is public or has a table."""
+    """The host of the first of the remote's `urls` that is on a known public host or has a table in the config."""
     hosts = personal_settings().table("hosts")
     keys = {name.lower(): name for name in hosts.names}
     addresses = [a._replace(host=_ALIASES.get(a.host, a.host)) for a in map(parse_address, urls) if a]
@@ -25,7 +25,7 @@ def host_of(remote: str, urls: Sequence[str]) -> Host:
         if key or address.host in _PUBLIC:
             return _configured(address, hosts.table(key or address.host))
     if not addresses:
-        message = f"The remote {remote} is a folder or names no repository on a host, so it takes no pull request."
+        message = f"The remote {remote} is a folder or names no repository on a host, so no pull request can be opened."
         raise ForgeError("no-host", message, "Merge the branch with Git; `forge sync` shares it.")
     name = addresses[0].host
     hint = (
@@ -37,22 +37,22 @@ def host_of(remote: str, urls: Sequence[str]) -> Host:
 
 
 def _configured(address: RemoteUrl, table: Table) -> Host:
-    usual_kind, usual_variables = _PUBLIC.get(address.host, ("", ()))
-    kind = KINDS.get((table.get("kind", str) or usual_kind).lower())
+    default_kind, default_variables = _PUBLIC.get(address.host, ("", ()))
+    kind = KINDS.get((table.get("kind", str) or default_kind).lower())
     if kind is None:
         raise table.wrong("kind", '"github", "gitlab" or "gitea"')
     api_url = table.get("api_url", str)
     if api_url is not None and not _is_plain_url(api_url):
         raise table.wrong("api_url", "an address such as https://git.example.com/api/v1, with no credentials in it")
     named = table.get("token_env", str)
-    variables = (named,) if named else usual_variables
+    variables = (named,) if named else default_variables
     # A token pasted here by mistake must not be echoed as a variable's name.
     if not variables or not all(_is_variable_name(name) for name in variables):
         raise table.wrong("token_env", 'the name of the variable that holds your token, such as "GITEA_TOKEN"')
     variable = next((name for name in variables if os.environ.get(name, "").strip()), variables[0])
     token = os.environ.get(variable, "").strip()
     if not re.fullmatch(r"[!-~]+", token):
-        message = f"{variable} {'does not hold a token' if token else 'is not set'}, and {address.host} needs one."
+        message = f"{variable} {'does not contain a token' if token else 'is not set'}, and {address.host} needs one."
         raise ForgeError("no-token", message, f"Set {variable} to a token that may open pull requests there.")
     return kind(address, api_url, variable, token)
 

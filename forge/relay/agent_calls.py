@@ -1,4 +1,4 @@
-"""Calling an agent for a step, so that nothing paid for is asked for twice."""
+"""Call an agent for a step, and cache the result so that the same call is never paid for twice."""
 
 import hashlib
 import json
@@ -15,9 +15,9 @@ from forge.model.json_form import to_json
 from forge.model.turn_data import CallData, NoteData, StepData
 from forge.relay import pending_code
 from forge.relay.briefing import briefing
-from forge.relay.driver import GO_ON, Attempt, Stop
+from forge.relay.driver import RETRY_HINT, Attempt, Stop
 from forge.relay.prompting import PromptKind, prompt_for
-from forge.relay.protected_files import is_dropping
+from forge.relay.protected_files import is_tool_output
 from forge.relay.workflows.catalog import load_workflow
 from forge.relay.workflows.model import ERROR, Step
 from forge.store.repo import Repo
@@ -31,13 +31,13 @@ Receipt = dict[str, Any]  # `reply`, `usage`, and whatever else the step needs i
 _LIMIT_FIELDS = {"timeout": "timeout", "token-limit": "max_tokens"}
 
 
-def once(attempt: Attempt, role: str, call: Callable[[Agent], Receipt]) -> Receipt:
-    """The call's result waits outside the tree until its turn lands, in case a kill or a hook comes between."""
+def call_once(attempt: Attempt, role: str, call: Callable[[Agent], Receipt]) -> Receipt:
+    """Cache the result outside the tree until its turn is committed, in case the process is killed or a hook fails."""
     repo = attempt.client.repo
     key = {**attempt.keys, "role": role}
-    kept = load_state(repo, "receipt")
-    if kept.get("for") == key and isinstance(kept.get("receipt"), dict):
-        return dict(kept["receipt"])
+    cached = load_state(repo, "receipt")
+    if cached.get("for") == key and isinstance(cached.get("receipt"), dict):
+        return dict(cached["receipt"])
     agent = agent_for(role, personal_settings())
     attempt.begin(f"{role} agent ({agent.model or agent.flavor})")
     receipt: Receipt = redact_values(call(agent))
@@ -51,9 +51,9 @@ def forget_receipt(repo: Repo) -> None:
 
 
 def task_for(attempt: Attempt, kind: PromptKind, agent: Agent, scratch: Scratch) -> AgentTask:
-    step, usual = attempt.client.read(lambda project: _as_now_written(project, attempt)), Limits()
+    step, defaults = attempt.client.read(lambda project: _current_step_definition(project, attempt)), Limits()
     prompt = attempt.client.read(lambda project: prompt_for(project, kind, briefing(project, attempt), agent.role))
-    limits = replace(usual, seconds=step.timeout or usual.seconds, tokens=step.max_tokens or usual.tokens)
+    limits = replace(defaults, seconds=step.timeout or defaults.seconds, tokens=step.max_tokens or defaults.tokens)
     return AgentTask(prompt, scratch.folder, attempt.run.session.id, limits)
 
 
@@ -69,12 +69,12 @@ def failure_receipt(agent: Agent, failure: AgentFailure) -> Receipt:
 def consult(
     attempt: Attempt, kind: PromptKind, role: str, read: Callable[[str], T], check: Callable[[T], None] | None = None
 ) -> tuple[T | None, Receipt]:
-    """Ask a role that only replies. It works in a scratch worktree, and whatever it changes there is thrown away."""
+    """Ask an agent that should only reply. It runs in a scratch worktree, and any changes there are discarded."""
 
     def call(agent: Agent) -> Receipt:
-        with pending_code.checkout(attempt.client.repo, attempt.run) as (scratch, is_whole):
-            if not is_whole:
-                raise pending_code.lost(attempt.run)
+        with pending_code.checkout(attempt.client.repo, attempt.run) as (scratch, is_applied):
+            if not is_applied:
+                raise pending_code.cannot_apply(attempt.run)
             before = scratch_state(scratch)
             try:
                 answer = ask(agent, task_for(attempt, kind, agent, scratch), read, check)
@@ -84,7 +84,7 @@ def consult(
             return {
                 "reply": to_json(answer.value),
                 "usage": usage_data(agent, answer.usage),
-                "strayed": strayed(scratch, before),
+                "strayed": changed_paths(scratch, before),
                 "proof": {
                     "request_sha256": _sha256(exchange.request),
                     "reply_sha256": _sha256(exchange.reply),
@@ -93,21 +93,21 @@ def consult(
                 },
             }
 
-    receipt = once(attempt, role, call)
+    receipt = call_once(attempt, role, call)
     return (read(json.dumps(receipt["reply"])) if "reply" in receipt else None), receipt
 
 
 def scratch_state(scratch: Scratch) -> set[tuple[str, int]]:
-    """Each changed file, with when it was changed."""
-    files = {path: scratch.folder / path for path in scratch.changed() if not is_dropping(path)}
+    """Each changed file, with its modification time."""
+    files = {path: scratch.folder / path for path in scratch.changed() if not is_tool_output(path)}
     return {(path, file.stat().st_mtime_ns if file.exists() else 0) for path, file in files.items()}
 
 
-def strayed(scratch: Scratch, before: set[tuple[str, int]]) -> list[str]:
+def changed_paths(scratch: Scratch, before: set[tuple[str, int]]) -> list[str]:
     return sorted({path for path, _ in before ^ scratch_state(scratch)})
 
 
-def note_straying(recording: Recording, attempt: Attempt, receipt: Receipt) -> None:
+def note_read_only_violation(recording: Recording, attempt: Attempt, receipt: Receipt) -> None:
     if paths := receipt.get("strayed"):
         text = f"The {receipt['usage']['role']} agent changed files that it may only read. Discarded: {listed(paths)}"
         attempt.note(
@@ -123,8 +123,8 @@ def note_failure(recording: Recording, attempt: Attempt, receipt: Receipt, *, wi
     attempt.note(recording, text, kind, "harness", more=usage if with_usage else NoteData(flavor=usage["flavor"]))
 
 
-def give_up(attempt: Attempt, receipt: Receipt, data: StepData | None = None) -> None:
-    """Record a call that gave nothing usable. Unless the workflow has a way on, the run halts at this step."""
+def record_failure(attempt: Attempt, receipt: Receipt, data: StepData | None = None) -> None:
+    """Record a call that produced no usable reply. The run halts at this step unless the workflow handles the error."""
     step, failure = attempt.step, receipt["failure"]
     halts = step.on[ERROR].to == "failed"
     reason = f"The {step.role} agent failed ({failure['kind']})"
@@ -139,7 +139,7 @@ def give_up(attempt: Attempt, receipt: Receipt, data: StepData | None = None) ->
         forget_receipt(attempt.client.repo)
         limit = _LIMIT_FIELDS.get(failure["kind"])
         field = f"steps.{step.id}.{limit}" if limit else f"agents.{step.role}"
-        hint = f"{failure['hint']} {GO_ON}"
+        hint = f"{failure['hint']} {RETRY_HINT}"
         raise Stop("failed", reason, hint, field=field, detail=failure["detail"], resumable=True)
 
 
@@ -147,8 +147,8 @@ def listed(paths: list[str]) -> str:
     return ", ".join(paths[:8]) + f" and {len(paths) - 8} more" * (len(paths) > 8)
 
 
-def _as_now_written(project: Project, attempt: Attempt) -> Step:
-    """A run keeps its rules, but a limit that stopped it must be raisable."""
+def _current_step_definition(project: Project, attempt: Attempt) -> Step:
+    """A run keeps its original workflow, but limits come from the current file so that the user can raise them."""
     try:
         return load_workflow(project, attempt.run.workflow).steps.get(attempt.step.id, attempt.step)
     except ForgeError:

@@ -1,4 +1,4 @@
-"""An agent's words as markdown. Models write code spans and bullets unasked, so those stay; all else is text."""
+"""Convert an agent's text to markdown. Keep code spans and bullets, which models often write; escape the rest."""
 
 import re
 
@@ -15,7 +15,7 @@ def prose_line(text: str) -> str:
 
 
 def prose(text: str) -> str:
-    """Each line is a paragraph, or an item of a list."""
+    """Each line becomes a paragraph or a list item."""
     result, was_item = "", False
     for line in filter(None, map(str.strip, split_lines(text))):
         is_item = line.startswith(("- ", "* "))

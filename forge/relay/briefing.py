@@ -1,4 +1,4 @@
-"""What an agent is told: the run so far, and what is in force in the repository."""
+"""Build an agent's briefing: the run so far, and the nodes and decisions in force in the repository."""
 
 import re
 import shlex
@@ -18,30 +18,30 @@ from forge.search.terms import terms
 from forge.text.redaction import redact
 
 _CONTEXT_TOKENS = 4000
-_MOST_REMARKS = 40
-_MOST_EXCERPTS = 12
+_MAX_MESSAGES = 40
+_MAX_EXCERPTS = 12
 _EXCERPT_CHARACTERS = 2500
 _MANIFESTS = ("pyproject.toml", "package.json", "go.mod", "Cargo.toml", "pom.xml", "Gemfile", "requirements.txt")
 _SOURCE = r"[^.].*\.(?:py|[jt]sx?|go|rs|java|kt|rb|php|cs|swift|c|cpp|h|sql|vue)"
-_DOINGS = {"rejected": "rejecting the plan", "approved": "approving", "degraded": "accepting fewer reviews"}
+_VERDICT_LABELS = {"rejected": "rejecting the plan", "approved": "approving", "degraded": "accepting fewer reviews"}
 
 
 def briefing(project: Project, attempt: Attempt) -> Briefing:
     run = attempt.run
     nodes = [(node, NodeText(node.path, project.readable_text(node.path).text)) for node in plan_nodes(project, run)]
-    # Only the Architect needs to see a decision that was turned down.
+    # Only the Architect needs to see a decision that was rejected.
     nodes = [(node, text) for node, text in nodes if node.status != "rejected" or attempt.step.role == "architect"]
     stories = [text for node, text in nodes if node.type == "UserStory"]
     design = [text for node, text in nodes if node.type not in ("UserStory", DECISION)]
-    commands = (gates.command_of(project, step) for step in attempt.drive.workflow.gates)
+    commands = (gates.command_of(project, step) for step in attempt.driver.workflow.gates)
     files = [path for path in project.files.tracked() if not project.is_record(path)]
     gate, review = _last_step(run, "gate"), _last_step(run, "review")
     return Briefing(
         requirement=run.requirement,
-        conversation=list(_remarks(run))[-_MOST_REMARKS:],
-        stories=stories or _unwritten(run, "pm"),
+        conversation=list(_conversation(run))[-_MAX_MESSAGES:],
+        stories=stories or _read_only_result(run, "pm"),
         decisions=[text for node, text in nodes if node.type == DECISION],
-        design=design or _unwritten(run, "architect"),
+        design=design or _read_only_result(run, "architect"),
         context=_context(project, run),
         files=files,
         excerpts=_excerpts(project, attempt, files, stories),
@@ -53,35 +53,37 @@ def briefing(project: Project, attempt: Attempt) -> Briefing:
     )
 
 
-def _remarks(run: Run) -> Iterator[PromptMessage]:
-    """People's words from the whole Session, and what this run asked of them or told its agents."""
+def _conversation(run: Run) -> Iterator[PromptMessage]:
+    """People's messages from the whole Session, plus this run's approval comments, questions and notes for agents."""
     for turn in run.session.effective_turns:
         is_own = turn.data.get("run") == run.id
         if turn.kind == TurnKind.MESSAGE:
             yield PromptMessage(turn.actor, turn.text)
         elif is_own and turn.kind == TurnKind.APPROVAL and turn.data.get("worded"):
-            yield PromptMessage(f"{turn.actor}, {_DOINGS.get(turn.data.get('verdict', ''), 'answering')}", turn.text)
+            yield PromptMessage(
+                f"{turn.actor}, {_VERDICT_LABELS.get(turn.data.get('verdict', ''), 'answering')}", turn.text
+            )
         elif is_own and turn.kind == TurnKind.STEP and (questions := turn.data.get("questions", [])):
             yield PromptMessage("The PM, asking", "\n".join(questions))
         elif is_own and turn.kind == TurnKind.NOTE and turn.data.get("for_agent"):
             yield PromptMessage("Forge, about an earlier attempt", turn.text)
 
 
-def _unwritten(run: Run, role: str) -> list[NodeText]:
-    """A read-only step leaves its result in the Session alone."""
-    said = [turn for turn in run.turns(TurnKind.AGENT) if turn.actor == role and turn.data.get("read_only")]
-    return [NodeText(f"From the {role} agent", said[-1].text)] if said else []
+def _read_only_result(run: Run, role: str) -> list[NodeText]:
+    """A read-only step writes no nodes, so its result is only in the Session."""
+    replies = [turn for turn in run.turns(TurnKind.AGENT) if turn.actor == role and turn.data.get("read_only")]
+    return [NodeText(f"From the {role} agent", replies[-1].text)] if replies else []
 
 
 def _excerpts(project: Project, attempt: Attempt, files: list[str], stories: list[NodeText]) -> list[NodeText]:
     """The README; for the Architect also the manifests, then sources whose names share words with the stories."""
     paths = [path for path in files if re.fullmatch(r"(?i)readme(?:\.\w+)?", path)]
     if attempt.step.role == "architect":
-        wanted = set(terms(" ".join([attempt.run.requirement, *(story.text for story in stories)])))
+        story_terms = set(terms(" ".join([attempt.run.requirement, *(story.text for story in stories)])))
         sources = [path for path in files if re.fullmatch(_SOURCE, path)]
         paths += [path for path in files if path in _MANIFESTS]
-        paths += sorted(sources, key=lambda path: (-len(wanted.intersection(terms(path))), path.count("/")))
-    starts = ((path, redact(project.readable_text(path).text)[:_EXCERPT_CHARACTERS]) for path in paths[:_MOST_EXCERPTS])
+        paths += sorted(sources, key=lambda path: (-len(story_terms.intersection(terms(path))), path.count("/")))
+    starts = ((path, redact(project.readable_text(path).text)[:_EXCERPT_CHARACTERS]) for path in paths[:_MAX_EXCERPTS])
     return [NodeText(path, text) for path, text in starts if text.strip()]
 
 
@@ -90,7 +92,7 @@ def _last_step(run: Run, kind: str) -> Turn | None:
 
 
 def _context(project: Project, run: Run) -> str:
-    """Everything if it fits, since a requirement's words may miss a binding decision; else what they lead to."""
+    """All the context if it fits, because a search may miss a binding decision. Otherwise, the search results."""
     own = plan_nodes(project, run)  # shown in full already
     paths = [node.path for node in own]
     everything = context(project, [], None, _CONTEXT_TOKENS, paths)

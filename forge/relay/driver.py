@@ -1,4 +1,4 @@
-"""What every step is given: its run, a way to record, and a way to stop."""
+"""The objects that every step uses to read its run, record turns and stop the run."""
 
 import time
 from collections.abc import Callable
@@ -22,13 +22,13 @@ T = TypeVar("T")
 
 RELAY = Actor("forge", agent=True)
 QUESTIONS = "questions"  # the PM's outcome while it waits for answers
-GO_ON = "`forge run` tries again from this step."
-_CAP = 200
+RETRY_HINT = "`forge run` tries again from this step."
+_MAX_DETAIL_LENGTH = 200
 
 
 @dataclass(frozen=True)
 class StepEvent:
-    """An attempt has begun, or, with an outcome, has been recorded."""
+    """Reports that an attempt has started or, if `outcome` is set, has been recorded."""
 
     step: str
     attempt: int
@@ -49,25 +49,25 @@ class _StopDetails(TypedDict, total=False):
 
 
 class Stop(Exception):
-    """The run cannot go on now. `more` joins the data of the turn that says so."""
+    """The run cannot continue now. `more` is added to the data of the turn that records the stop."""
 
     def __init__(
         self, state: str, reason: str, next: str, *, field: str = "", detail: str = "", **more: Unpack[_StopDetails]
     ) -> None:
         super().__init__(reason)
         why = {"reason": reason, "field": field, "detail": detail}
-        capped = {key: one_line(redact(text), _CAP) for key, text in why.items() if text}
+        shortened = {key: one_line(redact(text), _MAX_DETAIL_LENGTH) for key, text in why.items() if text}
         given = {key: value for key, value in more.items() if value}
-        self.data = cast(RunStateData, {"state": state, **capped, "next": next, **given})
-        self.text = f"{' · '.join(capped.values())}\n\n{next}"
+        self.data = cast(RunStateData, {"state": state, **shortened, "next": next, **given})
+        self.text = f"{' · '.join(shortened.values())}\n\n{next}"
 
 
 @dataclass(frozen=True)
 class Driver:
-    """One process's hold on a run."""
+    """The settings of the process that is executing a run."""
 
     client: Client  # names the run's Session
-    definition: tuple[str, str]  # the workflow's YAML, and where that stands
+    definition: tuple[str, str]  # the workflow's YAML, and its location for error messages
     branch: str | None
     yes: bool
     opens_pr: bool
@@ -87,23 +87,23 @@ class Driver:
             message = f"This worktree left {self.branch} while the run was working."
             raise ForgeError("wrong-branch", message, f"Go back with `git switch {self.branch}`, then `forge run`.")
 
-    def tell(self, event: StepEvent) -> None:
+    def notify(self, event: StepEvent) -> None:
         if self.on_step:
             self.on_step(event)
 
 
 class Attempt:
-    """One try at one step. It counts as made once its `step` turn is committed."""
+    """One attempt at one step. It counts only after its `step` turn is committed."""
 
-    def __init__(self, drive: Driver, run: Run, step: Step) -> None:
-        self.drive, self.run, self.step = drive, run, step
-        self.client = drive.client
+    def __init__(self, driver: Driver, run: Run, step: Step) -> None:
+        self.driver, self.run, self.step = driver, run, step
+        self.client = driver.client
         self.number = run.attempt(step.id)
         self.keys = StepKeys(run=run.id, step=step.id, attempt=self.number)
         self._started = time.monotonic()
 
-    def begin(self, doing: str) -> None:
-        self.drive.tell(StepEvent(self.step.id, self.number, doing))
+    def begin(self, activity: str) -> None:
+        self.driver.notify(StepEvent(self.step.id, self.number, activity))
 
     def note(
         self,
@@ -114,7 +114,7 @@ class Attempt:
         severity: str = "error",
         more: NoteData | None = None,
     ) -> None:
-        """A journal entry, which retrospectives count by `kind`."""
+        """Add a journal entry. Retrospectives count these by `kind`."""
         entry = note_data("error" if severity == "error" else "observation", area, severity, [f"class:{kind}"])
         data = NoteData({**entry, **self.keys, "workflow": self.run.workflow})
         recording.add(TurnKind.NOTE, text, data | (more or {}), actor=RELAY)
@@ -128,7 +128,7 @@ class Attempt:
         *,
         again: bool = False,
     ) -> None:
-        """Commit the attempt, with the turns that `first` gathers. With `again`, the run stays at this step."""
+        """Commit the attempt, with the turns that `first` adds. With `again`, the run stays at this step."""
         step = self.step
         ok = outcome in (OUTCOMES[step.kind][0], QUESTIONS)
         facts = in_step(self.keys, StepData(workflow=self.run.workflow, step_kind=step.kind, outcome=outcome, ok=ok))
@@ -145,5 +145,5 @@ class Attempt:
             recording.add(TurnKind.STEP, text, facts, actor=RELAY)
             recording.commit(f"{step.id}: {summary}")
 
-        self.drive.write(record)
-        self.drive.tell(StepEvent(step.id, self.number, redact(summary), outcome, ok, facts["seconds"]))
+        self.driver.write(record)
+        self.driver.notify(StepEvent(step.id, self.number, redact(summary), outcome, ok, facts["seconds"]))

@@ -1,4 +1,4 @@
-"""The loop that drives a run: fold its turns, take the step they lead to, and stop with a reason."""
+"""The main loop of a run: compute its state from its turns, execute the next step, and record why it stops."""
 
 from forge.actions.recording.turns import Recording
 from forge.agents.interface import BadReply
@@ -7,8 +7,8 @@ from forge.model.turn_data import RunStateData, TurnKind
 from forge.queries.session_lookup import named_session
 from forge.relay import pending_code
 from forge.relay.agent_calls import forget_receipt
-from forge.relay.driver import GO_ON, RELAY, Attempt, Driver, Stop
-from forge.relay.plan_nodes import settle_proposals
+from forge.relay.driver import RELAY, RETRY_HINT, Attempt, Driver, Stop
+from forge.relay.plan_nodes import set_proposal_status
 from forge.relay.pull_requests import missing_host
 from forge.relay.run_state import Run, latest_run
 from forge.relay.steps.approval import await_approval
@@ -22,7 +22,7 @@ from forge.relay.workflows.model import ENDS, Step
 from forge.store.remote import remotes
 from forge.text.redaction import redact_values
 
-_TAKERS = {
+_STEP_HANDLERS = {
     "pm": write_stories,
     "architect": write_design,
     "code": implement,
@@ -31,119 +31,119 @@ _TAKERS = {
     "review": review,
     "publish": publish,
 }
-# With these, a turn about the failure would itself be refused or land in the wrong place.
-_UNRECORDABLE = ("wrong-branch", "git-busy", "locked", "session-paused", "session-shipped")
-_SET_UP = ("no-agent", "missing-key", "missing-extra", "bad-config", "bad-template", "bad-workflow")
+# After these errors, a turn that records the failure would itself be refused or be committed in the wrong place.
+_UNRECORDABLE_ERRORS = ("wrong-branch", "git-busy", "locked", "session-paused", "session-shipped")
+_SETUP_ERRORS = ("no-agent", "missing-key", "missing-extra", "bad-config", "bad-template", "bad-workflow")
 
 
-def load_run(drive: Driver) -> Run:
-    drive.require_branch()
-    run = drive.client.read(lambda project: latest_run(named_session(project, drive.client.session or "").session))
+def load_run(driver: Driver) -> Run:
+    driver.require_branch()
+    run = driver.client.read(lambda project: latest_run(named_session(project, driver.client.session or "").session))
     if run is None:
-        raise ForgeError("no-run", "The run's first turn has been taken back.", "Start with `forge run REQUIREMENT`.")
+        raise ForgeError("no-run", "The run's first turn has been undone.", "Start with `forge run REQUIREMENT`.")
     return run
 
 
-def drive_on(drive: Driver, *, has_written: bool) -> Run:
-    """Take steps until the run waits or ends. A refusal that comes before anything is written stays a refusal."""
+def continue_run(driver: Driver, *, has_written: bool) -> Run:
+    """Execute steps until the run waits or ends. A setup error before the first write is raised, not recorded."""
     while True:
-        run = load_run(drive)
+        run = load_run(driver)
         try:
-            _advance(drive, run)
+            _advance(driver, run)
             has_written = True
             continue
         except Stop as stop:
-            return record_stop(drive, stop)
+            return record_stop(driver, stop)
         except ForgeError as error:
-            if error.code in _UNRECORDABLE or (error.code in _SET_UP and not has_written):
+            if error.code in _UNRECORDABLE_ERRORS or (error.code in _SETUP_ERRORS and not has_written):
                 raise
-            hint = f"{error.hint}\n\n{GO_ON}" if "\n" in error.hint else f"{error.hint} {GO_ON}"
+            hint = f"{error.hint}\n\n{RETRY_HINT}" if "\n" in error.hint else f"{error.hint} {RETRY_HINT}"
             reason = f"The step {run.position} could not finish ({error.code})"
-            return record_stop(drive, Stop("failed", reason, hint, detail=error.message, resumable=True))
+            return record_stop(driver, Stop("failed", reason, hint, detail=error.message, resumable=True))
 
 
-def record_stop(drive: Driver, stop: Stop) -> Run:
-    """Say why the run stands still, unless its last turn says just that."""
-    run = load_run(drive)
+def record_stop(driver: Driver, stop: Stop) -> Run:
+    """Record why the run has stopped, unless its last turn already records the same reason."""
+    run = load_run(driver)
     last = run.last(TurnKind.STEP)
     step = last.data.get("step") if last and run.position in ENDS else run.position
     data = RunStateData(run=run.id, step=step) | stop.data
-    if not drive.opens_pr:
+    if not driver.opens_pr:
         data["no_pr"] = True
     if run.stop and run.stop.data == redact_values(data):
         return run
     is_cancelled = data["state"] == "cancelled"
 
     def record(recording: Recording) -> None:
-        changes = settle_proposals(recording, run, "rejected") if is_cancelled else ()
+        changes = set_proposal_status(recording, run, "rejected") if is_cancelled else ()
         recording.add(TurnKind.RUN_STATE, stop.text, data, changes, actor=None if is_cancelled else RELAY)
         recording.commit(f"run {data['state']}: {data['reason']}")
 
-    drive.write(record)
-    return load_run(drive)
+    driver.write(record)
+    return load_run(driver)
 
 
-def _advance(drive: Driver, run: Run) -> None:
-    step = drive.workflow.steps.get(run.position)
+def _advance(driver: Driver, run: Run) -> None:
+    step = driver.workflow.steps.get(run.position)
     if run.work and (run.position == "completed" or (step and step.kind == "publish")):
-        pending_code.land(drive, run)
+        pending_code.land(driver, run)
         return
     if run.position in ENDS:
-        raise _end(drive, run)
+        raise _final_stop(driver, run)
     if step is None:
-        raise Stop("failed", "The run's turns lead to no step of its workflow", _start_again(run), detail=run.position)
-    _check_limits(drive, run, step)
+        raise Stop("failed", "The run's turns lead to no step of its workflow", _restart_hint(run), detail=run.position)
+    _check_limits(driver, run, step)
     try:
-        _TAKERS[step.role or step.kind](Attempt(drive, run, step))
-    except BadReply as error:  # it was usable when it came, but the Ontology has changed or a secret was masked
-        forget_receipt(drive.client.repo)
+        _STEP_HANDLERS[step.role or step.kind](Attempt(driver, run, step))
+    except BadReply as error:  # the reply was valid, but the Ontology has since changed or a secret was masked
+        forget_receipt(driver.client.repo)
         reason = f"The reply at {step.id} cannot be recorded"
-        raise Stop("failed", reason, GO_ON, detail=str(error), resumable=True) from None
-    forget_receipt(drive.client.repo)
+        raise Stop("failed", reason, RETRY_HINT, detail=str(error), resumable=True) from None
+    forget_receipt(driver.client.repo)
 
 
-def _check_limits(drive: Driver, run: Run, step: Step) -> None:
+def _check_limits(driver: Driver, run: Run, step: Step) -> None:
     moves = [(turn.data.get("step") or "", turn.data.get("outcome", "")) for turn in run.moves]
     if not moves:
         return
     source, outcome = moves[-1]
-    edge = drive.workflow.steps[source].on.get(outcome) if source in drive.workflow.steps else None
+    edge = driver.workflow.steps[source].on.get(outcome) if source in driver.workflow.steps else None
     if sum(name == step.id for name, _ in moves) >= step.max_attempts:
         reason = f"The step {step.id} has had all its attempts ({step.max_attempts}), and {source} gave “{outcome}”"
         field = f"steps.{step.id}.max_attempts"
     elif edge and edge.max_transitions and moves.count(moves[-1]) > edge.max_transitions:
         reason = f"The step {source} has led to {step.id} as often as it may ({edge.max_transitions})"
         field = f"steps.{source}.on.{outcome}.max_transitions"
-    elif len(moves) > drive.workflow.max_transitions:
-        reason, field = f"The run has made all its transitions ({drive.workflow.max_transitions})", "max_transitions"
+    elif len(moves) > driver.workflow.max_transitions:
+        reason, field = f"The run has made all its transitions ({driver.workflow.max_transitions})", "max_transitions"
     else:
         return
-    raise Stop("failed", reason, _start_again(run), field=field, detail=run.moves[-1].text)
+    raise Stop("failed", reason, _restart_hint(run), field=field, detail=run.moves[-1].text)
 
 
-def _end(drive: Driver, run: Run) -> Stop:
+def _final_stop(driver: Driver, run: Run) -> Stop:
     last = run.moves[-1] if run.moves else run.start
     if run.position != "completed":
         reason = f"The step {last.data.get('step')} gave “{last.data.get('outcome')}”"
         field = f"steps.{last.data.get('step')}.on"
-        return Stop(run.position, reason, _start_again(run), field=field, detail=last.text)
-    return Stop("completed", "Every step is done", _how_to_merge(drive, run))
+        return Stop(run.position, reason, _restart_hint(run), field=field, detail=last.text)
+    return Stop("completed", "Every step is done", _merge_hint(driver, run))
 
 
-def _how_to_merge(drive: Driver, run: Run) -> str:
-    repo = drive.client.repo
+def _merge_hint(driver: Driver, run: Run) -> str:
+    repo = driver.client.repo
     if run.pull_request and run.has_pushed:
         return "Review the pull request and merge it. The Session then counts as shipped."
     if not run.turns(TurnKind.CODE) and not run.nodes:
         return f"Read the result with `forge session show {run.session.id}`."
     if not remotes.names(repo):
-        return f"Merge {drive.branch} with Git; or add a remote, and open a pull request with `forge sync --pr`."
-    if lack := missing_host(repo):
-        return f"The branch is {'pushed' if run.has_pushed else 'not pushed'}. {lack.message} {lack.hint}"
+        return f"Merge {driver.branch} with Git; or add a remote, and open a pull request with `forge sync --pr`."
+    if host_error := missing_host(repo):
+        return f"The branch is {'pushed' if run.has_pushed else 'not pushed'}. {host_error.message} {host_error.hint}"
     return "Open the pull request with `forge sync --pr`."
 
 
-def _start_again(run: Run) -> str:
+def _restart_hint(run: Run) -> str:
     kept = f"See the code with `git show {run.work_branch}`, or take it with `git cherry-pick {run.work_branch}`. "
     kept *= bool(run.work and run.work.data.get("files"))
     return f"{kept}`forge session show` has each step's output; `forge run REQUIREMENT` starts afresh."

@@ -1,4 +1,4 @@
-"""Gate commands: which ones this user has approved, and running one without their credentials."""
+"""Gate commands: track which ones the user has approved, and run them without the user's credentials."""
 
 import os
 import posixpath
@@ -23,7 +23,7 @@ from forge.text.redaction import redact, redact_values
 
 Command = list[str]
 
-_SECONDS = 900
+_DEFAULT_TIMEOUT_SECONDS = 900
 _OUTPUT_CHARACTERS = 12_000
 _CREDENTIAL = (
     r"(?i)(?:.*_)?(?:(?:api)?key|token|secret|credentials?|pat|askpass|auth_sock)(?:_.*)?"
@@ -37,7 +37,7 @@ class Verdict(NamedTuple):
 
 
 def command_of(project: Project, step: Step) -> Command:
-    """Empty if the team has not set it."""
+    """The gate's command, or an empty list if the team has not set one."""
     return list(project.settings.gates.get(field_name(step.gate), ()))
 
 
@@ -48,17 +48,17 @@ def unapproved(project: Project, steps: Iterable[Step]) -> list[Command]:
 
 
 def allow(project: Project, steps: Iterable[Step], shown: Sequence[Command] | None) -> None:
-    """Approve these steps' commands: those `shown`, or else all. Kept per clone and user, outside the tree."""
+    """Approve these steps' commands: those `shown`, or else all. Stored per clone and user, outside the tree."""
     new = [shlex.join(c) for c in unapproved(project, steps) if shown is None or redact_values(c) in shown]
     if new:
-        everyone = load_state(project.repo, "gates")
-        save_state(project.repo, "gates", everyone | {str(personal_file()): [*_approved(project), *new]})
+        by_user = load_state(project.repo, "gates")
+        save_state(project.repo, "gates", by_user | {str(personal_file()): [*_approved(project), *new]})
     for line in new:
         project.listener.notice(f"Approved for you in this clone: the gate `{redact(line)}`.")
 
 
-def ready_gates(drive: Driver, steps: Sequence[Step]) -> list[tuple[Step, Command]]:
-    """Each step with its command. The run waits unless all are set and approved."""
+def ready_gates(driver: Driver, steps: Sequence[Step]) -> list[tuple[Step, Command]]:
+    """Each step with its command. Raises `Stop` unless every command is set and approved."""
 
     def commands(project: Project) -> list[tuple[Step, Command]]:
         for step in steps:
@@ -69,11 +69,11 @@ def ready_gates(drive: Driver, steps: Sequence[Step]) -> list[tuple[Step, Comman
                 )
                 reason = f"The {step.gate} gate has no command"
                 raise Stop("waiting", reason, hint, field=f"gates.{step.gate}", waits_for="changes")
-            if missing := [name for name in command_of(project, step)[1:] if _is_only_here(project.repo, name)]:
+            if missing := [name for name in command_of(project, step)[1:] if _is_uncommitted_file(project.repo, name)]:
                 hint = "A fresh checkout lacks it. Commit it, or delete it if the gate writes it; then `forge run`."
                 reason, field = f"The {step.gate} gate names a file that is not committed", f"gates.{step.gate}"
                 raise Stop("waiting", reason, hint, field=field, detail=missing[0], waits_for="changes")
-        if drive.yes:
+        if driver.yes:
             allow(project, steps, None)
         if waiting := unapproved(project, steps):
             hint = "If it is safe to run on this machine, `forge approve`; if not, `forge run --cancel`."
@@ -81,11 +81,11 @@ def ready_gates(drive: Driver, steps: Sequence[Step]) -> list[tuple[Step, Comman
             raise Stop("waiting", reason, hint, detail=detail, waits_for="gate-approval", gates=waiting)
         return [(step, command_of(project, step)) for step in steps]
 
-    return drive.client.read(commands)
+    return driver.client.read(commands)
 
 
 def run_gate(repo: Repo, step: Step, command: Command, folder: Path) -> Verdict:
-    if os.path.dirname(command[0]) and _is_only_here(repo, command[0]):  # such as .venv/bin/pytest
+    if os.path.dirname(command[0]) and _is_uncommitted_file(repo, command[0]):  # such as .venv/bin/pytest
         command = [str(repo.root / command[0]), *command[1:]]
     named = key_variables(personal_settings())
     environment = {
@@ -93,14 +93,14 @@ def run_gate(repo: Repo, step: Step, command: Command, folder: Path) -> Verdict:
         for name, value in git.environment().items()
         if name not in named and not re.fullmatch(_CREDENTIAL, name)
     }
-    seconds = step.timeout or _SECONDS
+    seconds = step.timeout or _DEFAULT_TIMEOUT_SECONDS
     done = run_command(command, folder, environment=environment, timeout=seconds, merge_stderr=True)
     output = redact(plain_output(done.stdout)).replace(str(folder), ".").strip("\n")
     output = without_middle(output, _OUTPUT_CHARACTERS)
     return Verdict(done.exit_code, output + f"\n[ended after {seconds} seconds]" * (done.exit_code is None))
 
 
-def _is_only_here(repo: Repo, name: str) -> bool:
+def _is_uncommitted_file(repo: Repo, name: str) -> bool:
     """Whether `name` is a file in the user's worktree that a fresh checkout lacks."""
     path = posixpath.normpath(name)
     return not os.path.isabs(name) and os.path.isfile(repo.root / name) and not repo.stored([f"HEAD:{path}"])[0]

@@ -1,4 +1,4 @@
-"""Code that has not landed: kept on a side branch, tried in scratch worktrees, and at last committed as a turn."""
+"""A run's pending code. It is kept on a side branch, tested in scratch worktrees, and finally committed as a turn."""
 
 import json
 import stat
@@ -27,65 +27,65 @@ from forge.text.fingerprints import comparable_bytes, same_content
 from forge.text.globs import governs
 from forge.text.redaction import redact
 
-_LARGEST_CARRIED_PATCH = 512 * 1024
+_MAX_STORED_PATCH_BYTES = 512 * 1024
 
 
 class CodeSnapshot(NamedTuple):
     commit: str
     files: list[str]
-    refused: list[str]  # changed, though not the agent's to change
-    masked: list[str]  # held a secret
+    refused: list[str]  # changed files that the agent may not change
+    masked: list[str]  # files that contained a secret
 
 
 def patch_of(repo: Repo, run: Run) -> bytes | None:
-    """The run's unlanded code: empty if there is none, None if it stayed in another clone."""
+    """The run's pending code as a patch: empty if there is none, None if it exists only in another clone."""
     if run.work is None:
         return b""
-    kept, carried = worktrees.patch_of(repo, run.work.data["work"]), run.work.data.get("patch")
-    return carried.encode() if kept is None and carried is not None else kept
+    from_branch, from_turn = worktrees.patch_of(repo, run.work.data["work"]), run.work.data.get("patch")
+    return from_turn.encode() if from_branch is None and from_turn is not None else from_branch
 
 
 def work_data(repo: Repo, snapshot: CodeSnapshot) -> StepData:
-    """The turn carries the patch where it can, since a sync takes only the run's own branch to another clone."""
+    """Store the patch in the turn if possible, because a sync pushes only the run's branch, not the side branch."""
     patch = worktrees.patch_of(repo, snapshot.commit) or b""
     text = patch.decode(errors="replace")
-    fits = len(patch) <= _LARGEST_CARRIED_PATCH and redact(text).encode() == patch
+    fits = len(patch) <= _MAX_STORED_PATCH_BYTES and redact(text).encode() == patch
     data = StepData(work=snapshot.commit, files=snapshot.files)
     return data | {"patch": text} if fits else data
 
 
 @contextmanager
 def checkout(repo: Repo, run: Run) -> Iterator[tuple[Scratch, bool]]:
-    """HEAD with the unlanded code on it, and whether that code could be put there."""
+    """Yield a scratch worktree of HEAD with the pending code applied, and whether applying it succeeded."""
     with worktrees.scratch_worktree(repo, run.id) as scratch:
         patch = patch_of(repo, run)
         yield scratch, patch is not None and scratch.apply(patch)
 
 
-def lost(run: Run) -> Stop:
+def cannot_apply(run: Run) -> Stop:
     hint = "Go on in the clone that has it, or merge it by hand; or end the run with `forge run --cancel`."
     detail = f"It is on {run.work_branch}, which conflicts with later commits or is not in this clone."
     return Stop("failed", "The code cannot be put on this branch", hint, detail=detail, resumable=True)
 
 
 def snapshot(project: Project, scratch: Scratch, gates: Sequence[tuple[Step, Command]], message: str) -> CodeSnapshot:
-    """Commit what an agent changed, without droppings, secrets, or files that are not its to change."""
+    """Commit an agent's changes, without tool caches, secrets, or files that the agent may not change."""
     repo = project.repo
     tracked = changes.differing(repo, None, scratch.base)
     globs = [glob for step, command in gates for glob in (*step.protect, *protected_files.gate_globs(command, tracked))]
-    guards_scripts = any(protected_files.runs_package_scripts(command) for _, command in gates)
+    protects_scripts = any(protected_files.runs_package_scripts(command) for _, command in gates)
 
     def is_refused(path: str) -> bool:
         file, lowered = scratch.folder / path, path.lower()
-        if path.endswith("/") or file.is_symlink() or "\ufffd" in path:  # a turn holds only plain files
+        if path.endswith("/") or file.is_symlink() or "\ufffd" in path:  # a turn can only store regular files
             return True
-        if guards_scripts and path == protected_files.PACKAGE_FILE and path in tracked:
+        if protects_scripts and path == protected_files.PACKAGE_FILE and path in tracked:
             return _scripts(read_if_present(file)) != _scripts(repo.blob(scratch.base, path))
         is_record = project.is_record(path) or project.is_record(lowered) or lowered.startswith(f"{OVERRIDES}/")
         return is_record or any(governs(glob.lower(), lowered) for glob in globs)
 
-    changed = [path for path in scratch.changed() if path in tracked or not protected_files.is_dropping(path)]
-    # One commit of Forge's cannot turn a file into a folder, or back.
+    changed = [path for path in scratch.changed() if path in tracked or not protected_files.is_tool_output(path)]
+    # A single Forge commit cannot turn a file into a folder, or back.
     swapped = set(changed).intersection(parent for path in changed for parent in _parents(path))
     refused = [path for path in changed if is_refused(path) or swapped.intersection([path, *_parents(path)])]
     files = [path for path in changed if path not in refused]
@@ -93,30 +93,32 @@ def snapshot(project: Project, scratch: Scratch, gates: Sequence[tuple[Step, Com
     return CodeSnapshot(scratch.commit(files, message), files, refused, masked)
 
 
-def land(drive: Driver, run: Run) -> None:
+def land(driver: Driver, run: Run) -> None:
     """Commit the code on the run's branch, as the code agent's turn."""
-    repo, work = drive.client.repo, run.work
+    repo, work = driver.client.repo, run.work
     assert work
-    with checkout(repo, run) as (scratch, is_whole):
-        if not is_whole:
-            raise lost(run)
-        landing = [_change(scratch, path) for path in scratch.changed(with_ignored=True)]
+    with checkout(repo, run) as (scratch, is_applied):
+        if not is_applied:
+            raise cannot_apply(run)
+        code_changes = [_change(scratch, path) for path in scratch.changed(with_ignored=True)]
 
     def record(recording: Recording) -> None:
-        paths = [change.path for change in landing]
+        paths = [change.path for change in code_changes]
         dirty = set(changes.uncommitted(repo))
-        busy = [p for p in paths if p in dirty or not same_content(repo.blob("HEAD", p), recording.files.read(p))]
-        busy += [p for p in paths if repo.file(p).is_dir() or any(repo.file(up).is_file() for up in _parents(p))]
-        if busy:
+        conflicting = [
+            p for p in paths if p in dirty or not same_content(repo.blob("HEAD", p), recording.files.read(p))
+        ]
+        conflicting += [p for p in paths if repo.file(p).is_dir() or any(repo.file(up).is_file() for up in _parents(p))]
+        if conflicting:
             hint = "Commit, stash or move your changes, then `forge run`."
             reason = "The code would overwrite your uncommitted work"
-            raise Stop("waiting", reason, hint, detail=", ".join(busy), waits_for="changes")
+            raise Stop("waiting", reason, hint, detail=", ".join(conflicting), waits_for="changes")
         keys = StepKeys(run=run.id, step=work.data.get("step"), attempt=work.data.get("attempt", 0))
         summary = work.text.partition("\n\n")[2] or work.text
-        recording.add(TurnKind.CODE, summary, keys, landing, actor=Actor("code", agent=True))
+        recording.add(TurnKind.CODE, summary, keys, code_changes, actor=Actor("code", agent=True))
         recording.commit(f"implement {run.requirement}")
 
-    drive.write(record)
+    driver.write(record)
     worktrees.drop_branch(repo, run.work_branch, work.data["work"])
 
 
@@ -131,7 +133,7 @@ def _change(scratch: Scratch, path: str) -> Change:
 
 
 def _mask_secrets(repo: Repo, scratch: Scratch, path: str) -> bool:
-    """Mask the lines that the agent added, as in any turn. The gate then judges the code as it would land."""
+    """Mask secrets in the lines that the agent added, as in any turn. The gate then tests exactly what is committed."""
     data = read_if_present(scratch.folder / path)
     if data is None or comparable_bytes(data) is None:
         return False

@@ -1,4 +1,4 @@
-"""The nodes of a run's plan: which they are, withdrawing a draft, and settling its proposals."""
+"""The nodes of a run's plan: list them, withdraw a draft, and accept or reject the proposed decisions."""
 
 import posixpath
 from collections.abc import Collection
@@ -19,20 +19,20 @@ from forge.text.fingerprints import fingerprint
 
 
 def plan_nodes(project: Project, run: Run) -> list[Node]:
-    """What agents and people have written since the run began, as it is now."""
+    """The current state of the nodes that agents and people have written since the run began."""
     written = dict.fromkeys(w.path for turn in run.since for w in turn.writes if w.diff is not None)
     paths = dict.fromkeys(path if project.files.exists(path) else current_name(project, path) for path in written)
     nodes = (project.nodes.get(path) for path in paths if path)
     return [node for node in nodes if node and node.status != "superseded"]
 
 
-def settle_proposals(recording: Recording, run: Run, status: str) -> list[Change]:
-    """Accept or reject what the run has proposed. The person's own edits to the plan are recorded first."""
+def set_proposal_status(recording: Recording, run: Run, status: str) -> list[Change]:
+    """Accept or reject the run's proposed decisions. The person's own edits to the plan are recorded first."""
     project = recording.project
     recording.save_hand_edits([*run.nodes, *(node.path for node in plan_nodes(project, run))])
-    made = decisions_at(project, (turn.data.get("decision", "") for turn in run.turns(TurnKind.DECISION)))
+    decisions = decisions_at(project, (turn.data.get("decision", "") for turn in run.turns(TurnKind.DECISION)))
     edit = NodeEdit(fields={"status": status})
-    changes = (c for node in made if node.status == "proposed" for c in node_changes(recording, node.path, edit))
+    changes = (c for node in decisions if node.status == "proposed" for c in node_changes(recording, node.path, edit))
     return list({change.path: change for change in changes}.values())
 
 
@@ -49,7 +49,7 @@ def draft_writes(attempt: Attempt) -> dict[str, list[tuple[str, Write]]]:
 
 
 def withdraw_draft(recording: Recording, attempt: Attempt, rewritten: Collection[str] = ()) -> None:
-    """Take back what earlier attempts wrote, so that drafts do not pile up. What a person edited stays."""
+    """Revert what earlier attempts wrote, so that drafts do not accumulate. A person's edits are kept."""
     project, files = recording.project, recording.files
     draft = {path: writes for path, writes in draft_writes(attempt).items() if path not in rewritten}
     recording.save_hand_edits(list(draft))

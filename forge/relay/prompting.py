@@ -14,7 +14,7 @@ from forge.text.redaction import redact
 
 PromptKind = Literal["pm", "architect", "code", "reviewer"]
 
-_MOST_FILES = 400
+_MAX_FILES = 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +31,12 @@ class NodeText:
 
 @dataclass(frozen=True)
 class Briefing:
-    """All that a prompt may draw on. Each template takes what its role needs, and cuts it to size."""
+    """All the data available to a prompt. Each template uses the parts that its role needs, and truncates them."""
 
     requirement: str
     conversation: Sequence[PromptMessage] = ()  # questions, answers and rejections, oldest first
-    stories: Sequence[NodeText] = ()  # this run's
-    decisions: Sequence[NodeText] = ()  # this run's
+    stories: Sequence[NodeText] = ()  # from this run
+    decisions: Sequence[NodeText] = ()  # from this run
     design: Sequence[NodeText] = ()  # this run's other nodes: architecture, stack and risks
     context: str = ""  # what `forge context` prints
     files: Sequence[str] = ()  # the repository's paths
@@ -45,17 +45,17 @@ class Briefing:
     gate_output: str = ""  # of the last gate run
     findings: Sequence[str] = ()  # of the review that sent the work back
     diff: str = ""  # the run's code so far
-    instructions: str = ""  # the workflow step's own
+    instructions: str = ""  # from the workflow step
 
 
 def prompt_for(project: Project, kind: PromptKind, briefing: Briefing, role: str | None = None) -> str:
-    """The prompt for a kind of work. A `role` such as `security` has its own if the team wrote `security.md.j2`."""
+    """The prompt for a kind of work. A `role` such as `security` uses `security.md.j2` if the team wrote one."""
     has_own = role and re.fullmatch(r"[\w-]+", role) and project.text(f"{OVERRIDES}/prompts/{role}.md.j2")
     values = vars(briefing) | {
         "role": role or kind,
         "folders": project.folders,
         "files": _shallowest(briefing.files),
-        "files_left_out": max(len(briefing.files) - _MOST_FILES, 0),
+        "files_left_out": max(len(briefing.files) - _MAX_FILES, 0),
         "quoted": quoted,
         "one_line": one_line,
     }
@@ -65,4 +65,4 @@ def prompt_for(project: Project, kind: PromptKind, briefing: Briefing, role: str
 
 def _shallowest(paths: Sequence[str]) -> list[str]:
     """In a large repository, the top of the tree says most about how it is laid out."""
-    return sorted(sorted(paths, key=lambda path: (path.count("/"), path))[:_MOST_FILES])
+    return sorted(sorted(paths, key=lambda path: (path.count("/"), path))[:_MAX_FILES])

@@ -1,4 +1,4 @@
-"""What a code agent may not change, above all the gates that judge it."""
+"""The files that a code agent may not change, especially those that define the gates that test its work."""
 
 import posixpath
 import re
@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from forge.text.globs import governs
 
-_DROPPINGS = (
+_TOOL_OUTPUT_GLOBS = (
     *("__pycache__", "*.py[co]", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".coverage"),
     *("*.egg-info", ".tox", ".nox", ".venv", "node_modules", ".DS_Store", ".aider*"),
 )
-# What tells these programs what to run, although the command does not name it.
-_RECIPES = {
+# Config files that tell these programs what to run, although the command does not name them.
+_CONFIG_FILES = {
     "make": ("Makefile", "makefile", "GNUmakefile"),
     "just": ("justfile", "Justfile", ".justfile"),
     "task": ("Taskfile.yml", "Taskfile.yaml"),
@@ -22,8 +22,8 @@ _RECIPES = {
     "pytest": ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
     "pre-commit": (".pre-commit-config.yaml",),
 }
-# The files after these are what is being judged, not the judge.
-_INSPECTORS = (
+# The file arguments of these programs are the code being checked, so they are not part of the gate.
+_FILE_CHECKERS = (
     *("grep", "test", "[", "cat", "ls", "ruff", "mypy", "flake8", "pylint", "black", "py_compile", "doctest"),
     *("eslint", "prettier", "tsc", "shellcheck", "cc", "gcc", "clang"),
 )
@@ -31,12 +31,12 @@ _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 PACKAGE_FILE = "package.json"
 
 
-def is_dropping(path: str) -> bool:
-    return any(governs(glob, path) for glob in _DROPPINGS)
+def is_tool_output(path: str) -> bool:
+    return any(governs(glob, path) for glob in _TOOL_OUTPUT_GLOBS)
 
 
 def gate_globs(command: Sequence[str], tracked: Collection[str]) -> list[str]:
-    """The files that make up a gate: those its command names, and the recipes of the programs it runs."""
+    """The files that make up a gate: those its command names, and the config files of the programs it runs."""
     lines = _simple_commands(command)
     # A name also counts in any folder that the command may have entered first.
     entered = [after for words in lines for word, after in pairwise(words) if word in ("cd", "-C")]
@@ -48,25 +48,25 @@ def runs_package_scripts(command: Sequence[str]) -> bool:
 
 
 def _simple_commands(command: Sequence[str]) -> list[list[str]]:
-    """Arguments may be shell lines, as after `sh -c`. One that is a file's name stays whole too."""
+    """Arguments may be shell lines, as after `sh -c`. An argument with spaces may be a path, so keep it whole too."""
     line = " ".join(command).replace("\\", "/")
     split = [re.findall(r"""[^\s"'=<>(),]+""", part) for part in re.split(r"[;&|\n`]", line)]
     return [*split, [part for part in command if " " in part]]
 
 
 def _gate_files(words: list[str], folder: str, tracked: Collection[str]) -> Iterator[str]:
-    def place(name: str) -> str:
+    def resolve(name: str) -> str:
         return posixpath.normpath(posixpath.join(folder, name))
 
     for before, word in pairwise(["", *words]):
         name = posixpath.basename(word)
-        if name in _INSPECTORS and place(word) not in tracked and before in ("", "-c", "-m", "npx", "!"):
+        if name in _FILE_CHECKERS and resolve(word) not in tracked and before in ("", "-c", "-m", "npx", "!"):
             return
-        yield from map(place, _RECIPES.get(name, ()))
-        if (path := place(word.partition("::")[0])) in tracked:
+        yield from map(resolve, _CONFIG_FILES.get(name, ()))
+        if (path := resolve(word.partition("::")[0])) in tracked:
             yield path
         if before == "-m":
-            module = place(word.replace(".", "/"))
+            module = resolve(word.replace(".", "/"))
             own = [file for file in (f"{module}.py", f"{module}/__main__.py") if file in tracked]
             # A new `pytest.py` would be run in place of the installed module.
             yield from own or (f"{module}.py", module)

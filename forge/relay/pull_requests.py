@@ -18,21 +18,21 @@ from forge.store.remote.remotes import RemoteBranch
 from forge.store.remote.squashes import changed_sessions
 from forge.store.repo import Repo
 
-Wording = Callable[[Session | None, RemoteBranch], tuple[str, str]]  # a title and a body, given the base
+Describe = Callable[[Session | None, RemoteBranch], tuple[str, str]]  # a title and a body, given the base
 
 
 def sync_with_pull_request(client: Client) -> Synced:
     """`forge sync --pr`: the title is the Session's, and the body is what `forge diff` prints."""
 
-    def wording(session: Session | None, base: RemoteBranch) -> tuple[str, str]:
+    def describe(session: Session | None, base: RemoteBranch) -> tuple[str, str]:
         title = session.title if session else log.subjects(client.repo, "-1", "--no-merges")[0][1]
         return title or "Changes", client.read(lambda project: diff(project, str(base))).markdown
 
-    return _publish(client, wording)
+    return _publish(client, describe)
 
 
 def missing_host(repo: Repo) -> ForgeError | None:
-    """Why the branch's remote takes no pull request, if it is a folder or a host of no known kind."""
+    """The `no-host` error if the branch's remote is a folder or an unknown kind of host. Otherwise None."""
     from forge.hosts.settings import host_of
 
     try:
@@ -44,66 +44,66 @@ def missing_host(repo: Repo) -> ForgeError | None:
 
 
 def push_and_propose(client: Client, title: str, body: str) -> str | None:
-    """The pull request's URL; None if the remote only takes the push. Repeating it opens and links nothing twice."""
-    takes_none = missing_host(client.repo)
-    synced = sync(client) if takes_none else _publish(client, lambda *_: (title, body))
+    """Return the pull request's URL, or None if the remote does not support pull requests. Safe to call again."""
+    host_error = missing_host(client.repo)
+    synced = sync(client) if host_error else _publish(client, lambda *_: (title, body))
     if synced.conflicts:
         message = f"{synced.branch} conflicts with {synced.remote} in {', '.join(synced.conflicts)}."
         raise ForgeError("merge-conflict", message, "Keep the right text and run `forge sync`; then try again.")
-    if synced.pull_request is None and not takes_none:
+    if synced.pull_request is None and not host_error:
         message = f"{synced.branch} has nothing that the default branch lacks."
-        raise ForgeError("nothing-to-propose", message, "If it has been merged, go on from the default branch.")
+        raise ForgeError("nothing-to-propose", message, "If it has been merged, continue from the default branch.")
     return synced.pull_request
 
 
-def _publish(client: Client, wording: Wording) -> Synced:
+def _publish(client: Client, describe: Describe) -> Synced:
     from forge.hosts.providers import PullRequest
     from forge.hosts.pull_requests import propose
     from forge.hosts.settings import host_of
 
-    # Whatever can be refused is refused before anything is merged or pushed.
-    exchange = BranchSync(client)
-    target = exchange.target
+    # Run all the checks before anything is merged or pushed.
+    branch_sync = BranchSync(client)
+    target = branch_sync.target
     host = host_of(target.remote, remotes.urls(client.repo, target.remote))
     if name := client.session:
         client.read(lambda project: named_session(project, name))
-    base = _base(exchange)
-    synced = exchange.run()
+    base = _base(branch_sync)
+    synced = branch_sync.run()
     if synced.conflicts:
         return synced
     session = client.read(lambda project: _session(project, client.session, base))
-    if not exchange.adds_to(base):
-        client.listener.notice(f"{exchange.branch} has nothing that {base} lacks, so no pull request is opened.")
+    if not branch_sync.adds_to(base):
+        client.listener.notice(f"{branch_sync.branch} has nothing that {base} lacks, so no pull request is opened.")
         linked = [artifact.ref for artifact in session.artifacts if artifact.kind == "pr"] if session else []
         return replace(synced, pull_request=linked[-1] if linked else None)
-    url = propose(host, PullRequest(target.name, base.name, *wording(session, base)), client.listener.afresh())
+    url = propose(host, PullRequest(target.name, base.name, *describe(session, base)), client.listener.afresh())
     if session and url not in (artifact.ref for artifact in session.artifacts):
         try:
             client.in_session(session.id).write("sync --pr", lambda recording: link_url(recording, url))
-            synced = exchange.run()
+            synced = branch_sync.run()
         except ForgeError as error:
             message = f"The pull request is open at {url}, but its link to the Session is not pushed. {error.message}"
             raise ForgeError(error.code, message, error.hint) from None
     return replace(synced, pull_request=url)
 
 
-def _base(exchange: BranchSync) -> RemoteBranch:
-    remote, name = exchange.target
-    default = exchange.fetch().default
+def _base(branch_sync: BranchSync) -> RemoteBranch:
+    remote, name = branch_sync.target
+    default = branch_sync.fetch().default
     if default is None:
         hint = "Push that first: switch to it and run `forge sync`."
         raise ForgeError("no-base", f"{remote} has no default branch for a pull request to go into.", hint)
     if default == name:
         hint = (
-            f"Move your commits to a branch with `git switch -c forge/TOPIC` and `git branch -f {exchange.branch} "
-            f"{exchange.target}`, then try again. `forge session new TITLE --branch` starts a Session on one."
+            f"Move your commits to a branch with `git switch -c forge/TOPIC` and `git branch -f {branch_sync.branch} "
+            f"{branch_sync.target}`, then try again. `forge session new TITLE --branch` starts a Session on one."
         )
         raise ForgeError("on-default-branch", f"A pull request needs a branch other than {default}.", hint)
     return RemoteBranch(remote, default)
 
 
 def _session(project: Project, name: str | None, base: RemoteBranch) -> Session | None:
-    """The named or current Session, unless the branch is about another: then the one it last wrote to."""
+    """The named or current Session. If the branch changed only other Sessions, the one that it last wrote to."""
     if name:
         return named_session(project, name).session
     current = current_session(project)

@@ -1,4 +1,4 @@
-"""The JSON that the PM, the Architect and reviewers reply with. Every refusal is worded for the agent to act on."""
+"""Parse the JSON replies of the PM, the Architect and reviewers. Error messages are worded for the agent to act on."""
 
 import json
 import re
@@ -15,8 +15,8 @@ from forge.text.names import fold, is_markdown, is_portable
 _PRIORITIES = {"high": "high", "medium": "medium", "low": "low", "高": "high", "中": "medium", "低": "low"}
 _VERDICTS = {"pass": "pass", "fail": "fail"}
 _DESIGN_TYPES = ("Architecture", "TechStack", "DesignSpec", "Risk")
-_MOST_ITEMS = 100
-_MOST_BROKEN_OBJECTS = 2000
+_MAX_ITEMS = 100
+_MAX_BROKEN_OBJECTS = 2000
 _OBJECT_START = re.compile(r"""\{\s*["']""")
 
 
@@ -79,7 +79,7 @@ def read_stories(reply: str) -> Stories:
     for number, story in enumerate(stories):
         if not story.acceptance:
             root.problems.append(f"stories[{number}].acceptance must list at least one testable criterion")
-    root.distinct("stories", "title", [story.title for story in stories])
+    root.require_distinct("stories", "title", [story.title for story in stories])
     questions = root.texts("questions")
     if not stories and not questions:
         root.problems.append("give at least one story, or a question if you cannot")
@@ -97,11 +97,11 @@ def read_plan(reply: str) -> Plan:
         ),
         tuple(PlannedRisk(item.line("title"), item.text("text")) for item in root.objects("risks")),
     )
-    root.distinct("decisions", "title", [decision.title for decision in plan.decisions])
-    root.distinct(
+    root.require_distinct("decisions", "title", [decision.title for decision in plan.decisions])
+    root.require_distinct(
         "nodes", "path and section", [node.path and f"{node.path} {node.section or ''}" for node in plan.nodes]
     )
-    root.distinct("risks", "title", [risk.title for risk in plan.risks])
+    root.require_distinct("risks", "title", [risk.title for risk in plan.risks])
     if not plan.decisions and not plan.nodes:
         root.problems.append("give at least one node or decision")
     root.finish()
@@ -111,7 +111,7 @@ def read_plan(reply: str) -> Plan:
 def read_review(reply: str) -> ReviewReply:
     root = _last_object(reply, "verdict")
     verdict = root.choice("verdict", _VERDICTS)
-    # A verdict quoted from the work under review must never stand in for the reviewer's own.
+    # A verdict quoted from the work under review must never be mistaken for the reviewer's own.
     given = {
         str(found["verdict"]).strip().lower() for found in _objects(reply, ("verdict",)) if isinstance(found, dict)
     }
@@ -126,7 +126,7 @@ def _decision(item: "_Fields") -> PlannedDecision:
     title, chose, because = item.line("title"), item.line("chose"), item.text("because")
     over = tuple(RejectedOption(other.line("option"), other.optional_line("reason")) for other in item.objects("over"))
     if chose and any(fold(rejected.option) == fold(chose) for rejected in over):
-        item.complain("over", "must not hold the chosen option")
+        item.add_problem("over", "must not hold the chosen option")
     return PlannedDecision(title, chose, because, over, item.texts("supersedes"))
 
 
@@ -139,33 +139,33 @@ def _node_path(item: "_Fields") -> str:
     is_plain = rest and all(part and not part.startswith(".") for part in rest) and is_portable(path)
     if written and not (is_plain and known_type(folder) in _DESIGN_TYPES):
         folders = ", ".join(f"{name}/" for name in _DESIGN_TYPES)
-        item.complain("path", f"must be a plain file name in one of {folders}, not “{one_line(written, 80)}”")
+        item.add_problem("path", f"must be a plain file name in one of {folders}, not “{one_line(written, 80)}”")
     return path if is_markdown(path) or not written else f"{path}.md"
 
 
 def _finding(value: Any) -> str:
-    """Models often give a finding fields of their own, which read well enough in a row."""
+    """Models often return a finding as an object with their own fields. Join those fields into one string."""
     if isinstance(value, dict):
         value = "; ".join(f"{key}: {part}" for key, part in value.items())
     return "" if value is None else well_formed(str(value)).strip()
 
 
 class _Fields:
-    """A JSON object being read. Problems are gathered, so that one correction can name them all."""
+    """A JSON object being read. Problems are collected, so that one correction request can list them all."""
 
-    def __init__(self, values: dict[str, Any], place: str, problems: list[str]) -> None:
+    def __init__(self, values: dict[str, Any], prefix: str, problems: list[str]) -> None:
         self._values = values
-        self._place = place
+        self._prefix = prefix
         self.problems = problems
 
-    def complain(self, key: str, problem: str) -> None:
-        self.problems.append(f"{self._place}{key} {problem}")
+    def add_problem(self, key: str, problem: str) -> None:
+        self.problems.append(f"{self._prefix}{key} {problem}")
 
     def text(self, key: str) -> str:
         value = self._values.get(key)
         text = well_formed(value).strip() if isinstance(value, str) else ""
         if not text:
-            self.complain(key, "must be a string that is not empty")
+            self.add_problem(key, "must be a string that is not empty")
         return text
 
     def line(self, key: str) -> str:
@@ -177,33 +177,33 @@ class _Fields:
     def choice(self, key: str, choices: dict[str, str]) -> str:
         chosen = choices.get(str(self._values.get(key)).strip().lower(), "")
         if not chosen:
-            self.complain(key, f"must be one of {', '.join(dict.fromkeys(choices.values()))}")
+            self.add_problem(key, f"must be one of {', '.join(dict.fromkeys(choices.values()))}")
         return chosen
 
     def items(self, key: str) -> list[Any]:
         value = self._values.get(key)
-        if value is not None and (not isinstance(value, list) or len(value) > _MOST_ITEMS):
-            self.complain(key, f"must be a list of at most {_MOST_ITEMS} items")
+        if value is not None and (not isinstance(value, list) or len(value) > _MAX_ITEMS):
+            self.add_problem(key, f"must be a list of at most {_MAX_ITEMS} items")
             return []
         return value or []
 
     def texts(self, key: str) -> tuple[str, ...]:
         items = self.items(key)
         if not all(isinstance(item, str) for item in items):
-            self.complain(key, "must hold only strings")
+            self.add_problem(key, "must hold only strings")
         return tuple(text for item in items if (text := well_formed(str(item)).strip()))
 
     def objects(self, key: str) -> list["_Fields"]:
         items = self.items(key)
         if not all(isinstance(item, dict) for item in items):
-            self.complain(key, "must hold only objects")
+            self.add_problem(key, "must hold only objects")
             return []
-        return [_Fields(item, f"{self._place}{key}[{number}].", self.problems) for number, item in enumerate(items)]
+        return [_Fields(item, f"{self._prefix}{key}[{number}].", self.problems) for number, item in enumerate(items)]
 
-    def distinct(self, key: str, what: str, names: list[str]) -> None:
+    def require_distinct(self, key: str, what: str, names: list[str]) -> None:
         folded = [fold(name) for name in names if name]
         if len(set(folded)) < len(folded):
-            self.complain(key, f"must each have a {what} of their own")
+            self.add_problem(key, f"must each have a {what} of their own")
 
     def finish(self) -> None:
         if self.problems:
@@ -211,7 +211,7 @@ class _Fields:
 
 
 def _last_object(reply: str, *keys: str) -> _Fields:
-    """The last object with one of `keys`: what comes before may be a draft, or the prompt echoed."""
+    """The last object with one of `keys`. Earlier objects may be drafts or an echo of the prompt."""
     found = list(_objects(reply, keys))
     if not found:
         raise BadReply(f'The reply holds no JSON object with the key "{keys[0]}".')
@@ -224,7 +224,7 @@ def _objects(reply: str, keys: tuple[str, ...]) -> Iterator[dict[str, Any] | Bad
     """Each outermost object that has one of `keys`, or why it cannot be read."""
     if reply.lstrip().startswith("<think>"):
         reply = reply.partition("</think>")[2]
-    decoder = json.JSONDecoder(strict=False)  # a raw line break in a string is plain in meaning
+    decoder = json.JSONDecoder(strict=False)  # allow raw line breaks in strings; their meaning is clear
     named = re.compile(rf"""["'](?:{"|".join(keys)})["']\s*:""")
     position = broken = 0
     while start := _OBJECT_START.search(reply, position):
@@ -234,7 +234,7 @@ def _objects(reply: str, keys: tuple[str, ...]) -> Iterator[dict[str, Any] | Bad
             position = max(error.pos, start.end())
             if named.search(reply, start.start(), position + 20):
                 yield _syntax_error(reply, error)
-            if (broken := broken + 1) > _MOST_BROKEN_OBJECTS:
+            if (broken := broken + 1) > _MAX_BROKEN_OBJECTS:
                 raise BadReply("The reply holds too much that only looks like JSON.") from None
         except (ValueError, RecursionError):
             raise BadReply("The JSON is nested too deeply, or holds a number that is too long.") from None

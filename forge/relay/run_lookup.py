@@ -1,4 +1,4 @@
-"""Which run a command means, and what `forge status` says of it."""
+"""Find the run that a command refers to, and describe it for `forge status`."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,7 +14,7 @@ from forge.store.lock import is_driving
 
 
 def find_run(project: Project, session_name: str | None) -> Run | None:
-    """The named Session's latest run. Else one that can go on, in the current Session or started on this branch."""
+    """The named Session's latest run. With no name, prefer an unfinished run of the current Session or branch."""
     if session_name:
         return latest_run(named_session(project, session_name).session)
     first = None
@@ -26,21 +26,21 @@ def find_run(project: Project, session_name: str | None) -> Run | None:
 
 
 def status_with_run(project: Project, session_name: str | None) -> Status:
-    plain = status(project, session_name)
-    run = find_run(project, session_name or plain.session)
-    if run is None or run.is_over or plain.session_status == "shipped":
-        return plain
+    base = status(project, session_name)
+    run = find_run(project, session_name or base.session)
+    if run is None or run.is_over or base.session_status == "shipped":
+        return base
     result = run.result()
-    state, step = result.state, result.next or plain.next
+    state, step = result.state, result.next or base.next
     if is_driving(project.repo):
-        state, step = "running", "Wait for the run, which another process is driving."
+        state, step = "running", "Another process is executing the run. Wait for it."
     elif state == UNFINISHED:
-        step = f"The run was cut short. {step}"
+        step = f"The run was interrupted. {step}"
     elif result.waits_for == "answers" and run.is_answered:
-        step = "The questions are answered. Go on with `forge run`."
+        step = "The questions are answered. Continue with `forge run`."
     shown = RunStatus(result.session, run.id, run.workflow, state, result.step, result.reason, result.detail)
-    is_blocked = operation_in_progress(project.repo) or plain.session_status == "paused"
-    return replace(plain, run=shown, next=plain.next if is_blocked else step)
+    is_blocked = operation_in_progress(project.repo) or base.session_status == "paused"
+    return replace(base, run=shown, next=base.next if is_blocked else step)
 
 
 def _candidates(project: Project) -> Iterator[Run]:

@@ -1,4 +1,4 @@
-"""Where a run stands: a fold over its Session's turns, with no other store."""
+"""A run's state, computed from its Session's turns. It is not stored anywhere else."""
 
 import re
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ from forge.model.session import Session, Turn
 from forge.model.turn_data import TurnData, TurnKind
 from forge.text.redaction import redact_values
 
-UNFINISHED = "unfinished"  # being driven now, or cut short
+UNFINISHED = "unfinished"  # running now, or interrupted
 STATES = ("waiting", "completed", "failed", "cancelled")
 
 
@@ -26,7 +26,7 @@ class RunResult:
     waits_for: str | None  # approval, gate-approval, answers, quorum or changes
     branch: str | None
     pull_request: str | None
-    work_branch: str | None  # holds code that has not landed
+    work_branch: str | None  # has the pending code, which is not yet on the run's branch
     questions: list[str]
     gates: list[list[str]]  # the commands that approving would allow
     nodes: list[str]
@@ -36,7 +36,7 @@ class RunResult:
 class Run:
     session: Session
     start: Turn
-    since: tuple[Turn, ...]  # every standing turn after the start, people's messages included
+    since: tuple[Turn, ...]  # every turn after the start that has not been undone, including people's messages
 
     @property
     def id(self) -> str:
@@ -83,31 +83,31 @@ class Run:
 
     @property
     def moves(self) -> list[Turn]:
-        """The attempts that count toward limits: not those that halted the run until a person tried again."""
+        """The attempts that count toward limits: all except those that halted the run until a person retried."""
         return [turn for turn in self.turns(TurnKind.STEP) if not turn.data.get("halted")]
 
     @property
     def stop(self) -> Turn | None:
-        """The turn that says why the run stands still, unless the run has gone on since."""
+        """The turn that says why the run has stopped, or None if the run has continued since."""
         last = self.last(TurnKind.RUN_STATE, TurnKind.STEP, TurnKind.APPROVAL, TurnKind.CODE)
         return last if last and last.kind == TurnKind.RUN_STATE and last.data.get("state") in STATES else None
 
     @property
-    def _why(self) -> TurnData:
+    def _stop_data(self) -> TurnData:
         return redact_values(stop.data) if (stop := self.stop) else {}
 
     @property
     def state(self) -> str:
-        return self._why.get("state") or UNFINISHED
+        return self._stop_data.get("state") or UNFINISHED
 
     @property
     def is_over(self) -> bool:
-        """A run that failed for a passing cause, such as a timeout, can go on."""
-        return self.state not in ("waiting", UNFINISHED) and not self._why.get("resumable")
+        """A run that failed for a temporary reason, such as a timeout, can be resumed."""
+        return self.state not in ("waiting", UNFINISHED) and not self._stop_data.get("resumable")
 
     @property
     def work(self) -> Turn | None:
-        """The step that holds code which has not landed."""
+        """The step turn with the pending code, which is not yet on the run's branch."""
         last = next(
             (
                 t
@@ -128,38 +128,38 @@ class Run:
 
     @property
     def pull_request(self) -> str | None:
-        """One that the Session had before the run counts only once the run has reused it."""
+        """A pull request that the Session had before the run counts only once the run has reused it."""
         linked = (a.ref for a in replace(self.session, turns=self.since).artifacts if a.kind == "pr")
         reused = (turn.data.get("pull_request") for turn in self.turns(TurnKind.STEP))
         return next(filter(None, reversed([*reused, *linked])), None)
 
     @property
     def nodes(self) -> list[str]:
-        """The nodes that the run's agents wrote and have not taken back."""
+        """The nodes that the run's agents wrote and have not withdrawn."""
         writes = [write for turn in self.turns(TurnKind.AGENT, TurnKind.DECISION) for write in turn.writes]
         first = {write.path: write.before for write in reversed(writes)}
         last = {write.path: write.after for write in writes}
         return [path for path, after in last.items() if after not in (None, first[path])]
 
     def result(self) -> RunResult:
-        why = self._why
+        stop_data = self._stop_data
         return RunResult(
             session=self.session.id,
             session_title=self.session.title,
             run=self.id,
             workflow=self.workflow,
             state=self.state,
-            step=why.get("step") if why else self.position or None,
-            reason=why.get("reason"),
-            field=why.get("field"),
-            detail=why.get("detail"),
-            next=why.get("next") if why else "Go on with `forge run`.",
-            waits_for=why.get("waits_for"),
+            step=stop_data.get("step") if stop_data else self.position or None,
+            reason=stop_data.get("reason"),
+            field=stop_data.get("field"),
+            detail=stop_data.get("detail"),
+            next=stop_data.get("next") if stop_data else "Continue with `forge run`.",
+            waits_for=stop_data.get("waits_for"),
             branch=self.branch,
             pull_request=self.pull_request,
             work_branch=self.work_branch if self.work else None,
-            questions=why.get("questions", []),
-            gates=why.get("gates", []),
+            questions=stop_data.get("questions", []),
+            gates=stop_data.get("gates", []),
             nodes=self.nodes,
         )
 
@@ -171,7 +171,7 @@ def latest_run(session: Session) -> Run | None:
 
 
 def _starts_a_run(turn: Turn) -> bool:
-    """Its id goes into the names of a branch and of folders."""
+    """The run's id is validated because it is used in branch and folder names."""
     return turn.kind == TurnKind.RUN and bool(re.fullmatch(r"\w{1,40}", turn.data.get("run", "")))
 
 

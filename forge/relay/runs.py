@@ -1,4 +1,4 @@
-"""Start, resume, approve, reject and cancel a run. Each drives it until it waits or ends."""
+"""Start, resume, approve, reject and cancel a run. Each function executes the run until it waits or ends."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ from forge.model.turn_data import ApprovalData, RunData, TurnKind, in_step
 from forge.queries.session_lookup import current_session, statuses
 from forge.relay import gates
 from forge.relay.driver import Attempt, Driver, OnStep, Stop
-from forge.relay.engine import drive_on, record_stop
+from forge.relay.engine import continue_run, record_stop
 from forge.relay.run_lookup import find_run
 from forge.relay.run_state import Run, RunResult
 from forge.relay.steps.approval import give_verdict
@@ -48,63 +48,63 @@ def start_run(
     with run_lock(client.repo):
         session = client.write("run", lambda r: _begin(r, requirement, name, definition, open_pr), requirement)
         client = client.in_session(session)
-        drive = Driver(client, (definition.source, name), client.repo.branch(), yes, open_pr, on_step)
-        return _conclude(drive, drive_on(drive, has_written=True))
+        driver = Driver(client, (definition.source, name), client.repo.branch(), yes, open_pr, on_step)
+        return _conclude(driver, continue_run(driver, has_written=True))
 
 
 def resume_run(client: Client, *, yes: bool = False, open_pr: bool = True, on_step: OnStep | None = None) -> RunResult:
-    """A run that is over is only reported."""
+    """If the run is already over, only return its result."""
     if yes:
         policy.require_gate_approver(client.caller)
-    with _holding(client, on_step) as (drive, run):
-        drive = replace(drive, yes=yes, opens_pr=drive.opens_pr and open_pr)
-        return _conclude(drive, run if run.is_over else drive_on(drive, has_written=False))
+    with _locked_run(client, on_step) as (driver, run):
+        driver = replace(driver, yes=yes, opens_pr=driver.opens_pr and open_pr)
+        return _conclude(driver, run if run.is_over else continue_run(driver, has_written=False))
 
 
 def approve(
     client: Client, message: str | None = None, *, degrade: bool = False, on_step: OnStep | None = None
 ) -> RunResult:
     policy.require_person(client.caller)
-    words = (message or "").strip() or None
-    if degrade and not words:
+    comment = (message or "").strip() or None
+    if degrade and not comment:
         raise ForgeError("missing-option", "Accepting fewer reviews needs a reason.", "Add -m TEXT.")
-    with _holding(client, on_step) as (drive, run):
-        attempt = _awaited(drive, run, ("quorum",) if degrade else ("approval", "gate-approval"))
+    with _locked_run(client, on_step) as (driver, run):
+        attempt = _waiting_attempt(driver, run, ("quorum",) if degrade else ("approval", "gate-approval"))
         if run.result().waits_for == "gate-approval":
             policy.require_gate_approver(client.caller)
         shown = run.result().gates if policy.owns_worktree(client.caller) else []
         if attempt.step.kind == "approval":
-            give_verdict(attempt, "approved", words)
+            give_verdict(attempt, "approved", comment)
         else:
             data = in_step(
-                attempt.keys, ApprovalData(verdict="degraded" if degrade else "approved", worded=bool(words))
+                attempt.keys, ApprovalData(verdict="degraded" if degrade else "approved", worded=bool(comment))
             )
             data |= {} if degrade else {"gates": shown}
 
             def record(recording: Recording) -> None:
-                turn = recording.add(TurnKind.APPROVAL, words or "Approved the gate command", data)
+                turn = recording.add(TurnKind.APPROVAL, comment or "Approved the gate command", data)
                 recording.commit(f"approve {turn.text}")
 
-            drive.write(record, words or "")
-        drive.client.read(lambda project: gates.allow(project, drive.workflow.gates, shown))
-        return _conclude(drive, drive_on(drive, has_written=True))
+            driver.write(record, comment or "")
+        driver.client.read(lambda project: gates.allow(project, driver.workflow.gates, shown))
+        return _conclude(driver, continue_run(driver, has_written=True))
 
 
 def reject(client: Client, message: str, *, on_step: OnStep | None = None) -> RunResult:
     policy.require_person(client.caller)
     if not message.strip():
         raise ForgeError("missing-option", "A rejection needs a reason, which goes to the agents.", "Add -m TEXT.")
-    with _holding(client, on_step) as (drive, run):
-        give_verdict(_awaited(drive, run, ("approval",)), "rejected", message)
-        return _conclude(drive, drive_on(drive, has_written=True))
+    with _locked_run(client, on_step) as (driver, run):
+        give_verdict(_waiting_attempt(driver, run, ("approval",)), "rejected", message)
+        return _conclude(driver, continue_run(driver, has_written=True))
 
 
 def cancel_run(client: Client) -> RunResult:
-    with _holding(client, None) as (drive, run):
+    with _locked_run(client, None) as (driver, run):
         if run.is_over:
             raise ForgeError("no-run", f"The last run has ended: {run.state}.", "Start with `forge run REQUIREMENT`.")
-        hint = f"What it recorded stays on {drive.branch}. `forge run REQUIREMENT` starts afresh."
-        return _conclude(drive, record_stop(drive, Stop("cancelled", "The run was cancelled", hint)))
+        hint = f"What it recorded stays on {driver.branch}. `forge run REQUIREMENT` starts afresh."
+        return _conclude(driver, record_stop(driver, Stop("cancelled", "The run was cancelled", hint)))
 
 
 def _begin(recording: Recording, requirement: str, name: str, workflow: Workflow, open_pr: bool) -> str:
@@ -121,7 +121,7 @@ def _begin(recording: Recording, requirement: str, name: str, workflow: Workflow
     is_on_topic = previous and (previous.startswith("forge/") or default not in (None, previous))
     recording.new_branch = None if is_on_topic else branches.free_name(repo, f"forge/{slug(title)}")
     data = RunData(run=new_id("run"), workflow=name, branch=recording.new_branch or previous)
-    # The run keeps its workflow, so that neither an edit nor another clone changes the rules halfway.
+    # Store a copy of the workflow, so that an edit or a different clone cannot change the rules during the run.
     data |= {"definition": workflow.source, "next": next(iter(workflow.steps))}
     if not open_pr:
         data["no_pr"] = True
@@ -133,31 +133,31 @@ def _require_no_run(project: Project, session: str | None) -> None:
     run = find_run(project, session)
     if run and not run.is_over and run.state != "failed" and statuses(project, [run.session]) == ["active"]:
         message = f"The run for “{one_line(run.requirement, 60)}” is {run.state} at {run.position}."
-        raise ForgeError("run-unfinished", message, "Go on with `forge run`, or end it with `forge run --cancel`.")
+        raise ForgeError("run-unfinished", message, "Continue with `forge run`, or end it with `forge run --cancel`.")
 
 
 def _require_agents(workflow: Workflow) -> None:
-    """Every role, and enough reviewers that some quorum could be met."""
+    """Require an agent for every role, and enough reviewers to meet at least the degraded quorum."""
     settings = personal_settings()
     for role in workflow.roles:
         agent_for(role, settings)
     for step in workflow.steps.values():
-        refusals = []
+        errors = []
         for reviewer in step.reviewers:
             try:
                 agent_for(reviewer, settings)
             except ForgeError as error:
-                refusals.append(error)
-        if len(step.reviewers) - len(refusals) < (step.degraded_minimum or step.minimum):
-            raise refusals[0]
+                errors.append(error)
+        if len(step.reviewers) - len(errors) < (step.degraded_minimum or step.minimum):
+            raise errors[0]
 
 
 @contextmanager
-def _holding(client: Client, on_step: OnStep | None) -> Iterator[tuple[Driver, Run]]:
+def _locked_run(client: Client, on_step: OnStep | None) -> Iterator[tuple[Driver, Run]]:
     repo = client.repo
     with run_lock(repo):
-        # As a write, so that a turn which a kill left half made is settled before the run is read.
-        run = client.write("run", lambda recording: _run_here(recording.project, client))
+        # Use a write, so that a turn left incomplete by a killed process is recovered before the run is read.
+        run = client.write("run", lambda recording: _run_on_this_branch(recording.project, client))
         worktrees.remove_abandoned(repo, run.id)
         workflow = (run.start.data.get("definition", ""), f"The run's workflow in {run.session.path}")
         yield (
@@ -166,7 +166,7 @@ def _holding(client: Client, on_step: OnStep | None) -> Iterator[tuple[Driver, R
         )
 
 
-def _run_here(project: Project, client: Client) -> Run:
+def _run_on_this_branch(project: Project, client: Client) -> Run:
     run, branch = find_run(project, client.session), project.repo.branch()
     known = dict.fromkeys(map(branches.short_name, branches.tips(project.repo)))
     if run is None:
@@ -184,27 +184,27 @@ def _run_here(project: Project, client: Client) -> Run:
     return run
 
 
-def _awaited(drive: Driver, run: Run, wanted: tuple[str, ...]) -> Attempt:
+def _waiting_attempt(driver: Driver, run: Run, accepted_waits: tuple[str, ...]) -> Attempt:
     result = run.result()
-    step = drive.workflow.steps.get(run.position)
-    if step and result.state == "waiting" and result.waits_for in wanted:
-        return Attempt(drive, run, step)
+    step = driver.workflow.steps.get(run.position)
+    if step and result.state == "waiting" and result.waits_for in accepted_waits:
+        return Attempt(driver, run, step)
     message = "The run waits for something else" if result.waits_for else f"The run does not wait; it is {result.state}"
     message += f": {result.reason}." if result.reason else "."
     raise ForgeError("nothing-to-approve", message, result.next or "See `forge status`.")
 
 
-def _conclude(drive: Driver, run: Run) -> RunResult:
-    """The turns that follow the run's push are pushed too, also when a kill came between."""
-    client, result = drive.client, run.result()
-    is_here = drive.branch != branches.default_branch(client.repo)
-    is_shared = result.state == "completed" and run.has_pushed and drive.opens_pr and is_here
+def _conclude(driver: Driver, run: Run) -> RunResult:
+    """Return the result. Push any turns recorded after the run's push, even if the process was killed in between."""
+    client, result = driver.client, run.result()
+    is_on_topic_branch = driver.branch != branches.default_branch(client.repo)
+    is_shared = result.state == "completed" and run.has_pushed and driver.opens_pr and is_on_topic_branch
     if is_shared and not client.read(lambda project: _is_pushed(project, run)):
         try:
             sync(client)
         except ForgeError as error:
             client.listener.notice(f"The run's last turns are not pushed. {error}")
-    return replace(result, branch=drive.branch if is_here else result.branch)
+    return replace(result, branch=driver.branch if is_on_topic_branch else result.branch)
 
 
 def _is_pushed(project: Project, run: Run) -> bool:

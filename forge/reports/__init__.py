@@ -1,1 +1,1 @@
-"""Documents made from the record."""
+"""Documents generated from the record."""

@@ -1,4 +1,4 @@
-"""A Session's decisions as numbered MADR files. They are copies: a decision has one home."""
+"""Write a Session's decisions as numbered MADR files. These are copies; the Decision node remains the source."""
 
 from forge.actions.artifacts import Documents, write_documents
 from forge.actions.nodes.move import moved_to
@@ -38,7 +38,7 @@ def write_adrs(recording: Recording, force: bool = False) -> Documents:
     texts: dict[str, str | None] = {}
     for node, turn in decisions:
         if not project.folders.in_ontology(node.path) or node.number is not None:
-            texts[node.path] = None  # it lives in an ADR folder already
+            texts[node.path] = None  # it is already in an ADR folder
             continue
         path = copies.get(node.path) or f"{folder}/{adr.next_number([*present, *texts]):04d}-{slug(node.title)}.md"
         texts[path] = _copy(project, session, node, turn, path)

@@ -1,4 +1,4 @@
-"""A Session as a product requirements document."""
+"""Write a Session as a product requirements document."""
 
 from forge.actions.artifacts import Documents, write_documents
 from forge.actions.recording.turns import Recording
@@ -28,7 +28,7 @@ def render_prd(project: Project, session: Session, path: str) -> str:
     turns = session.effective_turns
     said = [source_of(session, turn, path) for turn in turns if turn.kind in (TurnKind.MESSAGE, TurnKind.RUN)]
     goal = next((source for source in said if any(t.id == source.id and t.kind == TurnKind.RUN for t in turns)), None)
-    goal = goal or next((source for source in said if not source.text.startswith("# ")), None)  # not minutes' heading
+    goal = goal or next((source for source in said if not source.text.startswith("# ")), None)  # skip a minutes title
     links = [
         {
             "kind": item["kind"],

@@ -16,11 +16,11 @@ from forge.text.file import split_lines
 
 
 class Markdown(str):
-    """Text that is markdown already. Any other string is escaped, on one line, wherever a template puts it."""
+    """Text that is already markdown. Templates escape any other string and put it on one line."""
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
-    """Keeps a committed template from running code on whoever renders it."""
+    """Prevents a committed template from running code on the machine that renders it."""
 
     def call(self, context: Context, callee: Any, /, *args: Any, **kwargs: Any) -> Any:
         result = super().call(context, callee, *args, **kwargs)
@@ -36,9 +36,9 @@ def render_from(
 ) -> str:
     """Render `name` from the team's `.forge/<folder>`, else from that folder in `package`."""
 
-    def load(wanted: str) -> str | None:
-        override = project.text(f"{OVERRIDES}/{folder}/{wanted}")
-        built_in = resources.files(package) / folder / wanted
+    def load(template_name: str) -> str | None:
+        override = project.text(f"{OVERRIDES}/{folder}/{template_name}")
+        built_in = resources.files(package) / folder / template_name
         return override.text if override else built_in.read_text("utf-8") if built_in.is_file() else None
 
     environment = _Sandbox(
@@ -56,7 +56,7 @@ def render_from(
     except Exception as error:  # a template's own expressions can raise anything
         line = f":{error.lineno}" if isinstance(error, TemplateSyntaxError) else ""
         message = f"The template {OVERRIDES}/{folder}/{name}{line} failed: {one_line(str(error), 200)}."
-        raise ForgeError("bad-template", message, "Mend it, or delete it to use Forge's own.") from None
+        raise ForgeError("bad-template", message, "Fix it, or delete it to use the built-in template.") from None
 
 
 def _escaped(value: Any) -> Any:

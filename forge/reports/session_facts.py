@@ -1,4 +1,4 @@
-"""What a Session produced, as the values that templates are given."""
+"""A Session's nodes and decisions, as values for templates."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ from forge.text.names import relative
 
 @dataclass(frozen=True)
 class Citation:
-    """A turn, to cite."""
+    """A reference to a turn."""
 
     id: str
     actor: str
@@ -38,13 +38,13 @@ class NodeFacts:
     chose: str | None
     because: str | None
     over: tuple[RejectedOption, ...]
-    body: Markdown  # without the title, its headings below level 3
+    body: Markdown  # without the title, and with its headings nested below level 3
     link: Markdown
     source: Citation  # the turn that decided it, or last wrote it
 
 
 def source_of(session: Session, turn: Turn, document: str) -> Citation:
-    """`document` is the path of the file that cites it."""
+    """`document` is the path of the file that cites the turn."""
     return _source(session.path, turn, document)
 
 
@@ -63,7 +63,7 @@ def session_nodes(project: Project, session: Session) -> list[tuple[Node, Turn]]
         ]
         for path in [*(path for path in written if path not in retired), *turn.data.get("nodes", ())]:
             now = current_name(project, path)
-            # A decision is cited where it was made; a node, where it was last written.
+            # For a decision, cite the turn that made it. For any other node, cite the turn that last wrote it.
             if now and (now not in turns or (path in written and turns[now].data.get("decision") != path)):
                 turns[now] = turn
     return [(node, turn) for path, turn in turns.items() if (node := project.nodes.get(path))]
@@ -86,7 +86,7 @@ def node_facts(project: Project, session: Session, node: Node, turn: Turn, docum
 
 
 def _rewritten_elsewhere(project: Project, session: Session, node: Node, document: str) -> Citation | None:
-    """A document shows a node's present text, so it cites another Session if that wrote it last."""
+    """A document shows a node's current text, so it cites another Session if that Session wrote the node last."""
     turns = [written.turn for written in project.provenance(node.path).in_order if written.turn.kind != TurnKind.MOVE]
     if node.type == DECISION or not turns or turns[-1].session == session.id:
         return None

@@ -1,11 +1,11 @@
-"""Make a decision: its Decision node, the nodes it rewrites, and the decisions it retires, in one turn."""
+"""Make a decision in one turn: write its Decision node, rewrite the affected nodes, and supersede old decisions."""
 
 import re
 from dataclasses import dataclass, replace
 
 from forge.actions import policy
-from forge.actions.decisions.guard import NewDecision, guard, note_contradiction, settled_contradictions
-from forge.actions.nodes.text import current_text, retirement, with_text
+from forge.actions.decisions.guard import NewDecision, guard, note_contradiction, resolved_contradictions
+from forge.actions.nodes.text import current_text, mark_superseded, with_text
 from forge.actions.recording.turns import Recorded, Recording
 from forge.formats import adr
 from forge.formats.markdown.document import Document
@@ -28,11 +28,11 @@ from forge.text.names import new_id, random_code, relative, slug
 class Decided(Recorded):
     decision: str
     superseded: list[str]
-    to_review: list[str]  # the nodes that the superseded decisions shaped, and this one did not rewrite
+    to_review: list[str]  # nodes that the superseded decisions affected and this decision did not rewrite
 
 
 def rejected_option(written: str) -> RejectedOption:
-    """`OPTION: REASON`, split at the first `: ` or `：`."""
+    """Parse `OPTION: REASON`, splitting at the first `: ` or `：`."""
     option, *reason = re.split(": |：", written, maxsplit=1)
     return RejectedOption(option.strip(), "".join(reason).strip() or None)
 
@@ -45,42 +45,44 @@ def decide(recording: Recording, proposal: NewDecision) -> Decided:
     turn = add_decision(recording, proposal)
     superseded = list(turn.data.get("supersedes", ()))
     written = {write.path for write in turn.writes} if proposal.text is not None else set()
-    shaped = dict.fromkeys(path for old in superseded for path in nodes_shaped_by(project, old) if path not in written)
+    affected = dict.fromkeys(
+        path for old in superseded for path in nodes_shaped_by(project, old) if path not in written
+    )
     for glob in proposal.governs:
         if not glob.startswith("!") and not project.governed(glob):
             project.listener.notice(f"`{glob}` matches no tracked file yet. Globs start from the repository's root.")
     recorded = recording.commit(f"decide {turn.text.splitlines()[0]}")
     if recording.turns[0].kind == TurnKind.START:
         project.listener.notice("No Session was active, so this decision has started one.")
-    return Decided(**vars(recorded), decision=turn.data["decision"], superseded=superseded, to_review=list(shaped))
+    return Decided(**vars(recorded), decision=turn.data["decision"], superseded=superseded, to_review=list(affected))
 
 
 def add_decision(recording: Recording, proposal: NewDecision, step: StepKeys | None = None) -> Turn:
     """Add the decision's turn, if the guard allows it. `step` is given when a run's agent decides."""
     project = recording.project
-    proposal = _checked(recording, proposal)
-    replaced = [_decision(project, path) for path in proposal.supersedes]
-    # A proposal retires nothing until a person accepts it.
+    proposal = _validated(recording, proposal)
+    replaced = [_decision_to_supersede(project, path) for path in proposal.supersedes]
+    # A proposal supersedes nothing until a person accepts it.
     retired = [old.path for old in replaced if proposal.status == "accepted"]
     contradicted = guard(project, proposal)
-    takes_edits = proposal.text is None and not recording.actor.agent and policy.owns_worktree(recording.caller)
-    recording.save_hand_edits([*retired, *(() if takes_edits else proposal.nodes)])
+    includes_hand_edits = proposal.text is None and not recording.actor.agent and policy.owns_worktree(recording.caller)
+    recording.save_hand_edits([*retired, *(() if includes_hand_edits else proposal.nodes)])
     for conflict in contradicted:
         note_contradiction(recording, proposal, conflict)
     turn_id = new_id("turn")
-    record = _record(recording, proposal, replaced, turn_id)
+    record = _decision_file(recording, proposal, replaced, turn_id)
     changes = [record, *(_node_change(recording, proposal, path, record.path) for path in proposal.nodes)]
-    changes += [retirement(recording, old, record.path, proposal.title) for old in retired]
+    changes += [mark_superseded(recording, old, record.path, proposal.title) for old in retired]
     data = in_step(step or {}, DecisionData(decision=record.path))
     if retired:
         data["supersedes"] = retired
-    if related := settled_contradictions(project, retired):
+    if related := resolved_contradictions(project, retired):
         data["related"] = related
     return recording.add(TurnKind.DECISION, _turn_text(proposal), data, changes, turn_id=turn_id)
 
 
-def _checked(recording: Recording, given: NewDecision) -> NewDecision:
-    """With secrets masked, names resolved to paths, and the status settled."""
+def _validated(recording: Recording, given: NewDecision) -> NewDecision:
+    """Validate the decision, mask secrets, resolve names to paths, and fill in the default status."""
     project = recording.project
     default_status = "proposed" if recording.actor.agent else "accepted"
     proposal = replace(
@@ -100,7 +102,7 @@ def _checked(recording: Recording, given: NewDecision) -> NewDecision:
     )
     for path in proposal.nodes:
         if recording.files.read(path) is None and recording.files.recorded(path) is not None:
-            hint = "Bring it back with `git restore`, or record the deletion with `forge save`."
+            hint = "Restore it with `git restore`, or record the deletion with `forge save`."
             raise ForgeError("no-such-node", f"{path} has been deleted by hand.", hint)
     if proposal.text is not None and len(proposal.nodes) != 1:
         hint = "Give exactly one --node; or edit several in your editor and leave out --text."
@@ -125,7 +127,7 @@ def _clean_option(recording: Recording, rejected: RejectedOption) -> RejectedOpt
     return RejectedOption(option, rejected.reason and recording.clean_after(f"{option}: ", rejected.reason))
 
 
-def _decision(project: Project, path: str) -> Node:
+def _decision_to_supersede(project: Project, path: str) -> Node:
     node = node_at(project, path)
     if node.type != DECISION:
         raise ForgeError(
@@ -137,7 +139,7 @@ def _decision(project: Project, path: str) -> Node:
     return node
 
 
-def _record(recording: Recording, proposal: NewDecision, replaced: list[Node], turn_id: str) -> Change:
+def _decision_file(recording: Recording, proposal: NewDecision, replaced: list[Node], turn_id: str) -> Change:
     project, session = recording.project, recording.session
     folder = project.settings.adopted_folder or f"{project.folders.ontology}/{DECISION}"
     source = link(session.title, relative(session.path, f"{folder}/record.md"), turn_id)
@@ -166,7 +168,7 @@ def _record(recording: Recording, proposal: NewDecision, replaced: list[Node], t
         path = f"{folder}/{slug(proposal.title)}-{random_code(4)}.md"
         text = adr.render_decision(draft, path)
     if recording.files.read(path) is not None:
-        raise ForgeError("already-exists", f"{path} is already there.", "Move it away, then try again.")
+        raise ForgeError("already-exists", f"{path} already exists.", "Move it away, then try again.")
     return Change(path, text.encode())
 
 

@@ -1,4 +1,4 @@
-"""Stop a decision that contradicts one in force, and keep track of the contradictions let through."""
+"""Refuse a decision that contradicts one in force, and track the contradictions that the user allows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class NewDecision:
 
 
 def guard(project: Project, proposal: NewDecision) -> list[Conflict]:
-    """The conflicts let through by `anyway`. One in an unrelated place gets only a notice."""
+    """Return the conflicts that `anyway` allows. A conflict about unrelated nodes or code only produces a notice."""
     if proposal.status not in ("accepted", "proposed"):
         return []
     found = conflicts_with(project, proposal.chose or proposal.title, proposal.nodes, proposal.governs)
@@ -41,16 +41,16 @@ def guard(project: Project, proposal: NewDecision) -> list[Conflict]:
     for near in near_conflicts(project, proposal.chose, proposal.nodes) if proposal.chose else ():
         if near.decision.path not in proposal.supersedes:
             project.listener.notice(f"Is this the same option? On {near.place}, {near.describe()}")
-    binding = [conflict for conflict in conflicts if conflict.place]
-    if binding and not proposal.anyway:
-        first = binding[0]
+    blocking = [conflict for conflict in conflicts if conflict.place]
+    if blocking and not proposal.anyway:
+        first = blocking[0]
         raise ForgeError(
             "contradiction",
             f"On {first.place}, {first.describe()}",
-            f"If that no longer holds, add `--supersedes {project.folders.node_name(first.decision.path)}`; "
+            f"If that decision no longer applies, add `--supersedes {project.folders.node_name(first.decision.path)}`; "
             "to keep both and record the contradiction, add `--anyway`.",
         )
-    return binding
+    return blocking
 
 
 def note_contradiction(recording: Recording, proposal: NewDecision, conflict: Conflict) -> None:
@@ -60,18 +60,18 @@ def note_contradiction(recording: Recording, proposal: NewDecision, conflict: Co
     recording.add(
         TurnKind.NOTE, f"“{proposal.title}” is decided although, on {conflict.place}, {conflict.describe()}", data
     )
-    recording.project.listener.notice(f"This contradicts {conflict.decision.path}, and is recorded as doing so.")
+    recording.project.listener.notice(f"This contradicts {conflict.decision.path}. The contradiction is recorded.")
 
 
-def settled_contradictions(project: Project, retired: list[str]) -> list[str]:
-    """The contradictions that end with these decisions: notes against them, or made along with them."""
+def resolved_contradictions(project: Project, retired: list[str]) -> list[str]:
+    """Ids of the contradiction notes that superseding these decisions resolves: those against or made with them."""
     if not retired:
         return []
     evidence = {f"decision:{path}" for path in retired}
-    settled = [
+    resolved = [
         n.id for n in project.sessions.turns_of_kind(TurnKind.NOTE) if evidence & set(n.data.get("evidence", ()))
     ]
     for turn in filter(None, (deciding_turn(project, path) for path in retired)):
         before = project.sessions.turns_before(turn, 1)
-        settled += [note.id for note in before if note.data.get("category") == "contradiction" and note.at == turn.at]
-    return settled
+        resolved += [note.id for note in before if note.data.get("category") == "contradiction" and note.at == turn.at]
+    return resolved

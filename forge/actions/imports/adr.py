@@ -1,11 +1,11 @@
-"""Take in a folder of ADRs: read in place if it is in the repository, copied if it is not."""
+"""Import a folder of ADRs. A folder in the repository is read in place; one outside it is copied in."""
 
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from forge.actions.recording.setup_files import recorded_folders, with_settings
+from forge.actions.recording.setup_files import shared_folder_settings, with_settings
 from forge.actions.recording.turns import Recording, commit_without_turn
 from forge.config import TEAM_FILE, team_settings
 from forge.formats import adr
@@ -42,18 +42,18 @@ def import_adr(recording: Recording, source: Path, adopt: bool, allow_secrets: b
         raise ForgeError(
             "not-a-folder",
             f"{one_line(str(source))} is not a folder.",
-            "Name the folder that holds the ADRs.",
+            "Name the folder that contains the ADRs.",
         )
     in_place = source.is_relative_to(repo.root)
     copies = f"{project.folders.ontology}/{DECISION}/{slug(source.name)}"
     folder = source.relative_to(repo.root).as_posix() if in_place else copies
     records, skipped = [], []
     files: dict[str, bytes | None] = {}
-    for name in _markdown_below(source):
+    for name in _markdown_files_in(source):
         path = f"{folder}/{name}"
         data, reason = _read_record(source / name, name)
         if not in_place and not reason:
-            reason = _obstacle(recording, path, data, allow_secrets)
+            reason = _reason_not_to_copy(recording, path, data, allow_secrets)
             files |= {} if reason or project.files.exists(path) else {path: data}
         if reason:
             skipped.append(Skipped(path if in_place else name, reason))
@@ -66,15 +66,15 @@ def import_adr(recording: Recording, source: Path, adopt: bool, allow_secrets: b
             else "no markdown file"
         )
         raise ForgeError(
-            "no-records", f"{one_line(str(source))} holds {found}.", "Name the folder that holds the ADRs."
+            "no-records", f"{one_line(str(source))} contains {found}.", "Name the folder that contains the ADRs."
         )
-    files |= _registration(recording, folder, adopt)
+    files |= _settings_change(recording, folder, adopt)
     summary = f"import {len(records)} ADRs {'from' if in_place else 'into'} {folder}"
     commit = commit_without_turn(project, files, summary, recording.files.seen, files if allow_secrets else ())
     return ImportedAdrs(folder, records, skipped, commit)
 
 
-def _markdown_below(folder: Path) -> Iterator[str]:
+def _markdown_files_in(folder: Path) -> Iterator[str]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         visible = (name for name in sorted(names) if is_markdown(name) and not name.startswith("."))
@@ -82,7 +82,7 @@ def _markdown_below(folder: Path) -> Iterator[str]:
 
 
 def _read_record(file: Path, name: str) -> tuple[bytes, str | None]:
-    """The file's bytes, or why it is no record."""
+    """The file's bytes, and the reason to skip it if it is not an ADR."""
     try:
         if file.is_symlink() or not file.is_file():
             return b"", "a symbolic link"
@@ -96,24 +96,24 @@ def _read_record(file: Path, name: str) -> tuple[bytes, str | None]:
         return b"", f"it cannot be read: {error.strerror}"
 
 
-def _obstacle(recording: Recording, path: str, data: bytes, allow_secrets: bool) -> str | None:
-    """Why a record cannot be copied in."""
+def _reason_not_to_copy(recording: Recording, path: str, data: bytes, allow_secrets: bool) -> str | None:
+    """The reason an ADR cannot be copied into the repository, or None."""
     if not is_portable(path):
-        return "its name is not legal on every system"
+        return "its name is not valid on every operating system"
     if (present := recording.project.read(path)) is not None:
-        return None if same_content(present, data) else f"{path} is already there and differs; it is not overwritten"
+        return None if same_content(present, data) else f"{path} already exists and differs; it is not overwritten"
     if not allow_secrets and (secrets := secret_lines(TextFile.decode(data).text)):
         return f"line {min(secrets)} looks like a secret; add --allow-secrets if it is harmless"
     return None
 
 
-def _registration(recording: Recording, folder: str, adopt: bool) -> dict[str, bytes | None]:
+def _settings_change(recording: Recording, folder: str, adopt: bool) -> dict[str, bytes | None]:
     settings = recording.project.settings
-    is_read = settings.holds_nodes(f"{folder}/")
-    values: dict[str, str | list[str]] = {} if is_read else {"folders": [folder]}
+    is_registered = settings.holds_nodes(f"{folder}/")
+    values: dict[str, str | list[str]] = {} if is_registered else {"folders": [folder]}
     if adopt and settings.adopted_folder != folder:
         values["adopt"] = folder
-    file = recorded_folders(recording.project)
+    file = shared_folder_settings(recording.project)
     if values:
         file = with_settings(file or recording.files.text(TEAM_FILE), "adr", values)
     if file is None:
@@ -122,6 +122,6 @@ def _registration(recording: Recording, folder: str, adopt: bool) -> dict[str, b
     try:
         team_settings(changed)
     except ForgeError:
-        hint = "Name a folder of their own, such as docs/adr."
+        hint = "Name a folder that contains only ADRs, such as docs/adr."
         raise ForgeError("bad-value", f"ADRs cannot be read from “{folder}”.", hint) from None
     return {TEAM_FILE: changed}

@@ -1,4 +1,4 @@
-"""Meeting notes or a chat log as turns."""
+"""Import meeting notes or a chat log as turns."""
 
 from dataclasses import dataclass
 
@@ -21,12 +21,12 @@ class ImportedMinutes:
 
 def import_minutes(recording: Recording, text: str) -> ImportedMinutes:
     session = recording.use_session()
-    # Masked first: split up, `password: …` would be a speaker and a harmless word.
+    # Mask before parsing. Otherwise `password: …` would be split into a speaker and a harmless-looking word.
     remarks = read_minutes(split_lines(recording.masked(text)))
     if not remarks:
         raise ForgeError("empty-text", "The minutes are empty.", "Give lines such as `Name: text` or `姓名：内容`.")
-    mark = text_fingerprint(text)
-    if any(turn.data.get("minutes") == mark for turn in session.effective_turns):
+    text_hash = text_fingerprint(text)
+    if any(turn.data.get("minutes") == text_hash for turn in session.effective_turns):
         raise ForgeError(
             "already-imported",
             f"These minutes are already in “{session.title}”.",
@@ -34,10 +34,10 @@ def import_minutes(recording: Recording, text: str) -> ImportedMinutes:
         )
     if not any(remark.speaker for remark in remarks):
         recording.project.listener.notice(
-            "No line reads `Name: text`, so the minutes are recorded as your own message."
+            "No line has the form `Name: text`, so the minutes are recorded as your own message."
         )
     for number, (speaker, said) in enumerate(remarks):
-        data = None if number else MessageData(minutes=mark)
+        data = None if number else MessageData(minutes=text_hash)
         recording.add(TurnKind.MESSAGE, said, data, actor=Actor(speaker) if speaker else None)
     recorded = recording.commit(f"import minutes ({len(remarks)} turns)")
     return ImportedMinutes(

@@ -1,4 +1,4 @@
-"""The files that an import's PATH arguments stand for."""
+"""Expand an import's PATH arguments into files."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -11,16 +11,16 @@ from forge.text.display import one_line
 
 
 def files_named(repo: Repo, names: Sequence[str], suffixes: tuple[str, ...]) -> list[Path]:
-    """Each named file, and the files with these suffixes below each named folder, once."""
+    """Each named file, and the files with these suffixes under each named folder, without duplicates."""
     files: list[Path] = []
     for name in names:
         path = repo.start / os.path.expanduser(name)
         if name and path.is_dir():
-            files += _below(path, suffixes)
+            files += _files_under(path, suffixes)
         elif path.is_file():
             files.append(path)
         else:
-            raise ForgeError("no-such-file", f"“{one_line(name, 300)}” is no file or folder.", "Check the path.")
+            raise ForgeError("no-such-file", f"“{one_line(name, 300)}” is not a file or folder.", "Check the path.")
     return list(dict.fromkeys(file.resolve() for file in files))
 
 
@@ -33,7 +33,7 @@ def nothing_to_import(what: str, skipped: Sequence[Skipped], hint: str) -> Forge
     return ForgeError(f"no-{what}", f"There is no {what}{cause}", hint)
 
 
-def _below(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
+def _files_under(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name not in (".git", "node_modules"))
         files = (Path(parent, name) for name in sorted(names) if name.lower().endswith(suffixes))

@@ -1,4 +1,4 @@
-"""Coding agents' transcripts as Sessions. Every id comes from the transcript, so nothing is ever recorded twice."""
+"""Import coding agents' transcripts as Sessions. Ids are derived from the transcript, so nothing is recorded twice."""
 
 import json
 from collections import defaultdict
@@ -32,7 +32,7 @@ class ImportedTranscript:
     flavor: str
     new_turns: int
     skipped_lines: int
-    left_out: int  # messages and errors past the limits
+    left_out: int  # messages and errors over the limits
     commit: str | None  # None when there was nothing new
 
 
@@ -44,7 +44,7 @@ class ImportedTranscripts:
 
 
 def import_transcripts(client: Client, names: Sequence[str], full: bool = False) -> ImportedTranscripts:
-    """One commit a Session. Files are read outside the write lock, one conversation at a time."""
+    """Make one commit per Session. Files are read outside the write lock, one conversation at a time."""
     conversations, skipped = _conversations(client, names)
     sessions = []
     for sources in client.listener.track("Importing transcripts", conversations):
@@ -54,7 +54,7 @@ def import_transcripts(client: Client, names: Sequence[str], full: bool = False)
         if transcript.parts:
             sessions.append(client.write("import transcript", partial(_record, sources[0].conversation, transcript)))
         else:
-            skipped += [Skipped(shown_path(client.repo, s.path), "holds no work of its own.") for s in sources]
+            skipped += [Skipped(shown_path(client.repo, s.path), "contains no work of its own.") for s in sources]
     if not sessions:
         raise nothing_to_import("transcript", skipped, _HINT)
     return ImportedTranscripts(sessions, skipped, sum(session.skipped_lines for session in sessions))
@@ -96,13 +96,13 @@ def _record(conversation: str, transcript: Transcript, recording: Recording) -> 
 
 
 def _digests(project: Project, session_id: str, transcript: Transcript) -> Iterator[TranscriptEntry]:
-    """A turn for each part that has gone further than the record knows."""
+    """Yield a turn for each part of the transcript that has activity not yet recorded."""
     recorded: dict[tuple[str, bool], list[TurnData]] = defaultdict(list)
     for turn in project.sessions.turns_of_kind(TurnKind.TRANSCRIPT):
         recorded[turn.data.get("part", ""), turn.session == session_id].append(turn.data)
     for key, part in transcript.parts.items():
         name = derived_id("part", transcript.flavor, key)
-        # A resumed conversation opens with rows of an earlier one, which another Session may have counted.
+        # A resumed conversation starts with rows from an earlier one, which another Session may have counted.
         total = TokenUsage(part.tokens, part.tools) - usage_of(recorded[name, False])
         known = usage_of(recorded[name, True])
         added = total - known

@@ -36,8 +36,8 @@ def note(
 def _checked_evidence(recording: Recording, category: str, given: Sequence[str]) -> list[str]:
     evidence = list(dict.fromkeys(recording.filled(item, "piece of evidence").strip() for item in given))
     if any(journal.class_of(item) == "" for item in evidence):
-        raise ForgeError("bad-value", "The evidence `class:` names no class.", "Write it as class:flaky-test, say.")
+        raise ForgeError("bad-value", "The evidence `class:` names no class.", "Add a name, such as class:flaky-test.")
     if category in journal.NEEDS_EVIDENCE and not evidence:
-        hint = "Add --evidence with what showed it: a turn, commit, file, URL or class:NAME."
+        hint = "Add --evidence with a turn, commit, file, URL or class:NAME."
         raise ForgeError("needs-evidence", f"A {category} needs evidence.", hint)
     return evidence

@@ -1,4 +1,4 @@
-"""Accept or reject a proposed improvement, or settle a hypothesis, experiment or skill-candidate."""
+"""Accept or reject a proposed improvement, hypothesis, experiment or skill-candidate."""
 
 from typing import NamedTuple
 
@@ -23,13 +23,13 @@ class _Proposal(NamedTuple):
 
 
 def review(recording: Recording, id: str, accept: bool, message: str) -> Recorded:
-    """`id` may be a unique part of one. A later review overrules an earlier."""
+    """`id` may be a unique part of an id. A later review overrides an earlier one."""
     reason = recording.filled(message, "reason").strip()
     project = recording.project
     proposal = _find(project, id)
     if not recording.caller.session and not current_session(project):
-        home = next(filter(project.sessions.get, reversed(proposal.sessions)), None)
-        recording.redirect(home)
+        proposal_session = next(filter(project.sessions.get, reversed(proposal.sessions)), None)
+        recording.redirect(proposal_session)
     recording.use_session(any_status=True)
     verdict = ACCEPTED if accept else REJECTED
     data = ReviewData(reviewed=proposal.id, verdict=verdict, sessions=proposal.sessions)
@@ -41,18 +41,18 @@ def review(recording: Recording, id: str, accept: bool, message: str) -> Recorde
 
 
 def _find(project: Project, name: str) -> _Proposal:
-    """Among all branches, since the weekly retro may have read them."""
-    elsewhere = [turn for branch in unmerged_branches(project) for turn in journal_turns(branch)]
-    entries = Journal([*elsewhere, *journal_turns(project)]).entries()
+    """Search all branches, because the weekly retro may have read them."""
+    branch_turns = [turn for branch in unmerged_branches(project) for turn in journal_turns(branch)]
+    entries = Journal([*branch_turns, *journal_turns(project)]).entries()
     proposals = [_Proposal(s.id, s.summary, s.sessions, s.key) for s in ranked_signals(entries)]
     proposals += [_Proposal(e.id, one_line(e.summary, 300), [e.session]) for e in entries if e.category in TO_SETTLE]
-    wanted = name.strip().lower()
-    key = ":".join(map(key_name, name.split(":", 2)))  # a class may be typed as it was journalled
-    found = [proposal for proposal in proposals if wanted and (wanted in proposal.id or key == proposal.key)]
+    query = name.strip().lower()
+    key = ":".join(map(key_name, name.split(":", 2)))  # a class may be typed as it appears in the journal
+    found = [proposal for proposal in proposals if query and (query in proposal.id or key == proposal.key)]
     if len(found) > 1:
         raise ForgeError("ambiguous-id", f"“{one_line(name, 80)}” is part of {len(found)} ids.", _WHERE_LISTED)
     if not found:
-        raise _not_reviewable(name, [entry for entry in entries if wanted and wanted in entry.id])
+        raise _not_reviewable(name, [entry for entry in entries if query and query in entry.id])
     return found[0]
 
 
@@ -66,4 +66,6 @@ def _not_reviewable(name: str, entries: list[JournalEntry]) -> ForgeError:
         hint = f"Review the improvement that it proposes: {signals[0].id}."
     elif entry.category == "contradiction":
         hint = f"Close it with `forge note decision TEXT --related {entry.id}`."
-    return ForgeError("not-reviewable", f"{entry.id} is in the category {entry.category}, which takes no review.", hint)
+    return ForgeError(
+        "not-reviewable", f"{entry.id} is in the category {entry.category}, which cannot be reviewed.", hint
+    )

@@ -1,4 +1,4 @@
-"""Change a task where it stands in its workplan."""
+"""Edit a task in place in its workplan."""
 
 import re
 from collections.abc import Mapping
@@ -59,7 +59,7 @@ def set_task(recording: Recording, name: str, fields: Mapping[str, str]) -> Task
 
 def _key(key: str) -> str:
     if field_name(key) == "id":
-        raise ForgeError("bad-value", "A task's id names it, and cannot be set.", "Edit the workplan to change it.")
+        raise ForgeError("bad-value", "A task's id cannot be set.", "Edit the workplan to change it.")
     if not re.fullmatch(r"\w[\w .-]{0,99}", key):
         raise ForgeError("bad-value", f"“{one_line(key, 40)}” cannot be a key.", "Use letters, digits, `_` and `-`.")
     return key
@@ -71,4 +71,4 @@ def _read_back(file: TextFile, task: TaskBlock, key: str, value: str, path: str)
         if (block.start, block.id, block.header.fields.get(field_name(key))) == (task.start, task.id, value):
             return block
     message = f"{path}:{task.start + 1} has a task block too unusual to change safely."
-    raise ForgeError("unreadable", message, "Write it with one `key: value` a line, or edit it by hand.")
+    raise ForgeError("unreadable", message, "Write it with one `key: value` per line, or edit it by hand.")

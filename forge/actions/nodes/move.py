@@ -1,4 +1,4 @@
-"""Move a node and mend the links to it; or remove one."""
+"""Move a node and update the links to it, or remove a node."""
 
 import posixpath
 
@@ -26,9 +26,9 @@ def move_node(recording: Recording, old_name: str, new_name: str) -> Recorded:
     old = find_node(project, old_name)
     new = _destination(project, old, recording.clean(new_name, "name"))
     linking = sorted({edge.source for edge in project.nodes.edges_to(old)} - {old})
-    mended = {path: _relinked(recording, path, old, new) for path in [old, *linking]}
-    changes = [Change(new, mended[old], old)]
-    changes += [Change(path, mended[path]) for path in linking if mended[path] != files.read(path)]
+    relinked = {path: _relinked(recording, path, old, new) for path in [old, *linking]}
+    changes = [Change(new, relinked[old], old)]
+    changes += [Change(path, relinked[path]) for path in linking if relinked[path] != files.read(path)]
     recording.save_hand_edits([change.moved_from or change.path for change in changes])
     what = f"{project.folders.node_name(old)} to {project.folders.node_name(new)}"
     recording.add(TurnKind.MOVE, f"Moved {what}", changes=changes)
@@ -49,7 +49,7 @@ def remove_node(recording: Recording, name: str) -> Recorded:
 
 
 def moved_to(file: TextFile, old: str, new: str) -> TextFile:
-    """The text of the file at `old`, with its relative links leading to the same places from `new`."""
+    """The text of the file at `old`, with its relative links adjusted to reach the same targets from `new`."""
 
     def retarget(link: WrittenLink) -> str | None:
         if not link.href or link.target.startswith("/"):
@@ -67,7 +67,7 @@ def moved_to(file: TextFile, old: str, new: str) -> TextFile:
 
 
 def _destination(project: Project, old: str, name: str) -> str:
-    """A bare file name stays in the folder; a folder keeps the file name."""
+    """If `name` is only a file name, keep the node's folder. If it is only a folder, keep the node's file name."""
     written = name.replace("\\", "/")
     if written.endswith("/") or known_type(written):
         written = f"{written.rstrip('/')}/{posixpath.basename(old)}"
@@ -75,12 +75,12 @@ def _destination(project: Project, old: str, name: str) -> str:
         written = str(project.repo.root / posixpath.dirname(old) / written)
     new = new_node_path(project, written)
     taken = [path for path in project.nodes.paths() if fold(path) == fold(new) and path != old]
-    # Where letter case is ignored, the file found under a name that differs only so is the node itself.
-    is_itself = (
+    # On a case-insensitive file system, a name that differs only in case refers to the node itself.
+    is_same_file = (
         fold(new) == fold(old) and project.files.exists(new) and project.repo.file(new).samefile(project.repo.file(old))
     )
-    if new == old or taken or (project.files.exists(new) and not is_itself):
-        raise ForgeError("already-exists", f"{taken[0] if taken else new} is already there.", "Choose another name.")
+    if new == old or taken or (project.files.exists(new) and not is_same_file):
+        raise ForgeError("already-exists", f"{taken[0] if taken else new} already exists.", "Choose another name.")
     return new
 
 
@@ -113,7 +113,7 @@ def _relinked(recording: Recording, path: str, old: str, new: str) -> bytes | No
 
 
 def _new_target(folders: Folders, edge: Edge, old: str, new: str) -> str | None:
-    """Written in the same manner as before. A link by title, alias or number needs no change."""
+    """The new link target, in the same style as the old one. A link by title, alias or number needs no change."""
     if edge.href:
         return f"/{new}" if edge.written.startswith("/") else relative(new, edge.source)
     if f"stem:{fold(stem(old))}" in names_meant(edge.source, edge.written, False, folders):

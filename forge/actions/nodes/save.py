@@ -1,4 +1,4 @@
-"""Record edits made in any editor, and vouch for a node that needs none."""
+"""Record edits made in any editor, or confirm that a node is still correct without edits."""
 
 import posixpath
 from collections.abc import Sequence
@@ -16,8 +16,8 @@ from forge.text.display import listed, visible
 from forge.text.fingerprints import comparable_bytes
 from forge.text.names import case_clashes, fold, is_portable
 
-_LIKENESS = 0.5  # as for Git, half the text in common makes a move
-_MOST_COMPARISONS = 10_000
+_MOVE_SIMILARITY = 0.5  # as in Git, files that share half their text count as a move
+_MAX_COMPARISONS = 10_000
 
 
 def save(recording: Recording, names: Sequence[str], message: str | None, allow_secrets: bool) -> Recorded:
@@ -25,16 +25,20 @@ def save(recording: Recording, names: Sequence[str], message: str | None, allow_
     recording.use_session()
     files.allow_secrets = allow_secrets
     unsaved = unsaved_nodes(project)
-    wanted = [_path_or_folder(recording, name) for name in names]
+    requested = [_path_or_folder(recording, name) for name in names]
     chosen = [
         path
         for path in unsaved
-        if not names or any(path == w or (w[-1:] in "/" and path.startswith(w)) for w in wanted)
+        if not names or any(path == w or (w[-1:] in "/" and path.startswith(w)) for w in requested)
     ]
-    # Naming one end of a move saves the other too.
-    gone = [path for path in unsaved if not project.files.exists(path)]
-    new = [path for path in unsaved if path not in gone and project.repo.blob("HEAD", path) is None] if gone else []
-    moves = {to: origin for to, origin in _moves(recording, gone, new).items() if to in chosen or origin in chosen}
+    # Naming either the old or the new path of a move saves both.
+    deleted = [path for path in unsaved if not project.files.exists(path)]
+    new = (
+        [path for path in unsaved if path not in deleted and project.repo.blob("HEAD", path) is None] if deleted else []
+    )
+    moves = {
+        to: origin for to, origin in _detect_moves(recording, deleted, new).items() if to in chosen or origin in chosen
+    }
     changes = [Change(to, files.read(to), origin) for to, origin in moves.items()]
     changes += files.hand_edits([path for path in chosen if path not in {*moves, *moves.values()}])
     if not changes:
@@ -42,7 +46,7 @@ def save(recording: Recording, names: Sequence[str], message: str | None, allow_
         raise ForgeError("nothing-to-save", "There are no unsaved edits" + (" in those nodes." if names else "."), hint)
     edited = listed([project.folders.node_name(change.path) for change in changes], 3)
     if moves:
-        project.listener.notice("Links to a node moved by hand are not mended; `forge check` lists any that broke.")
+        project.listener.notice("Links to a node moved by hand are not updated; `forge check` lists any that broke.")
     for change in changes:
         if change.content is not None and not is_portable(change.path):
             notice = f"{visible(change.path)} cannot be checked out on Windows. Rename it with `forge node mv`."
@@ -55,7 +59,7 @@ def save(recording: Recording, names: Sequence[str], message: str | None, allow_
 
 
 def confirm(recording: Recording, name: str, message: str | None) -> Recorded:
-    """Not a write: the node's text, and who wrote it, stay as they are."""
+    """Record that a node is still correct. Its text and authorship do not change."""
     recording.use_session()
     path = find_node(recording.project, name)
     recording.save_hand_edits([path])
@@ -74,7 +78,7 @@ def add_confirmation(recording: Recording, paths: list[str], text: str) -> None:
 
 
 def _path_or_folder(recording: Recording, name: str) -> str:
-    """A folder comes back ending in `/`."""
+    """A folder is returned with a trailing `/`."""
     project = recording.project
     try:
         return find_node(project, name, or_deleted=True)
@@ -89,16 +93,16 @@ def _path_or_folder(recording: Recording, name: str) -> str:
         raise
 
 
-def _moves(recording: Recording, gone: list[str], new: list[str]) -> dict[str, str]:
-    """Each new file that is a deleted one under another name, with that name."""
-    old_texts = {path: comparable_bytes(recording.files.recorded(path)) or [] for path in gone}
+def _detect_moves(recording: Recording, deleted: list[str], new: list[str]) -> dict[str, str]:
+    """Detect renames: map each new file that matches a deleted file to the deleted file's path."""
+    old_texts = {path: comparable_bytes(recording.files.recorded(path)) or [] for path in deleted}
     new_texts = {path: comparable_bytes(recording.project.read(path)) or [] for path in new}
-    pairs = [(old, path) for old in gone for path in new]
-    if len(pairs) > _MOST_COMPARISONS:
+    pairs = [(old, path) for old in deleted for path in new]
+    if len(pairs) > _MAX_COMPARISONS:
         pairs = [(old, path) for old, path in pairs if posixpath.basename(old) == posixpath.basename(path)]
     scored = [
         (
-            _likeness(old_texts[old], new_texts[path]),
+            _similarity(old_texts[old], new_texts[path]),
             posixpath.basename(old) == posixpath.basename(path),
             old,
             path,
@@ -106,13 +110,13 @@ def _moves(recording: Recording, gone: list[str], new: list[str]) -> dict[str, s
         for old, path in pairs
     ]
     moves: dict[str, str] = {}
-    for likeness, _, old, path in sorted(scored, reverse=True):
-        if likeness >= _LIKENESS and path not in moves and old not in moves.values():
+    for similarity, _, old, path in sorted(scored, reverse=True):
+        if similarity >= _MOVE_SIMILARITY and path not in moves and old not in moves.values():
             moves[path] = old
     return moves
 
 
-def _likeness(old: list[str], new: list[str]) -> float:
+def _similarity(old: list[str], new: list[str]) -> float:
     blocks = SequenceMatcher(None, old, new).get_matching_blocks()
     shared = sum(len(line) for block in blocks for line in old[block.a : block.a + block.size])
     return shared / max(sum(map(len, old)), sum(map(len, new)), 1)

@@ -1,4 +1,4 @@
-"""The new text of a node, given what a user asked to change in it."""
+"""Compute a node's new text from the change that a user requested."""
 
 from forge.actions.recording.turns import Recording
 from forge.formats import adr
@@ -13,7 +13,7 @@ from forge.text.names import relative, stem
 
 
 def current_text(recording: Recording, path: str) -> TextFile:
-    """A node that does not exist yet is its title alone."""
+    """A node that does not exist yet starts with only its title."""
     return recording.files.text(path) or TextFile(f"# {escape_line(stem(path))}\n")
 
 
@@ -24,14 +24,14 @@ def with_text(recording: Recording, path: str, file: TextFile, section: str | No
             return replace_body(file, text)
         changed = replace_section(file, recording.line(section, "section's heading"), text)
     old, new = ([found.title for found in Document(version).sections] for version in (file, changed))
-    if gone := [title for title in old if title not in new]:
-        notice = f"The sub-sections of “{section}” went with it ({', '.join(gone)}); `forge undo` brings them back."
+    if removed := [title for title in old if title not in new]:
+        notice = f"The sub-sections of “{section}” were removed ({', '.join(removed)}); `forge undo` restores them."
         recording.project.listener.notice(notice)
     return changed
 
 
-def retirement(recording: Recording, old: str, successor: str, title: str) -> Change:
-    """Mark a decision superseded, in its own dialect."""
+def mark_superseded(recording: Recording, old: str, successor: str, title: str) -> Change:
+    """Mark a decision superseded, in the ADR format that its file uses."""
     file = recording.files.text(old)
     if file is None:
         raise ForgeError("no-such-node", f"{old} has been deleted.", "Name a decision that exists.")

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from forge.actions import policy
-from forge.actions.nodes.text import current_text, retirement, with_text
+from forge.actions.nodes.text import current_text, mark_superseded, with_text
 from forge.actions.recording.turns import Recorded, Recording
 from forge.formats import adr
 from forge.formats.markdown.document import Document
@@ -41,7 +41,7 @@ def write_node(recording: Recording, name: str, edit: NodeEdit, message: str | N
     changes = node_changes(recording, path, edit)
     if not changes:
         hint = "Give --text, --set or --link with something new."
-        raise ForgeError("nothing-to-write", f"{path} already reads that way.", hint)
+        raise ForgeError("nothing-to-write", f"{path} already has that content.", hint)
     what = recording.project.folders.node_name(path) + (f" › {edit.section}" if edit.section else "")
     items = [*edit.fields.items(), *edit.links]
     settings = ", ".join(
@@ -55,14 +55,16 @@ def write_node(recording: Recording, name: str, edit: NodeEdit, message: str | N
 def create_node(recording: Recording, type: str, title: str, text: str) -> Recorded:
     project = recording.project
     title, node_type = recording.line(title, "title"), one_of("type", type, PLAIN_TYPES)
-    if twin := next((node for node in project.nodes.all(node_type) if fold(node.title) == fold(title)), None):
-        raise ForgeError("already-exists", f"{twin.path} is already there.", "Edit that node, or choose another title.")
+    if duplicate := next((node for node in project.nodes.all(node_type) if fold(node.title) == fold(title)), None):
+        raise ForgeError(
+            "already-exists", f"{duplicate.path} already exists.", "Edit that node, or choose another title."
+        )
     path = free_path(project, node_type, title, set(map(fold, project.nodes.paths())))
     return write_node(recording, path, NodeEdit(text=f"# {escape_line(title)}\n\n{text}"))
 
 
 def node_changes(recording: Recording, path: str, edit: NodeEdit) -> list[Change]:
-    """What `edit` does, to be added to a turn. Unsaved edits in the same files are first recorded apart."""
+    """The file changes for `edit`, to add to a turn. Unsaved edits in the same files first get their own turn."""
     if edit.section is not None and edit.text is None:
         raise ForgeError("missing-option", "A section is named, but no text for it.", "Add --text TEXT.")
     current = current_text(recording, path)
@@ -76,7 +78,7 @@ def node_changes(recording: Recording, path: str, edit: NodeEdit) -> list[Change
     recording.save_hand_edits([path, *retired])
     return [
         Change(path, file.encode()),
-        *(retirement(recording, old, path, title) for old, title in retired.items()),
+        *(mark_superseded(recording, old, path, title) for old, title in retired.items()),
     ]
 
 
@@ -106,12 +108,12 @@ def _edited(recording: Recording, path: str, file: TextFile, edit: NodeEdit) -> 
 
 
 def _field_value(recording: Recording, key: str, value: str) -> str:
-    """Masked both as it is typed and as it is stored."""
+    """Mask secrets in both the typed form (`key=value`) and the stored form (`key: value`)."""
     return recording.clean_after(f"{key}: ", recording.clean_after(f"{key}=", value))
 
 
 def _merged(recording: Recording, path: str, current: TextFile, edit: NodeEdit) -> TextFile:
-    """Make the edit on the text it was meant for, then carry it over what has been written since."""
+    """Apply the edit to the revision it was based on, then merge the result with later changes."""
     base = text_with_hash(recording.project, path, edit.base or "") if recording.files.read(path) else None
     merged = carry(base.lines, _edited(recording, path, base, edit).lines, current) if base else None
     if merged is None:
@@ -122,7 +124,7 @@ def _merged(recording: Recording, path: str, current: TextFile, edit: NodeEdit) 
 
 
 def _replaced_by(recording: Recording, path: str, file: TextFile, edit: NodeEdit) -> dict[str, str]:
-    """The decisions retired by accepting this one or linking it to them, each with this one's title."""
+    """The decisions superseded by accepting this decision or linking it to them, each mapped to this one's title."""
     project = recording.project
     linked = [target for relation, target in edit.links if field_name(relation) == "supersedes"]
     if project.folders.type_of(path) != DECISION or not (linked or "status" in map(field_name, edit.fields)):

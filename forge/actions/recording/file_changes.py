@@ -1,4 +1,4 @@
-"""The files that gathered turns change, and the record of each change."""
+"""The file changes of the turns in one commit."""
 
 from collections.abc import Sequence
 
@@ -21,14 +21,14 @@ class FileChanges:
         self._project = project
         self.allow_secrets = False
         self.contents: dict[str, bytes | None] = {}
-        self.seen: dict[str, bytes | None] = {}  # what was on disk, to notice an editor saving meanwhile
+        self.seen: dict[str, bytes | None] = {}  # contents read from disk, to detect a concurrent save in an editor
         self.executable: set[str] = set()
         self.nodes: dict[str, Node] = {}
         self._last_turns: dict[str, str] = {}
         self._committed: dict[str, bytes | None] = {}
 
     def read(self, path: str) -> bytes | None:
-        """The file as the turns gathered so far leave it."""
+        """The file's content after the turns added so far."""
         if path not in self.seen:
             self.seen[path] = self._project.read(path)
         return self.contents.get(path, self.seen[path])
@@ -38,7 +38,7 @@ class FileChanges:
         return None if data is None else TextFile.named(path, data)
 
     def recorded(self, path: str) -> bytes | None:
-        """The text that the next write starts from: without unsaved edits."""
+        """The text that the next write starts from, excluding unsaved edits."""
         if path in self.contents:
             return self.contents[path]
         if path not in self._committed:
@@ -87,7 +87,7 @@ class FileChanges:
         if not self._is_node(change):
             return Write(change.path, fingerprint(start), fingerprint(change.content), prev, change.moved_from)
         new_lines = comparable_bytes(change.content)
-        # Old bytes that were no text count as no file.
+        # If the old content was not text, treat the file as new.
         hashes = (None if lines is None else fingerprint(start), fingerprint(change.content))
         masked = (None if lines is None else hash_lines(lines), None if new_lines is None else hash_lines(new_lines))
         diff = make_diff(lines or [], new_lines or [])
@@ -99,7 +99,7 @@ class FileChanges:
         if self._project.folders.in_sessions(path) and self._project.is_record(path):
             raise ForgeError(
                 "outside-workspace",
-                f"{path} is among the Sessions, which only turns write.",
+                f"{path} is in the Sessions folder and cannot be written directly.",
                 "Name another file.",
             )
         if change.content is None or (not self._is_node(change) and comparable_bytes(change.content) is None):
@@ -113,10 +113,10 @@ class FileChanges:
                 raise ForgeError(problem.code, f"{path}:{problem.line} has an unresolved merge conflict.", hint)
         if not self.allow_secrets and (number := first_new_secret(text, start)):
             hint = "Remove it; or, if it is harmless, run `forge save --allow-secrets`."
-            raise ForgeError("secret", f"{path}:{number} looks like a secret, and Git never forgets.", hint)
+            raise ForgeError("secret", f"{path}:{number} looks like a secret, and Git history is permanent.", hint)
 
     def _is_left_by_uncommitted_turn(self, path: str) -> bool:
-        """After `git reset --soft`, a turn's text is not in HEAD, and yet it is nobody's hand edit."""
+        """After `git reset --soft`, a turn's text is not in HEAD, but it is not a hand edit either."""
         provenance = self._project.provenance(path)
         result = fingerprint(self.read(path))
         heads = (provenance.writes[key] for key in provenance.heads)

@@ -32,44 +32,44 @@ _SESSION_NAMES = "/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]-*-????.md"
 
 
 def setup_files(project: Project) -> dict[str, bytes | None]:
-    settings = recorded_folders(project)
+    settings = shared_folder_settings(project)
     return _union_attributes(project) | ({TEAM_FILE: settings.encode()} if settings else {})
 
 
-def recorded_folders(project: Project) -> TextFile | None:
-    """`forge.toml` saying that the Ontology's folder is shared, if Forge has just found that out."""
+def shared_folder_settings(project: Project) -> TextFile | None:
+    """`forge.toml` updated to mark the Ontology's folder as shared, if Forge has just detected that. Otherwise None."""
     if not project.settings.only_type_folders or team_settings(project.read(TEAM_FILE)).only_type_folders:
         return None
-    _tell_shared(project, project.folders.ontology)
+    _notify_shared_folder(project, project.folders.ontology)
     return with_settings(project.text(TEAM_FILE), "folders", {"only_type_folders": True})
 
 
-def _tell_shared(project: Project, folder: str) -> None:
-    message = f"{folder}/ also holds files that are not Forge's. They are left alone."
+def _notify_shared_folder(project: Project, folder: str) -> None:
+    message = f"{folder}/ also contains files that are not Forge's. They are left alone."
     project.listener.notice(f"{message} To give Forge a folder of its own, set [folders] in {TEAM_FILE}.")
 
 
 def with_settings(file: TextFile | None, table_name: str, values: Mapping[str, object]) -> TextFile:
-    """Set values in one table of `forge.toml`, keeping its comments. A list is added to the one that is there."""
+    """Set values in one table of `forge.toml`, keeping its comments. A list is appended to the existing list."""
     import tomlkit
 
     file = file or TextFile(STARTER_SETTINGS)
     document = tomlkit.parse(file.text)
-    table = document.setdefault(_spelling(document, table_name), tomlkit.table())
+    table = document.setdefault(_existing_key(document, table_name), tomlkit.table())
     for key, value in values.items():
         if isinstance(value, list):
-            table.setdefault(_spelling(table, key), tomlkit.array()).extend(value)
+            table.setdefault(_existing_key(table, key), tomlkit.array()).extend(value)
         else:
-            table[_spelling(table, key)] = value
+            table[_existing_key(table, key)] = value
     return rewrite(file, split_lines(tomlkit.dumps(document)))
 
 
-def _spelling(table: Any, key: str) -> str:
+def _existing_key(table: Any, key: str) -> str:
     return next((name for name in table if field_name(name) == key), key)
 
 
 def _union_attributes(project: Project) -> dict[str, bytes | None]:
-    """The file that has Git merge Sessions by keeping both sides, if it does not say so yet."""
+    """The `.gitattributes` change that makes Git merge Sessions by keeping both sides, if the rule is missing."""
     folder = project.folders.sessions
     path = f"{folder}/.gitattributes"
     file = project.text(path) or TextFile()
@@ -80,5 +80,5 @@ def _union_attributes(project: Project) -> dict[str, bytes | None]:
         project.listener.notice(f"Commit {TEAM_FILE}, or other clones will not find these folders.")
     names = (f"{folder}/{name}" for name in project.files.names_in(folder))
     if is_shared := not all(is_markdown(other) and turn_ids(project.read(other) or b"") for other in names):
-        _tell_shared(project, folder)
+        _notify_shared_folder(project, folder)
     return {path: file.append([UNION_COMMENT, f"{_SESSION_NAMES if is_shared else '*.md'} {_UNION}"]).encode()}

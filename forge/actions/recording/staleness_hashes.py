@@ -1,4 +1,4 @@
-"""What a turn notes of the things a node rests on, so that `check` can tell later whether they changed."""
+"""The hashes of a node's dependencies that a turn records, so that `check` can later detect changes to them."""
 
 from collections.abc import Mapping
 
@@ -21,9 +21,9 @@ def bases_of(
     staged: dict[str, Node],
     is_decision: bool,
 ) -> dict[str, Basis]:
-    """`written` holds each node's old and new bytes; the new nodes join `staged`.
+    """`written` has each node's old and new bytes. The new nodes are added to `staged`.
 
-    New words vouch for all that the node rests on. A change of fields alone vouches only for the links it adds.
+    Changing a node's text confirms all its dependencies. Changing only its fields confirms only the added links.
     """
     staged.update((path, _parsed(project, path, new)) for path, (_, new) in written.items())
     staleness = Staleness(project)

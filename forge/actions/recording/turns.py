@@ -1,4 +1,4 @@
-"""Turns being gathered for one commit. Nothing touches the tree until `commit`."""
+"""Collect the turns for one commit. The working tree is not changed until `commit`."""
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
@@ -59,7 +59,7 @@ class Recording:
 
     @property
     def session(self) -> Session:
-        """The Session being written to, without the turns gathered here."""
+        """The Session being written to, without the turns added to this recording."""
         return with_undos(self.project, self._target or self._open_session()).session
 
     def redirect(self, session: str | None) -> None:
@@ -68,7 +68,7 @@ class Recording:
         self._sets_current = False
 
     def use_session(self, *, any_status: bool = False, or_start: str | None = None) -> Session:
-        """Settle which Session takes the turns. With `or_start`, one with that title starts if there is none."""
+        """Choose the Session to write to. If there is none and `or_start` is given, start one with that title."""
         self._open_session(any_status, or_start)
         return self.session
 
@@ -92,7 +92,7 @@ class Recording:
             )
             raise ForgeError(f"session-{status}", f"The Session “{one_line(session.title, 80)}” is {status}.", hint)
         if conflict := next((problem for problem in session.problems if problem.code == "conflict-markers"), None):
-            hint = "Delete the three marker lines and keep both sides: every turn is wanted."
+            hint = "Delete the three marker lines and keep the turns from both sides."
             raise ForgeError(conflict.code, f"{session.path}:{conflict.line} has an unresolved merge conflict.", hint)
         self._target = found
         return found
@@ -112,14 +112,14 @@ class Recording:
         return self._target.session
 
     def import_into(self, session_id: str, title: str, at: str) -> Session:
-        """Use the Session with this derived id, or start it as any clone would. It does not become the current one."""
+        """Use the Session with this derived id, or start it identically in every clone. It is not made current."""
         self.redirect(session_id)
         if self.project.sessions.get(session_id):
             return self.use_session(any_status=True)
         title = self.line(title, "title")
         path = _session_path(self.project, session_id, title, at)
         if self.project.files.exists(path):
-            raise ForgeError("unreadable", f"{path} is in the way, and is no Session.", "Restore it, or remove it.")
+            raise ForgeError("unreadable", f"{path} already exists and is not a Session.", "Restore it, or remove it.")
         self._target = SessionFile(Session(session_id, title, at, path), TextFile())
         self.add(
             TurnKind.START,
@@ -131,14 +131,14 @@ class Recording:
         return self._target.session
 
     def clean(self, text: str, what: str = "text") -> str:
-        """Typed text as it may be stored: within the limit, and with secrets masked."""
+        """Prepare user text for storage: check its encoding and size, and mask secrets."""
         try:
             size = len(text.encode())
         except UnicodeEncodeError:
-            hint = "Set the terminal to UTF-8, or convert the text from GBK or whatever it is in."
+            hint = "Set the terminal to UTF-8, or convert the text from its current encoding, such as GBK."
             raise ForgeError("bad-encoding", f"The {what} is not valid UTF-8.", hint) from None
         if size > limits.TURN_TEXT_BYTES:
-            message = f"The {what} is past the limit of {limits.TURN_TEXT_BYTES // limits.MIB} MiB for one turn."
+            message = f"The {what} is over the limit of {limits.TURN_TEXT_BYTES // limits.MIB} MiB for one turn."
             raise ForgeError("too-large", message, "Split it, or keep it in a file and link to that.")
         return self.masked(text)
 
@@ -150,10 +150,10 @@ class Recording:
             )
         return masked
 
-    def clean_after(self, lead: str, text: str) -> str:
-        """`text` as it may be stored after `lead`, since it is `password: ` that makes what follows a secret."""
-        masked = self.clean(lead + text)
-        return masked.removeprefix(lead) if masked.startswith(lead) else MASK
+    def clean_after(self, prefix: str, text: str) -> str:
+        """Clean `text` as if it followed `prefix`, because a prefix such as `password: ` marks it as a secret."""
+        masked = self.clean(prefix + text)
+        return masked.removeprefix(prefix) if masked.startswith(prefix) else MASK
 
     def filled(self, text: str, what: str = "text") -> str:
         if not text.strip():
@@ -161,9 +161,9 @@ class Recording:
         return self.clean(text, what)
 
     def line(self, text: str, what: str) -> str:
-        line = self.masked(one_line(self.filled(text, what)))  # joining the words can make a secret of them
+        line = self.masked(one_line(self.filled(text, what)))  # joining lines can produce a secret
         if len(line) > _TITLE_LENGTH:
-            raise ForgeError("too-large", f"The {what} is past the limit of {_TITLE_LENGTH} characters.", "Shorten it.")
+            raise ForgeError("too-large", f"The {what} is over the limit of {_TITLE_LENGTH} characters.", "Shorten it.")
         return line
 
     def add(
@@ -177,7 +177,7 @@ class Recording:
         at: str | None = None,
         turn_id: str | None = None,
     ) -> Turn:
-        """Gather a turn. It takes any unsaved edit in the files it changes, unless `save_hand_edits` came first."""
+        """Add a turn. It includes unsaved edits in the files it changes, unless `save_hand_edits` was called first."""
         after = (self.turns[-1].id,) if self.turns else (self._target or self._open_session()).session.heads
         actor = actor or self.actor
         name = one_line(redact(one_line(actor.name)), _TITLE_LENGTH)
@@ -208,18 +208,18 @@ class Recording:
         if edits := self.files.hand_edits(paths):
             names = ", ".join(change.path for change in edits)
             self.add(TurnKind.SAVE, f"Edited {names} by hand", changes=edits, actor=Actor(self.user))
-            self.project.listener.notice(f"Your unsaved edit in {names} goes on record first, as a turn of your own.")
+            self.project.listener.notice(f"Your unsaved edit in {names} is recorded first, as your own turn.")
 
     def commit(self, summary: str) -> Recorded:
-        """Commit every turn gathered. The result names the last."""
+        """Commit all the added turns. The result refers to the last one."""
         assert self._target and self.turns
         repo, last = self.project.repo, self.turns[-1]
         old_file = self._target.file
         file, session = append_turns(old_file, self._target.session, self.turns, lambda: self.project.sessions.undos())
         content = file.encode()
         if len(content) > limits.SESSION_BYTES:
-            message = f"The Session would pass the limit of {limits.SESSION_BYTES // limits.MIB} MiB."
-            raise ForgeError("too-large", message, "Go on in a new one: `forge session new TITLE`.")
+            message = f"The Session would exceed the limit of {limits.SESSION_BYTES // limits.MIB} MiB."
+            raise ForgeError("too-large", message, "Continue in a new Session: `forge session new TITLE`.")
         staged = self.files if "files" in self.__dict__ else None
         files = (staged.contents if staged else {}) | setup_files(self.project) | {session.path: content}
         read = (staged.seen if staged else {}) | {session.path: old_file.encode() if old_file.raw else None}
@@ -245,7 +245,7 @@ class Recording:
         if self._sets_current:
             try:
                 state.remember(repo, branch, state.Remembered(session.id, session.path))
-            except OSError as error:  # the turn has landed, so this is no failure
+            except OSError as error:  # the turn is already committed, so this is not a failure
                 self.project.listener.notice(f"The Session could not be made the current one: {error.strerror}.")
         return Recorded(session.id, session.title, last.id, commit, [write.path for write in last.writes])
 
@@ -257,7 +257,7 @@ def commit_without_turn(
     read: Mapping[str, bytes | None],
     vetted: Collection[str] = (),
 ) -> str | None:
-    """For set-up and imports, which belong to no Session. None if there are no files."""
+    """Commit files for setup and imports, which belong to no Session. Return None if there are no files."""
     if not files:
         return None
     message, sign_off = commit_message(summary), project.settings.sign_off

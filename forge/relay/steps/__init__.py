@@ -1,1 +1,1 @@
-"""One module for each kind of step. Taking a step records its turns, or raises `Stop`."""
+"""One module for each kind of step. Executing a step records its turns, or raises `Stop`."""

@@ -1,4 +1,4 @@
-"""A person's step: approving or rejecting the plan."""
+"""The approval step: a person approves or rejects the plan."""
 
 import shlex
 
@@ -9,14 +9,14 @@ from forge.queries.status import unsaved_nodes
 from forge.relay import gates
 from forge.relay.agent_calls import listed
 from forge.relay.driver import Attempt, Stop
-from forge.relay.plan_nodes import plan_nodes, settle_proposals
+from forge.relay.plan_nodes import plan_nodes, set_proposal_status
 from forge.text.display import one_line
 from forge.text.redaction import redact
 
 
 def await_approval(attempt: Attempt) -> None:
-    steps = attempt.drive.workflow.gates
-    if attempt.drive.yes:
+    steps = attempt.driver.workflow.gates
+    if attempt.driver.yes:
         attempt.client.read(lambda project: gates.allow(project, steps, None))
         give_verdict(attempt, "approved", None, "Approved in advance, with --yes")
         return
@@ -27,16 +27,16 @@ def await_approval(attempt: Attempt) -> None:
     raise Stop("waiting", reason, hint, detail=detail, waits_for="approval", gates=commands)
 
 
-def give_verdict(attempt: Attempt, verdict: str, message: str | None, otherwise: str = "Approved") -> None:
-    def gather(recording: Recording) -> None:
-        changes = settle_proposals(recording, attempt.run, "accepted" if verdict == "approved" else "rejected")
+def give_verdict(attempt: Attempt, verdict: str, message: str | None, default_message: str = "Approved") -> None:
+    def add_turns(recording: Recording) -> None:
+        changes = set_proposal_status(recording, attempt.run, "accepted" if verdict == "approved" else "rejected")
         retired = [change.path for change in changes if change.path not in attempt.run.nodes]
         data = in_step(attempt.keys, ApprovalData(verdict=verdict, worded=bool(message)))
         if retired:
             data["supersedes"] = retired
-        recording.add(TurnKind.APPROVAL, message or otherwise, data, changes)
+        recording.add(TurnKind.APPROVAL, message or default_message, data, changes)
         is_edited = any(turn.kind in (TurnKind.SAVE, TurnKind.WRITE) for turn in (*attempt.run.since, *recording.turns))
-        if verdict == "approved" and is_edited:  # else an edited story would leave the approved design stale
+        if verdict == "approved" and is_edited:  # otherwise an edited story would leave the approved design stale
             paths = [node.path for node in plan_nodes(recording.project, attempt.run) if node.type != "UserStory"]
             add_confirmation(recording, paths, "The plan holds as edited")
         if others := [path for path in unsaved_nodes(recording.project) if path not in recording.files.contents]:
@@ -45,4 +45,4 @@ def give_verdict(attempt: Attempt, verdict: str, message: str | None, otherwise:
             )
 
     summary = verdict.capitalize() + (f": {one_line(redact(message), 200)}" if message else "")
-    attempt.finish(verdict, summary, first=gather)
+    attempt.finish(verdict, summary, first=add_turns)

@@ -1,4 +1,4 @@
-"""The Architect's step: design nodes, risks and proposed decisions, recorded whole or not at all."""
+"""The Architect's step: design nodes, risks and proposed decisions, recorded completely or not at all."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ from forge.model.session import Actor, Change
 from forge.model.turn_data import AgentData, TurnKind, in_step
 from forge.queries.checks.conflicts import conflicts_with
 from forge.queries.node_lookup import find_node, free_path, new_node_path
-from forge.relay.agent_calls import consult, give_up, note_straying
+from forge.relay.agent_calls import consult, note_read_only_violation, record_failure
 from forge.relay.driver import Attempt
 from forge.relay.plan_nodes import plan_nodes, withdraw_draft
 from forge.relay.replies import Plan, PlannedDecision, read_plan
@@ -27,8 +27,8 @@ from forge.text.escaping import escape_line
 from forge.text.file import TextFile, split_lines
 from forge.text.names import fold, is_chinese, stem, without_suffix
 
-# The refusals that another reply can mend. Any other is about the workspace.
-_ABOUT_THE_REPLY = (
+# Errors that a different reply can fix. Any other error is a problem with the workspace.
+_REPLY_ERRORS = (
     *("no-such-node", "ambiguous-node", "not-a-decision", "already-superseded", "ambiguous-section"),
     *("bad-value", "bad-name", "outside-workspace", "too-large", "empty-text", "conflict-markers"),
 )
@@ -36,37 +36,37 @@ _ADVICE = "Choose otherwise; or, if that decision no longer holds, name its path
 
 
 def write_design(attempt: Attempt) -> None:
-    heard: set[str] = set()
+    reported: set[str] = set()
 
-    def rehearse(plan: Plan) -> None:
+    def dry_run(plan: Plan) -> None:
         quiet = attempt.client._replace(listener=Listener())
         architect = replace(quiet.caller, name="architect", agent=True)
         try:
-            clashes = quiet.read(lambda project: _try_plan(Recording(project, architect), attempt, plan))
+            conflicts = quiet.read(lambda project: _try_plan(Recording(project, architect), attempt, plan))
         except ForgeError:
-            return  # recording it will say what is wrong with the workspace, and keep the reply
-        # A new node has no decisions yet, so the guard alone would let any rejected option through on one.
-        if unheard := [clash for clash in clashes if clash not in heard]:
-            heard.update(unheard)
-            raise BadReply(f"{' '.join(unheard)} {_ADVICE} If it is about something else, say so in `because`.")
+            return  # the real recording will report the workspace problem and keep the reply
+        # A new node has no decisions yet, so the guard alone would allow any rejected option on it.
+        if unreported := [message for message in conflicts if message not in reported]:
+            reported.update(unreported)
+            raise BadReply(f"{' '.join(unreported)} {_ADVICE} If it is about something else, say so in `because`.")
 
-    plan, receipt = consult(attempt, "architect", "architect", read_plan, rehearse)
+    plan, receipt = consult(attempt, "architect", "architect", read_plan, dry_run)
     if plan is None:
-        give_up(attempt, receipt)
+        record_failure(attempt, receipt)
         return
 
-    def gather(recording: Recording) -> None:
-        note_straying(recording, attempt, receipt)
+    def add_turns(recording: Recording) -> None:
+        note_read_only_violation(recording, attempt, receipt)
         recording.actor = Actor("architect", agent=True)
         if attempt.step.writes:
-            for clash in _try_plan(recording, attempt, plan):
-                attempt.note(recording, clash, "rejected-elsewhere", "workflow", "warning")
+            for message in _try_plan(recording, attempt, plan):
+                attempt.note(recording, message, "rejected-elsewhere", "workflow", "warning")
         else:
             recording.add(TurnKind.AGENT, _plan_text(plan), in_step(attempt.keys, AgentData(read_only=True)))
 
     counts = {"decision": len(plan.decisions), "node": len({n.path for n in plan.nodes}), "risk": len(plan.risks)}
     summary = ", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
-    attempt.finish("done", summary, receipt["usage"], gather)
+    attempt.finish("done", summary, receipt["usage"], add_turns)
 
 
 def _try_plan(recording: Recording, attempt: Attempt, plan: Plan) -> list[str]:
@@ -75,19 +75,19 @@ def _try_plan(recording: Recording, attempt: Attempt, plan: Plan) -> list[str]:
     except ForgeError as error:
         if error.code == "contradiction":
             raise BadReply(f"{error.message.rstrip('.。')}. {_ADVICE}") from None
-        if error.code in _ABOUT_THE_REPLY:
+        if error.code in _REPLY_ERRORS:
             raise BadReply(error.message) from None
         raise
 
 
 def _add_plan(recording: Recording, attempt: Attempt, plan: Plan) -> list[str]:
-    """Gather the plan. Returns where it chooses what a decision about other nodes rejected."""
+    """Add the plan's turns. Return a message for each chosen option that a decision about other nodes rejected."""
     project = recording.project
     withdraw_draft(recording, attempt)
     stories = [node.path for node in plan_nodes(project, attempt.run) if node.type == "UserStory"]
     design = _design_files(recording, attempt, plan, stories)
-    gone = {path for path, content in recording.files.contents.items() if content is None}
-    taken = {fold(path) for path in [*project.nodes.paths(), *design] if path not in gone or path in design}
+    deleted = {path for path, content in recording.files.contents.items() if content is None}
+    taken = {fold(path) for path in [*project.nodes.paths(), *design] if path not in deleted or path in design}
     risks = {}
     for risk in plan.risks:
         title = recording.clean(risk.title)
@@ -100,23 +100,23 @@ def _add_plan(recording: Recording, attempt: Attempt, plan: Plan) -> list[str]:
         recording.add(
             TurnKind.AGENT, "\n".join(f"- {project.folders.node_name(path)}" for path in written), attempt.keys, changes
         )
-    shaped = [path for path in design if project.folders.type_of(path) != "Risk"]
-    clashes = []
+    affected = [path for path in design if project.folders.type_of(path) != "Risk"]
+    conflicts = []
     for decision in plan.decisions:
         proposal = NewDecision(
             *(decision.title, decision.because, decision.chose, decision.over, decision.supersedes),
             status="proposed",
-            nodes=shaped or stories,
+            nodes=affected or stories,
             implements=stories,
         )
         add_decision(recording, proposal, attempt.keys)
         replaced = [find_node(project, name) for name in decision.supersedes]
-        clashes += [
+        conflicts += [
             f"“{decision.title}” chooses {decision.chose}, though {conflict.describe()}"
             for conflict in conflicts_with(project, decision.chose, (), ())
             if conflict.decision.path not in replaced
         ]
-    return clashes
+    return conflicts
 
 
 def _design_files(recording: Recording, attempt: Attempt, plan: Plan, stories: list[str]) -> dict[str, TextFile]:
@@ -126,8 +126,8 @@ def _design_files(recording: Recording, attempt: Attempt, plan: Plan, stories: l
         file = with_text(
             recording, path, files.get(path) or current_text(recording, path), node.section, _body(node.text)
         )
-        served = [_story(recording, name, stories) for name in node.implements] or stories
-        files[path] = _linked(recording, attempt, path, file, "implements", served)
+        implemented = [_story(recording, name, stories) for name in node.implements] or stories
+        files[path] = _linked(recording, attempt, path, file, "implements", implemented)
     for path, file in files.items():
         if plan.decisions and is_chinese(file.raw) and not Document(file).sections_named(*DECISIONS_HEADINGS):
             files[path] = replace_section(file, DECISIONS_HEADINGS[-1], "")
@@ -152,11 +152,11 @@ def _body(text: str) -> str:
 
 
 def _story(recording: Recording, name: str, stories: list[str]) -> str:
-    """By path or title: one of this run's if it can be, else an older one."""
+    """Find a story by path or title. Prefer this run's stories to older ones."""
     catalog, node_name = recording.project.nodes, recording.project.folders.node_name
-    wanted = fold(without_suffix(node_name(name.strip())))
+    query = fold(without_suffix(node_name(name.strip())))
     for node in sorted(catalog.all("UserStory"), key=lambda node: node.path not in stories):
-        if wanted in map(fold, (without_suffix(node_name(node.path)), stem(node.path), node.title)):
+        if query in map(fold, (without_suffix(node_name(node.path)), stem(node.path), node.title)):
             return node.path
     if not stories:  # a read-only PM's stories have no nodes
         return ""
@@ -166,7 +166,7 @@ def _story(recording: Recording, name: str, stories: list[str]) -> str:
 def _linked(
     recording: Recording, attempt: Attempt, path: str, file: TextFile, relation: str, targets: Sequence[str]
 ) -> TextFile:
-    """With `targets` added to the relation, and without any node that this run has withdrawn."""
+    """Add `targets` to the file's relation, and remove from it any node that this run has withdrawn."""
     run, node_name = attempt.run, recording.project.folders.node_name
     withdrawn = {
         node_name(w.path) for turn in run.turns(TurnKind.AGENT) for w in turn.writes if w.path not in run.nodes

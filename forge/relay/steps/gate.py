@@ -1,4 +1,4 @@
-"""A gate's step: the team's command, on a fresh checkout with the unlanded code."""
+"""The gate step: run the team's command on a fresh checkout with the pending code."""
 
 import os
 import shlex
@@ -15,33 +15,33 @@ _CANNOT_START = 127  # as a shell reports it
 
 def check(attempt: Attempt) -> None:
     run, step = attempt.run, attempt.step
-    ((_, command),) = gates.ready_gates(attempt.drive, [step])
+    ((_, command),) = gates.ready_gates(attempt.driver, [step])
     line = shlex.join(command)
     attempt.begin(line)
-    with pending_code.checkout(attempt.client.repo, run) as (scratch, is_whole):
-        verdict = _judge(attempt, command, scratch.folder) if is_whole else None
+    with pending_code.checkout(attempt.client.repo, run) as (scratch, is_applied):
+        verdict = _run_gate(attempt, command, scratch.folder) if is_applied else None
     exit_code, output = verdict or (None, "")
     if verdict is None:
-        fault, summary = "work-lost", "The code conflicts with later commits, or is not in this clone"
+        failure, summary = "work-lost", "The code conflicts with later commits, or is not in this clone"
     elif exit_code is None:
-        fault, summary = "timeout", f"`{line}` ran out of time"
+        failure, summary = "timeout", f"`{line}` ran out of time"
     elif exit_code:
-        fault, summary = "gate-failure", f"`{line}` failed with exit code {exit_code}"
+        failure, summary = "gate-failure", f"`{line}` failed with exit code {exit_code}"
     elif run.work and not run.work.data.get("files") and not run.turns(TurnKind.CODE):
-        fault, summary = "no-change", f"`{line}` passed, but the code agent changed no files"
+        failure, summary = "no-change", f"`{line}` passed, but the code agent changed no files"
     else:
-        fault, summary = "", f"`{line}` passed"
+        failure, summary = "", f"`{line}` passed"
 
-    def gather(recording: Recording) -> None:
-        if fault:
-            attempt.note(recording, f"The {step.gate} gate: {summary}", fault, "gates")
+    def add_turns(recording: Recording) -> None:
+        if failure:
+            attempt.note(recording, f"The {step.gate} gate: {summary}", failure, "gates")
 
     data = StepData(command=command, exit_code=exit_code)
-    attempt.finish("fail" if fault else "pass", f"{summary}\n\n{output}".strip(), data, gather)
+    attempt.finish("fail" if failure else "pass", f"{summary}\n\n{output}".strip(), data, add_turns)
 
 
-def _judge(attempt: Attempt, command: gates.Command, folder: Path) -> gates.Verdict:
-    """A script in the repository is the agent's to provide. A missing program is not, and costs it no attempt."""
+def _run_gate(attempt: Attempt, command: gates.Command, folder: Path) -> gates.Verdict:
+    """A missing repository script fails the gate, as the agent must provide it. A missing program uses no attempt."""
     try:
         return gates.run_gate(attempt.client.repo, attempt.step, command, folder)
     except ForgeError as error:

@@ -1,4 +1,4 @@
-"""The last step: the ADRs and the PRD, then the pull request. Every part can be repeated without doubling."""
+"""The last step: write the ADRs and the PRD, then open the pull request. Repeating it creates no duplicates."""
 
 import shlex
 from collections.abc import Callable
@@ -35,21 +35,21 @@ _PRIORITIES = ("high", "medium", "low")
 def publish(attempt: Attempt) -> None:
     relay = replace(attempt.client.caller, name=RELAY.name, agent=RELAY.agent)
     run, client = attempt.run, attempt.client._replace(caller=relay)
-    drive = replace(attempt.drive, client=client)
-    pushes = drive.opens_pr and bool(remotes.names(client.repo))
+    driver = replace(attempt.driver, client=client)
+    pushes = driver.opens_pr and bool(remotes.names(client.repo))
     attempt.begin("documents, then the push" if pushes else "documents")
     types = client.read(lambda project: {node.type for node, _ in session_nodes(project, run.session)})
     if DECISION in types:
-        _write_document(drive, write_adrs)
+        _write_document(driver, write_adrs)
     if types:
-        _write_document(drive, write_prd)
-    drive.write(lambda recording: set_status(recording, "shipped", on_merge=True))
+        _write_document(driver, write_prd)
+    driver.write(lambda recording: set_status(recording, "shipped", on_merge=True))
     if not pushes:
-        attempt.finish("done", f"Ready on {drive.branch}")
+        attempt.finish("done", f"Ready on {driver.branch}")
     elif url := _propose(client, run):
         attempt.finish("done", f"Opened {url}", {"pushed": True, "pull_request": url})
     else:
-        attempt.finish("done", f"Pushed {drive.branch}", {"pushed": True})
+        attempt.finish("done", f"Pushed {driver.branch}", {"pushed": True})
 
 
 def _propose(client: Client, run: Run) -> str | None:
@@ -60,13 +60,13 @@ def _propose(client: Client, run: Run) -> str | None:
         raise ForgeError(error.code, error.message, f"{error.hint} Or end here with `forge run --no-pr`.") from None
 
 
-def _write_document(drive: Driver, write: Callable[[Recording], object]) -> None:
+def _write_document(driver: Driver, write: Callable[[Recording], object]) -> None:
     try:
-        drive.write(write)
+        driver.write(write)
     except ForgeError as error:
         if error.code != "changed-by-hand":
             raise
-        drive.client.listener.notice(error.message)
+        driver.client.listener.notice(error.message)
 
 
 def pull_request_body(project: Project, run: Run) -> str:
@@ -88,7 +88,9 @@ def pull_request_body(project: Project, run: Run) -> str:
             t for t in run.turns(TurnKind.APPROVAL) if t.data.get("verdict") != "rejected" and "gates" not in t.data
         ],
         "warnings": [
-            turn.text for turn in run.turns(TurnKind.NOTE) if turn.data.get("area") == "security" or _is_clash(turn)
+            turn.text
+            for turn in run.turns(TurnKind.NOTE)
+            if turn.data.get("area") == "security" or _is_conflict_note(turn)
         ],
         "documents": [artifact for artifact in session.artifacts if artifact.kind in ("prd", "adr")],
         "session": session,
@@ -98,7 +100,7 @@ def pull_request_body(project: Project, run: Run) -> str:
     return redact(render_from(project, "templates", "forge.relay", "pull-request.md.j2", values, escaping=True))
 
 
-def _is_clash(note: Turn) -> bool:
+def _is_conflict_note(note: Turn) -> bool:
     return "class:rejected-elsewhere" in note.data.get("evidence", [])
 
 

@@ -8,22 +8,22 @@ from forge.model.errors import ForgeError
 from forge.model.session import Actor, Turn
 from forge.model.turn_data import AgentData, ReplyProof, ReviewQuorum, StepData, TurnKind, in_step
 from forge.relay import agent_calls
-from forge.relay.driver import GO_ON, Attempt, Stop
+from forge.relay.driver import RETRY_HINT, Attempt, Stop
 from forge.relay.replies import read_review
 from forge.relay.run_state import Run
 from forge.relay.workflows.model import Step
 
 
 def verified_replies(run: Run, step: Step, attempt: int) -> dict[str, Turn]:
-    """Each eligible reviewer's first reply to this very attempt, if its hashes and times are on record."""
+    """Each eligible reviewer's first reply to this attempt, if its hashes and times are recorded."""
     replies: dict[str, Turn] = {}
     for turn in run.turns(TurnKind.AGENT, step=step.id):
         reviewer = turn.data.get("reviewer", "")
         data = turn.data
         hashes = (data.get("request_sha256", ""), data.get("reply_sha256", ""))
-        is_proven = all(re.fullmatch("[0-9a-f]{64}", digest) for digest in hashes)
-        is_whole = data.get("verdict") in ("pass", "fail") and data.get("requested_at") and data.get("replied_at")
-        if reviewer in step.reviewers and turn.data.get("attempt") == attempt and is_proven and is_whole:
+        has_hashes = all(re.fullmatch("[0-9a-f]{64}", digest) for digest in hashes)
+        is_complete = data.get("verdict") in ("pass", "fail") and data.get("requested_at") and data.get("replied_at")
+        if reviewer in step.reviewers and turn.data.get("attempt") == attempt and has_hashes and is_complete:
             replies.setdefault(reviewer, turn)
     return replies
 
@@ -53,18 +53,18 @@ def review(attempt: Attempt) -> None:
         verified=[cast(ReplyProof, {k: t.data.get(k) for k in ReplyProof.__annotations__}) for t in replies.values()],
     )
 
-    def gather(recording: Recording) -> None:
+    def add_turns(recording: Recording) -> None:
         if lowered:
             attempt.note(recording, summary, "review-degraded", "workflow", "warning")
         if objecting:
             attempt.note(recording, f"The review: {summary}", "review-failure", "implementation")
 
     data = StepData(review=record, findings=findings)
-    attempt.finish("fail" if objecting else "pass", "\n\n".join([summary, *findings]), data, gather)
+    attempt.finish("fail" if objecting else "pass", "\n\n".join([summary, *findings]), data, add_turns)
 
 
 def _lowered_minimum(attempt: Attempt) -> int | None:
-    """Only if the workflow declares one, and a person approved it for this attempt, with a reason."""
+    """The degraded minimum, if the workflow declares one and a person approved it for this attempt with a reason."""
     approvals = attempt.run.turns(TurnKind.APPROVAL, step=attempt.step.id)
     is_approved = any(
         turn.data.get("verdict") == "degraded" and turn.data.get("attempt") == attempt.number
@@ -75,7 +75,7 @@ def _lowered_minimum(attempt: Attempt) -> int | None:
 
 
 def _ask(attempt: Attempt, reviewer: str) -> Turn | str:
-    """The reply's turn, committed at once so that it is never asked for again; or why there is none."""
+    """Return the reply's turn, or the reason there is no reply. Commit at once, to avoid asking again."""
     try:
         reply, receipt = agent_calls.consult(attempt, "reviewer", reviewer, read_review)
     except ForgeError as error:
@@ -84,7 +84,7 @@ def _ask(attempt: Attempt, reviewer: str) -> Turn | str:
         return error.message
 
     def record(recording: Recording) -> Turn | str:
-        agent_calls.note_straying(recording, attempt, receipt)
+        agent_calls.note_read_only_violation(recording, attempt, receipt)
         if reply is None:
             agent_calls.note_failure(recording, attempt, receipt, with_usage=True)
             recording.commit(f"{attempt.step.id}: no reply from {reviewer}")
@@ -98,7 +98,7 @@ def _ask(attempt: Attempt, reviewer: str) -> Turn | str:
         recording.commit(f"{attempt.step.id}: {reply.verdict} from {reviewer}")
         return turn
 
-    outcome = attempt.drive.write(record)
+    outcome = attempt.driver.write(record)
     agent_calls.forget_receipt(attempt.client.repo)
     return outcome
 
@@ -110,4 +110,4 @@ def _no_quorum(step: Step, count: int, absent: dict[str, str]) -> Stop:
     if step.degraded_minimum and count >= step.degraded_minimum:
         hint = "`forge run` asks the others again. To go on without them: `forge approve --degrade -m REASON`."
         return Stop("waiting", reason, hint, field=field, detail=detail, waits_for="quorum")
-    return Stop("failed", reason, f"Mend the other reviewers. {GO_ON}", field=field, detail=detail, resumable=True)
+    return Stop("failed", reason, f"Mend the other reviewers. {RETRY_HINT}", field=field, detail=detail, resumable=True)

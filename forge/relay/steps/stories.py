@@ -6,7 +6,7 @@ from forge.actions.recording.turns import Recording
 from forge.model.session import Actor, Change
 from forge.model.turn_data import AgentData, TurnKind, in_step
 from forge.queries.node_lookup import free_path
-from forge.relay.agent_calls import consult, give_up, note_straying
+from forge.relay.agent_calls import consult, note_read_only_violation, record_failure
 from forge.relay.agent_markdown import prose, prose_line
 from forge.relay.driver import QUESTIONS, Attempt, Stop
 from forge.relay.plan_nodes import draft_writes, withdraw_draft
@@ -25,20 +25,20 @@ def write_stories(attempt: Attempt) -> None:
         )
     reply, receipt = consult(attempt, "pm", "pm", read_stories)
     if reply is None:
-        give_up(attempt, receipt)
+        record_failure(attempt, receipt)
         return
 
-    def gather(recording: Recording) -> None:
-        note_straying(recording, attempt, receipt)
+    def add_turns(recording: Recording) -> None:
+        note_read_only_violation(recording, attempt, receipt)
         if reply.stories:
             _add_stories(recording, attempt, reply.stories)
 
     if reply.questions:
         text = "\n\n".join(["The PM has questions", *reply.questions])
-        attempt.finish(QUESTIONS, text, receipt["usage"] | {"questions": reply.questions}, gather, again=True)
+        attempt.finish(QUESTIONS, text, receipt["usage"] | {"questions": reply.questions}, add_turns, again=True)
     else:
         count = len(reply.stories)
-        attempt.finish("done", f"{count} {'story' if count == 1 else 'stories'}", receipt["usage"], gather)
+        attempt.finish("done", f"{count} {'story' if count == 1 else 'stories'}", receipt["usage"], add_turns)
 
 
 def _add_stories(recording: Recording, attempt: Attempt, stories: Collection[Story]) -> None:

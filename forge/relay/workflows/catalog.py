@@ -55,7 +55,7 @@ def load_workflow(project: Project, name: str) -> Workflow:
 
 
 def list_workflows(project: Project) -> WorkflowList:
-    """A broken file is listed with its problem, and hides no other."""
+    """A broken file is listed with its problem, and the other workflows are still listed."""
     own = _own_files(project)
     return WorkflowList([_summary(project, name, own.get(name)) for name in dict.fromkeys([*own, *TEMPLATES])])
 
@@ -65,9 +65,9 @@ def add_workflow(project: Project, name: str, template: str | None, file: tuple[
     if template and file:
         raise ForgeError("usage", "Both --template and --file are given.", "Give one of them.")
     if not re.fullmatch(NAME, name):
-        raise ForgeError("bad-name", f"“{one_line(name, 80)}” cannot name a workflow.", NAME_RULE)
+        raise ForgeError("bad-name", f"“{one_line(name, 80)}” is not a valid workflow name.", NAME_RULE)
     if taken := next((path for own, path in _own_files(project).items() if own.casefold() == name.casefold()), None):
-        raise ForgeError("already-exists", f"{taken} is already there.", "Edit it, or choose another name.")
+        raise ForgeError("already-exists", f"{taken} already exists.", "Edit it, or choose another name.")
     if file:
         source = read_workflow(file[1], file[0]).source
     else:

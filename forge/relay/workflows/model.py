@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 ENDS = ("completed", "failed", "cancelled")
 ERROR = "error"
 AGENT_ROLES = ("pm", "architect", "code")
-# The first outcome is the good one. Unless a workflow says otherwise it leads onward, and the others end the run.
+# The first outcome means success. By default it leads to the next step, and the other outcomes end the run.
 OUTCOMES = {
     "agent": ("done", ERROR),
     "gate": ("pass", "fail"),

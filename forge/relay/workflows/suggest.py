@@ -1,4 +1,4 @@
-"""Which workflow suits a task, by the words that describe it in English or Chinese."""
+"""Suggest a workflow for a task, from keywords in its English or Chinese description."""
 
 import re
 import shlex
@@ -13,8 +13,8 @@ from forge.text.names import fold, is_chinese
 
 class _Task(NamedTuple):
     workflow: str
-    weight: int  # a cue that is seldom said of other work counts for more
-    cues: str
+    weight: int  # higher for keywords that rarely describe other kinds of work
+    keywords: str
     why: str
     why_in_chinese: str
 
@@ -41,7 +41,7 @@ _TASKS = (
         "dual-critic-review",
         4,
         r"migrat\w+|upgrad\w+|backfill|port \w+ to|(?:move|switch)\b.{1,60}\bfrom\b.{1,60}\bto|迁移|升级|迁到|切换到",
-        "A migration is hard to take back, so it gets two reviews before the gate",
+        "A migration is hard to undo, so it gets two reviews before the gate",
         "迁移难以回退，先经两次评审再过测试门禁",
     ),
     _Task(
@@ -78,7 +78,7 @@ _TASKS = (
         "新功能先写用户故事、批准设计，再写代码",
     ),
 )
-_LEADING_BONUS = 3  # the opening words say what is to be done; later ones may only say to what
+_LEADING_BONUS = 3  # the first words name the action; later words may only name its object
 
 
 @dataclass(frozen=True)
@@ -92,8 +92,8 @@ def suggest(text: str) -> WorkflowSuggestion:
     if not text.strip():
         raise ForgeError("empty-text", "The task is empty.", "Describe it in a sentence.")
     plain = fold(one_line(text))
-    found = [(task, re.search(rf"(?<![a-z])(?:{task.cues})(?![a-z])", plain[:5000])) for task in _TASKS]
-    scored = [(task.weight + _LEADING_BONUS * (cue.start() == 0), task, cue[0]) for task, cue in found if cue]
+    found = [(task, re.search(rf"(?<![a-z])(?:{task.keywords})(?![a-z])", plain[:5000])) for task in _TASKS]
+    scored = [(task.weight + _LEADING_BONUS * (match.start() == 0), task, match[0]) for task, match in found if match]
     _, task, word = max(scored, key=lambda entry: entry[0], default=(0, _TASKS[-1], ""))
     if is_chinese(text):
         reason = f"{task.why_in_chinese}（{f'依据“{word}”' if word else '未识别出其他类型'}）。"

@@ -1,3 +1,3 @@
 """Retrospectives: of one Session, and of a window of days over several repositories."""
 
-SCHEMA = 1  # of their JSON. Keys may be added within a version, but none is removed or changes its meaning.
+SCHEMA = 1  # version of the retro JSON. Within a version, keys may be added but never removed or redefined.

@@ -1,4 +1,4 @@
-"""The fleet over a span of time: its Sessions, how they ended, what they cost, and how many met an error."""
+"""Statistics for all Sessions in a time span: their number, outcomes and cost, and how many had an error."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ class Span(NamedTuple):
     start: float
     end: float
 
-    def holds(self, at: str) -> bool:
+    def contains(self, at: str) -> bool:
         return self.start < instant(at) <= self.end
 
 
@@ -38,7 +38,7 @@ def snapshot(records: Sequence[RepoRecord], span: Span) -> FleetSnapshot:
         (record.name, entry.session)
         for record in records
         for entry in record.entries
-        if entry.category == "error" and span.holds(entry.at)
+        if entry.category == "error" and span.contains(entry.at)
     ]
     return FleetSnapshot(
         sessions=len(digests),
@@ -53,11 +53,11 @@ def snapshot(records: Sequence[RepoRecord], span: Span) -> FleetSnapshot:
 
 
 def _digests(record: RepoRecord, span: Span) -> list[Digest]:
-    """Of each Session worked in during the span: as it stood at the end, costing only what it spent within."""
+    """A digest of each Session active in the span, with its state at the span's end and its cost within the span."""
     digests = []
     for session in record.recent.values():
         work = (turn for turn in session.turns if turn.kind not in (TurnKind.REVIEW, TurnKind.UNDO))
-        if any(span.holds(turn.at) and turn.id not in record.journal.undone for turn in work):
+        if any(span.contains(turn.at) and turn.id not in record.journal.undone for turn in work):
             before, after = (_digest_at(record, session, moment) for moment in span)
             spent = Cost(
                 after.cost.input_tokens - before.cost.input_tokens, after.cost.output_tokens - before.cost.output_tokens

@@ -1,4 +1,4 @@
-"""Publish the weekly retro to the hub that the user's own config names."""
+"""Publish the weekly retro to the hub named in the user's personal config."""
 
 import re
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from forge.text.display import one_line
 from forge.text.redaction import redact_values
 
 _TIMEOUT_SECONDS = 5.0
-_LONGEST_TIMEOUT = 600
+_MAX_TIMEOUT_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -27,36 +27,36 @@ class Hub:
 
 def configured_hub() -> Hub:
     table = personal_settings().table("retro")
-    written, timeout = table.get("hub_url", str), table.get("timeout_seconds", float)
-    if not written:
+    raw_url, timeout = table.get("hub_url", str), table.get("timeout_seconds", float)
+    if not raw_url:
         hint = f'Add `hub_url = "https://…"` under `[retro]` in {table.file}, or leave out --publish.'
         raise ForgeError("no-hub", "There is no hub to publish to.", hint)
     try:
-        url = httpx.URL(written)
+        url = httpx.URL(raw_url)
     except httpx.InvalidURL:
         url = httpx.URL()
     if url.scheme not in ("http", "https") or not re.fullmatch(rb"[\w.:-]+", url.raw_host):
         raise table.wrong("hub_url", "an http:// or https:// address")
-    if timeout is not None and not 0 < timeout <= _LONGEST_TIMEOUT:
-        raise table.wrong("timeout_seconds", f"above 0 and at most {_LONGEST_TIMEOUT}")
+    if timeout is not None and not 0 < timeout <= _MAX_TIMEOUT_SECONDS:
+        raise table.wrong("timeout_seconds", f"above 0 and at most {_MAX_TIMEOUT_SECONDS}")
     return Hub(url, timeout or _TIMEOUT_SECONDS)
 
 
 def publish_retro(hub: Hub, retro: WindowRetro, listener: Listener) -> WindowRetro:
-    """The retro, marked as published if the hub took it. A failure is only a notice."""
+    """Return the retro, marked as published if the hub accepted it. A failure only produces a notice."""
     published = replace(retro, published=True)
     summary = f"Coding retro for {retro.window.since} to {retro.window.until}: {', '.join(r.name for r in retro.repos)}"
     event = {"event_type": "coding_retro", "summary": summary, "detail": to_json(published)}
-    if failure := _post_in_time(hub, redact_values(event)):
-        # The rest of the address may hold a token.
+    if failure := _post_with_deadline(hub, redact_values(event)):
+        # Show only the host, because the rest of the URL may contain a token.
         host = hub.url.netloc.decode()
-        listener.notice(f"Warning: not published, as the hub at {host} {failure}. The local report stands.")
+        listener.notice(f"Warning: not published, as the hub at {host} {failure}. The local report is not affected.")
         return retro
     return published
 
 
-def _post_in_time(hub: Hub, event: object) -> str | None:
-    """httpx limits each read, not the whole: a hub that trickles, or a slow name server, would outlast it."""
+def _post_with_deadline(hub: Hub, event: object) -> str | None:
+    """Enforce a total timeout. httpx only limits each read, so a slow response or DNS lookup could take longer."""
     outcome: SimpleQueue[str | None] = SimpleQueue()
     Thread(target=lambda: outcome.put(_post(hub, event)), daemon=True).start()
     try:
@@ -66,10 +66,10 @@ def _post_in_time(hub: Hub, event: object) -> str | None:
 
 
 def _post(hub: Hub, event: object) -> str | None:
-    """What went wrong, if anything. One try, since a hub that timed out may have kept the event."""
-    is_remote = not is_loopback(hub.url.host)  # no proxy can reach this machine's own hub
+    """Return the failure reason, or None. Never retry, because a hub that timed out may have stored the event."""
+    is_remote = not is_loopback(hub.url.host)  # a proxy cannot reach a hub on this machine
     try:
-        # Streamed, so that a body which never ends is never waited for.
+        # Stream the response to avoid waiting for a body that never ends.
         with httpx.stream("POST", hub.url, json=event, timeout=hub.timeout + 1, trust_env=is_remote) as response:
             return None if response.is_success else f"answered {response.status_code}"
     except (httpx.HTTPError, OSError, ValueError, ImportError) as error:  # the last two: a bad host name or proxy

@@ -1,4 +1,4 @@
-"""A retrospective as markdown, and as files."""
+"""Render a retrospective as markdown, and write it to files."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from forge.text.display import one_line
 from forge.text.escaping import escape
 
 _OWNER_ONLY = 0o600
-_PLAIN_CODE = r"(`[^`|<]+`)"  # a span that can end no table cell and open no tag
+_PLAIN_CODE = r"(`[^`|<]+`)"  # a code span that cannot end a table cell or open an HTML tag
 
 
 def markdown(project: Project, template: str, retro: object) -> str:
@@ -36,9 +36,9 @@ def write_files(folder: Path, name: str, retro: object, text: str) -> list[Path]
 
 
 def _with_code(text: str) -> Markdown:
-    """Escaped like any text, except that its code spans stay."""
+    """Escape text but keep its code spans."""
     parts = re.split(_PLAIN_CODE, one_line(text))
-    if any(not part for part in parts[2:-1:2]):  # two spans that touch would pair their backticks otherwise
+    if any(not part for part in parts[2:-1:2]):  # the backticks of adjacent spans would pair up differently
         parts = ["".join(parts)]
     return Markdown("".join(part if index % 2 else escape(part) for index, part in enumerate(parts)))
 

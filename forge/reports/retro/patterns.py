@@ -1,4 +1,4 @@
-"""The Pattern Catalog: known problems and what resolves them, in markdown that the team edits."""
+"""The Pattern Catalog: known problems and their solutions, in markdown that the team edits."""
 
 import re
 from collections.abc import Sequence
@@ -22,11 +22,11 @@ _KEYS = r"(?im)^\W*(?:keys?|键)\**[:：](?:\*\*)?((?:.*[,，]\n)*.*)"
 _FOR_A_LESSON = "Make it a rule: put it in the agents' instructions or the review checklist, or have a gate enforce it."
 _FOR_A_STEP = "Read the failed attempts with `forge replay`, and give the step the context or time that it lacked."
 _FOR_AREA = {
-    "harness": "Reproduce it outside the agent, then mend the tool, permission or setting that it depends on.",
-    "gates": "Run the gate on a clean checkout. If it fails there, mend it; if not, have it run before hand-over.",
-    "implementation": "Find the cause these failures share, mend it, and add a test that fails without the change.",
+    "harness": "Reproduce it outside the agent, then fix the tool, permission or setting that it depends on.",
+    "gates": "Run the gate on a clean checkout. If it fails there, fix it; if not, run it before handing work over.",
+    "implementation": "Find the cause these failures share, fix it, and add a test that fails without the change.",
     "workflow": "Find the step where it starts, and add a check or an approval there, before work builds on it.",
-    "documentation": "Correct the page or node that misled, and link it from where people looked first.",
+    "documentation": "Correct the misleading page or node, and link it from where people looked first.",
     "security": "Contain it first, revoking whatever was exposed. Then add a gate that would have caught it.",
     "other": "Give it an owner, find the cause, and record what was learned with `forge note lesson`.",
 }
@@ -47,7 +47,7 @@ class PatternCatalog:
 
 
 def read_catalog(project: Project) -> PatternCatalog:
-    """The team's patterns, then those of the starter set whose titles it does not use."""
+    """The team's patterns, then the starter patterns whose titles the team has not used."""
     file = project.text(CATALOG)
     own = _patterns(file, CATALOG) if file else []
     titles = {pattern.title for pattern in own}
@@ -58,12 +58,12 @@ def read_catalog(project: Project) -> PatternCatalog:
 def copy_starter(recording: Recording) -> None:
     project = recording.project
     if project.files.exists(CATALOG):
-        raise ForgeError("already-exists", f"{CATALOG} is already there.", "Edit it, or move it away and try again.")
+        raise ForgeError("already-exists", f"{CATALOG} already exists.", "Edit it, or move it away and try again.")
     commit_without_turn(project, {CATALOG: _starter()}, "add the Pattern Catalog", read={CATALOG: None})
 
 
 def pattern_for(signal: Signal, patterns: Sequence[Pattern]) -> Pattern | None:
-    """The first that names the signal's whole key, or its last part: the class, the step or the folded summary."""
+    """The first pattern that matches the signal's whole key or its last part: the class, step or normalized summary."""
     names = (signal.key, signal.key.partition(":")[2], signal.key.split(":", 2)[2])
     for pattern in patterns:
         keys = [key_name(key).replace("[", "[[]") for key in pattern.keys]

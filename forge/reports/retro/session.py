@@ -86,11 +86,11 @@ def session_retro(project: Project, session_name: str | None) -> SessionRetro:
 
 
 def tally(names: Iterable[str]) -> dict[str, int]:
-    """By count, then by name."""
+    """Count the names. Sort by descending count, then by name."""
     return dict(sorted(Counter(names).items(), key=lambda pair: (-pair[1], pair[0])))
 
 
 def _class_counts(entries: Iterable[JournalEntry]) -> dict[str, int]:
-    """Classes that would merge count as one, under the first spelling."""
+    """Classes with the same normalized name are counted together, under the first spelling."""
     spellings: dict[str, str] = {}
     return tally(spellings.setdefault(key_name(name), name) for entry in entries for name in entry.classes)

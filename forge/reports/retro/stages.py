@@ -28,7 +28,7 @@ class Approval:
 
 @dataclass(frozen=True)
 class ReviewAudit:
-    """One attempt at a review step. Only named keys are copied, so no request, reply or finding can get in."""
+    """One attempt at a review step. Only named keys are copied, so it has no request, reply or finding text."""
 
     stage: str
     run: str | None
@@ -43,7 +43,7 @@ class ReviewAudit:
 
 
 def stages_of(turns: Sequence[Turn]) -> list[Stage]:
-    """One for each step of each run, in the order they were reached."""
+    """One stage for each step of each run, in the order they were reached."""
     by_stage: dict[tuple[str | None, str], list[Turn]] = {}
     for turn in turns:
         if turn.kind in (TurnKind.STEP, TurnKind.RUN_STATE) and (step := turn.data.get("step")):

@@ -1,4 +1,4 @@
-"""The weekly retro: each repository's top three, and the fleet against the window before."""
+"""The weekly retro: each repository's top three signals, and Session statistics compared with the previous window."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,15 +19,15 @@ from forge.reports.retro.repository import RepoRecord, distinct, read_record
 from forge.text.display import one_line
 from forge.text.redaction import redact
 
-_TOP = 3
-_MOST_DAYS = 36_500
+_SUGGESTIONS_PER_REPO = 3
+_MAX_DAYS = 36_500
 _CLOCK_SKEW = 3600  # seconds by which another machine's clock may be ahead of this one's
 _NO_AGENT = ("native", "relay")  # a digest's flavors for a Session that names no agent
 
 
 @dataclass(frozen=True)
 class Window:
-    """It ends at `generated_at`. Only the dates are given, so that a report repeats exactly."""
+    """The window ends at `generated_at`. It has dates but no times, so that a report is reproducible."""
 
     days: int
     since: str
@@ -40,9 +40,9 @@ class RetroSuggestion(Signal):
     session_titles: list[str]
     recommendation: str
     pattern: str | None  # the title of the pattern that recommends it
-    lesson: str | None  # the latest that shares its class or names one of its entries
+    lesson: str | None  # the latest lesson that has the signal's class or refers to one of its entries
     previous_frequency: int
-    status: str  # by the latest review
+    status: str  # from the latest review
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class RepoWindow:
     current: FleetSnapshot
     previous: FleetSnapshot
     signals: int
-    rejected: int  # of those, the ones left out
+    rejected: int  # how many of the signals were rejected and left out
     unsettled: list[JournalEntry]  # this window's open contradictions, hypotheses, experiments and skill-candidates
 
 
@@ -77,8 +77,8 @@ def window_retro(
     clients: Sequence[Client], days: int = 7, *, all_branches: bool = False, now: datetime | None = None
 ) -> WindowRetro:
     """Give one client for each repository."""
-    if at_least_one("number of days", days) > _MOST_DAYS:
-        raise ForgeError("bad-value", f"The number of days is {days}.", f"Give at most {_MOST_DAYS}.")
+    if at_least_one("number of days", days) > _MAX_DAYS:
+        raise ForgeError("bad-value", f"The number of days is {days}.", f"Give at most {_MAX_DAYS}.")
     now = now or datetime.now().astimezone()
     length = timedelta(days=days)
     since, earliest = now - length, now - 2 * length
@@ -100,20 +100,22 @@ def window_retro(
 
 def _repo_window(record: RepoRecord, current: Span, previous: Span) -> tuple[RepoWindow, list[RetroSuggestion]]:
     journal = record.journal
-    entries = [entry for entry in record.entries if current.holds(entry.at)]
+    entries = [entry for entry in record.entries if current.contains(entry.at)]
     flavors = {id: digest_of(session, record.name).flavor for id, session in record.recent.items()}
     signals = ranked_signals(entries, {id: flavor for id, flavor in flavors.items() if flavor not in _NO_AGENT})
-    wanted = [signal for signal in signals if journal.status_of(signal.id, signal.sessions) != REJECTED]
-    earlier = by_signal(entry for entry in record.entries if previous.holds(entry.at))
+    not_rejected = [signal for signal in signals if journal.status_of(signal.id, signal.sessions) != REJECTED]
+    earlier = by_signal(entry for entry in record.entries if previous.contains(entry.at))
     repo = RepoWindow(
         name=record.name,
         current=snapshot([record], current),
         previous=snapshot([record], previous),
         signals=len(signals),
-        rejected=len(signals) - len(wanted),
+        rejected=len(signals) - len(not_rejected),
         unsettled=[entry for entry in entries if entry.status == PROPOSED or journal.is_open_contradiction(entry)],
     )
-    return repo, [_suggestion(record, signal, earlier.get(signal.key, [])) for signal in wanted[:_TOP]]
+    return repo, [
+        _suggestion(record, signal, earlier.get(signal.key, [])) for signal in not_rejected[:_SUGGESTIONS_PER_REPO]
+    ]
 
 
 def _suggestion(record: RepoRecord, signal: Signal, earlier: list[JournalEntry]) -> RetroSuggestion:
@@ -132,6 +134,6 @@ def _suggestion(record: RepoRecord, signal: Signal, earlier: list[JournalEntry])
 
 def _lesson(record: RepoRecord, signal: Signal) -> str | None:
     lessons, errors = [entry for entry in record.entries if entry.category == "lesson"], set(signal.entries)
-    alike = {entry.id for entry in by_signal(lessons).get(signal.key.replace(signal.category, "lesson", 1), ())}
-    about_it = [lesson for lesson in lessons if lesson.id in alike or errors.intersection(lesson.related)]
-    return one_line(about_it[-1].summary, 300) if about_it else None
+    same_class = {entry.id for entry in by_signal(lessons).get(signal.key.replace(signal.category, "lesson", 1), ())}
+    relevant = [lesson for lesson in lessons if lesson.id in same_class or errors.intersection(lesson.related)]
+    return one_line(relevant[-1].summary, 300) if relevant else None
