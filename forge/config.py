@@ -1,4 +1,4 @@
-"""The team's settings in `forge.toml`, and the user's own."""
+"""The team's settings in `forge.toml`, and the user's personal settings."""
 
 import os
 import posixpath
@@ -33,7 +33,7 @@ _TEAM_KEYS = {
 
 
 class Table:
-    """A TOML table whose keys match in any letter case, and whose wrong values are refused by name."""
+    """A TOML table with case-insensitive keys. An invalid value raises an error that names its key."""
 
     def __init__(self, values: Mapping[str, Any], file: str, prefix: str = "") -> None:
         self.file = file
@@ -50,7 +50,7 @@ class Table:
         try:
             return cls(tomllib.loads(TextFile.named(file, data).text), file)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise ForgeError("bad-config", f"{file} is not valid TOML: {error}.", "Mend that line.") from None
+            raise ForgeError("bad-config", f"{file} is not valid TOML: {error}.", "Fix that line.") from None
 
     def get(self, key: str, kind: type[T]) -> T | None:
         value = self._values.get(field_name(key))
@@ -70,12 +70,12 @@ class Table:
         return Table(self.get(key, dict) or {}, self.file, f"{self._prefix}{key}.")
 
     def wrong(self, key: str, expected: str) -> ForgeError:
-        return ForgeError("bad-config", f"`{self._prefix}{key}` in {self.file} must be {expected}.", "Mend it there.")
+        return ForgeError("bad-config", f"`{self._prefix}{key}` in {self.file} must be {expected}.", "Fix that value.")
 
 
 class Settings(NamedTuple):
     folders: Folders = DEFAULT_FOLDERS
-    only_type_folders: bool | None = None  # true where the Ontology shares its folder with other files
+    only_type_folders: bool | None = None  # true if the Ontology shares its folder with other files
     adr_folders: tuple[str, ...] = ()
     adopted_folder: str | None = None
     branch_per_session: bool = False
@@ -83,7 +83,7 @@ class Settings(NamedTuple):
     prd_folder: str = "docs/prd"
     adr_copy_folder: str = "docs/adr"
     gates: Mapping[str, tuple[str, ...]] = MappingProxyType({})
-    glossary: tuple[tuple[str, ...], ...] = ()  # groups of terms that mean the same
+    glossary: tuple[tuple[str, ...], ...] = ()  # groups of synonyms
     unknown_keys: tuple[str, ...] = ()
 
     @property
@@ -129,7 +129,7 @@ def personal_file() -> Path:
 
 
 def personal_settings() -> Table:
-    """The only place that endpoints, credentials and agent commands come from."""
+    """The user's settings. Endpoints, credentials and agent commands are read only from here."""
     path = personal_file()
     try:
         return Table.parse(path.read_bytes() if path.exists() else None, str(path))
@@ -141,7 +141,7 @@ def _own_folders(table: Table) -> Folders:
     sessions = _folder(table, "sessions", table.get("sessions", str)) or DEFAULT_FOLDERS.sessions
     ontology = _folder(table, "ontology", table.get("ontology", str)) or DEFAULT_FOLDERS.ontology
     if _is_within(sessions, ontology) or _is_within(ontology, sessions):
-        raise table.wrong("sessions", f"a folder apart from the Ontology, which is in {ontology}")
+        raise table.wrong("sessions", f"a folder separate from the Ontology, which is in {ontology}")
     return Folders(ontology, sessions)
 
 

@@ -1,1 +1,1 @@
-"""Text to model and back."""
+"""Parsers and writers that convert between text and the model."""

@@ -1,4 +1,4 @@
-"""Commit messages that pass commitlint's conventional rules, and in which users' text stays text."""
+"""Commit messages that pass commitlint's conventional rules. Users' text is never read as a command or trailer."""
 
 import textwrap
 from collections.abc import Sequence
@@ -36,5 +36,5 @@ def _shortened(text: str, limit: int) -> str:
 
 
 def _width(text: str, limit: int) -> int:
-    """How many characters surely fit in `limit` UTF-16 code units. An emoji takes two."""
+    """The number of characters guaranteed to fit in `limit` UTF-16 code units. An emoji takes two."""
     return max(limit - sum(char > "\uffff" for char in text), limit // 2)

@@ -8,7 +8,7 @@ from forge.text.file import join_lines
 
 
 def flowchart(labels: Mapping[str, str], edges: Iterable[tuple[str, str, str]]) -> str:
-    """`edges` are source, target and label. Ids are made up, so no text can be read as syntax."""
+    """Each edge is (source, target, label). Ids are generated, so no text can be read as Mermaid syntax."""
     ids = {ref: f"n{number}" for number, ref in enumerate(labels)}
     lines = ["flowchart LR", *(f'  {ids[ref]}["{_text(label)}"]' for ref, label in labels.items())]
     return join_lines(

@@ -1,4 +1,4 @@
-"""Meeting notes and chat logs as who said what."""
+"""Parse meeting notes and chat logs into speakers and their remarks."""
 
 import re
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ _NOT_SPEAKERS = frozenset(
 
 
 class Utterance(NamedTuple):
-    speaker: str | None  # None for headings and other text that nobody is named for
+    speaker: str | None  # None for headings and other text with no named speaker
     text: str
 
 
@@ -48,7 +48,7 @@ def read_minutes(lines: Sequence[str]) -> list[Utterance]:
 
 
 def _is_speaker(name: str) -> bool:
-    """The start of a sentence, such as "We agreed on this:", is no name."""
+    """The start of a sentence, such as "We agreed on this:", is not a speaker's name."""
     words = re.sub(r"[(（].*", "", name).split()
     is_sentence = sum(word[0].islower() for word in words) > 1 or (len(words[0]) > 8 and min(words[0]) >= "\u3005")
     return fold(name) not in _NOT_SPEAKERS and not is_sentence

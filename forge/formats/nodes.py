@@ -1,4 +1,4 @@
-"""A markdown file as a Node."""
+"""Parse a markdown file into a Node."""
 
 import hashlib
 import re
@@ -48,13 +48,13 @@ def read_node(path: str, document: Document, folders: Folders) -> Node:
     problems = [header.error.problem(path)] if header.error else []
     problems += conflict_problems(path, document.file.raw)
     if status and node.type != DECISION and node.status is None:
-        message = f"The status “{one_line(status, 40)}” is none of {', '.join(STATUSES)}."
+        message = f"The status “{one_line(status, 40)}” is not one of {', '.join(STATUSES)}."
         problems.append(Problem("unknown-status", "warning", path, header.line("status"), message))
     return replace(node, problems=tuple(problems))
 
 
 def unreadable_node(path: str, error: Unreadable, folders: Folders) -> Node:
-    """A file that cannot be read stays in lists, under its file name."""
+    """A Node for an unreadable file, so that it still appears in lists under its file name."""
     return Node(path, folders.type_of(path), one_line(stem(path)), problems=(error.problem(path),))
 
 
@@ -87,7 +87,7 @@ def _links(document: Document) -> list[Link]:
             links.append(Link(relation, target, header.line(relation)))
     for key in (key for key in header.spans if key not in (GOVERNS, SUPERSEDED_BY, *RELATIONS)):
         written = "\n".join(line for line in document.lines[slice(*header.spans[key])] if line.lstrip()[:1] != "#")
-        # YAML reads an unquoted wikilink as a list in a list, and `[[a, b]]` is meant as one.
+        # YAML reads an unquoted wikilink as a nested list, but `[[a, b]]` really is a nested list.
         targets = (found.strip() for found in _WIKILINK.findall(written))
         targets = (t for t in targets if not re.search("[,'\"]", t) or f"[[{t}" in " ".join(header.texts(key)))
         links += [Link(MENTIONS, target, header.line(key)) for target in dict.fromkeys(targets)]

@@ -1,4 +1,4 @@
-"""A workplan: markdown whose sections each hold a fenced `task` block of YAML."""
+"""A workplan: a markdown file whose sections each contain a fenced `task` block of YAML."""
 
 import re
 import textwrap
@@ -23,7 +23,7 @@ class TaskBlock:
     lines: list[str]  # between the fences, without their indentation
 
     def value(self, key: str) -> str | None:
-        """As one text, also where it is a list."""
+        """The field's value as one string. List items are joined with commas."""
         return ", ".join(self.header.texts(field_name(key))) or None
 
 
@@ -32,13 +32,13 @@ class Workplan:
     id: str
     title: str
     tasks: list[TaskBlock]
-    faults: list[Unreadable]  # the sound tasks are still read
+    faults: list[Unreadable]  # the valid tasks are still read
 
 
 def read_workplan(file: TextFile, name: str) -> Workplan | None:
-    """None for other markdown. `name` stands in for a missing `id`."""
+    """None if the file is not a workplan. `name` is used if the `id` is missing."""
     document = Document(file)
-    header = _forgiving(document.header, file.lines)
+    header = _lenient_header(document.header, file.lines)
     fences = {
         token.map[0]: token.content
         for token in document.blocks
@@ -58,8 +58,8 @@ def read_workplan(file: TextFile, name: str) -> Workplan | None:
     for block in blocks:
         if not block.id:
             faults.append(Unreadable("has a task block with no `id`.", "Add a line such as `id: T1`.", block.start + 1))
-        elif (twin := first.setdefault(fold(block.id), block)) is not block:
-            message = f"repeats the task id “{block.id}” of line {twin.start + 1}."
+        elif (original := first.setdefault(fold(block.id), block)) is not block:
+            message = f"repeats the task id “{block.id}” from line {original.start + 1}."
             faults.append(Unreadable(message, "Give each task its own id.", block.start + 1, "duplicate-task"))
     plan_id = one_line(header.text("id") or name)
     title = one_line(header.text("title") or document.heading or plan_id, 200)
@@ -67,13 +67,13 @@ def read_workplan(file: TextFile, name: str) -> Workplan | None:
 
 
 def set_task_field(file: TextFile, task: TaskBlock, key: str, value: str) -> TextFile:
-    """Rewrite the field's line, or add one at the end of the block. Every other byte stays."""
+    """Rewrite the field's line, or add one at the end of the block. All other bytes are unchanged."""
     end_of_block = len(task.lines) + 1
     start, end = task.header.spans.get(field_name(key), (end_of_block, end_of_block))
-    # The field is changed by itself, so a neighbour that is not valid YAML is no obstacle.
+    # The field is edited in isolation, so invalid YAML in other fields does not prevent the change.
     old = task.lines[start - 1 : end - 1]
-    sound = [] if read_header(["---", *old, "---"]).error else old
-    new = set_field(TextFile("\n".join(["---", *sound, "---", ""])), key, value).lines[1:-1]
+    valid = [] if read_header(["---", *old, "---"]).error else old
+    new = set_field(TextFile("\n".join(["---", *valid, "---", ""])), key, value).lines[1:-1]
     if new == old:
         return file
     id_line = task.header.spans["id"][0]
@@ -82,25 +82,25 @@ def set_task_field(file: TextFile, task: TaskBlock, key: str, value: str) -> Tex
 
 
 def _headings(document: Document, starts: list[int]) -> dict[int, str]:
-    """For each block, the `##` section that holds it alone, else the heading nearest above it."""
+    """Each block's heading: its `##` section if that contains no other block, otherwise the nearest heading above."""
     nearest: dict[int, str] = {}
     own: dict[int, str] = {}
     for section in document.sections:
-        held = starts[bisect(starts, section.start) : bisect(starts, section.end - 1)]
-        (own if section.level == 2 and len(held) == 1 else nearest).update(dict.fromkeys(held, section.title))
+        contained = starts[bisect(starts, section.start) : bisect(starts, section.end - 1)]
+        (own if section.level == 2 and len(contained) == 1 else nearest).update(dict.fromkeys(contained, section.title))
     return nearest | own
 
 
 def _task(start: int, content: str, heading: str | None) -> TaskBlock:
     lines = split_lines(textwrap.dedent(content))
     fenced = ["---", *lines, "---"]
-    header = _forgiving(read_header(fenced), fenced)
+    header = _lenient_header(read_header(fenced), fenced)
     task_id = one_line(header.text("id") or "")
     return TaskBlock(task_id, one_line(header.text("title") or heading or task_id), header, start, lines)
 
 
-def _forgiving(header: Header, lines: Sequence[str]) -> Header:
-    """`title: Auth: v2` and `owner: @pm` are not YAML, but what they mean is plain."""
+def _lenient_header(header: Header, lines: Sequence[str]) -> Header:
+    """Accept lines such as `title: Auth: v2` and `owner: @pm`, which are invalid YAML but have a clear meaning."""
     if header.error is None or header.error.code == "too-large":
         return header
     written = {

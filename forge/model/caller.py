@@ -1,4 +1,4 @@
-"""Who runs an operation. `actions/policy.py` says what each kind of caller may do."""
+"""The caller of an operation. `actions/policy.py` defines what each kind of caller may do."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,7 +6,7 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Caller:
-    """Who runs an operation, and the Session that their writes go to.
+    """The person or agent that runs an operation, and the Session that their writes go to.
 
     `access` is one of:
     - `local`: someone working in this worktree, through the command line or Python

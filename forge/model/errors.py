@@ -1,4 +1,4 @@
-"""The one error Forge raises on purpose."""
+"""`ForgeError`, the only exception that Forge raises on purpose, and its common cases."""
 
 import errno
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from forge.model.node import Problem
 
 
 class ForgeError(Exception):
-    """A refusal: nothing was changed. `code` is stable, `hint` is the next step."""
+    """An operation was refused and nothing was changed. `code` is stable; `hint` is the next step."""
 
     def __init__(self, code: str, message: str, hint: str) -> None:
         super().__init__(code, message, hint)
@@ -21,7 +21,7 @@ class ForgeError(Exception):
 
 
 class Unreadable(ForgeError):
-    """Bytes or text that cannot be taken as a document. The message follows the file's name."""
+    """Bytes or text that cannot be read as a document. The message is worded to come after the file name."""
 
     def __init__(self, message: str, hint: str, line: int | None = None, code: str = "unreadable") -> None:
         super().__init__(code, message, hint)
@@ -38,13 +38,13 @@ class Unreadable(ForgeError):
 def newer_format(path: str, version: object) -> ForgeError:
     return ForgeError(
         "newer-format",
-        f"{path} is in format {version}, which is newer than this release reads.",
+        f"{path} is in format {version}, which is newer than this release supports.",
         "Please upgrade Forge: in your clone of it, run `git pull` and `pipx install --force '.[all]'`.",
     )
 
 
 def missing_extra(message: str, extra: str) -> ForgeError:
-    """Forge is not on PyPI, so the hint installs from a clone."""
+    """Forge is not on PyPI, so the hint says to install from a clone."""
     hint = (
         f"In your clone of Forge, run `pip install '.[{extra}]'`, or `pipx install --force '.[all]'` if you use pipx."
     )
@@ -58,7 +58,7 @@ def file_error(error: OSError) -> ForgeError:
 
 @contextmanager
 def editing(path: str) -> Iterator[None]:
-    """Name the file in any refusal to change it."""
+    """Add `path` to the message of any `Unreadable` error raised in the block."""
     try:
         yield
     except Unreadable as error:

@@ -16,7 +16,7 @@ class Folders(NamedTuple):
         return path.startswith(f"{self.sessions}/")
 
     def node_name(self, path: str) -> str:
-        """How messages and relations name a node."""
+        """The node's name as used in messages and relations."""
         return path.removeprefix(f"{self.ontology}/")
 
     def type_of(self, path: str) -> str | None:
@@ -28,7 +28,7 @@ class Folders(NamedTuple):
 
     @property
     def sessions_in_history(self) -> list[str]:
-        """Where older commits may have the Sessions, since a team can move them away from the default folder."""
+        """The folders that may contain Sessions in older commits: the configured one and the default."""
         return list(dict.fromkeys([self.sessions, DEFAULT_FOLDERS.sessions]))
 
 

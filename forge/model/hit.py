@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Hit:
-    """A turn's `path` and `title` are its Session's."""
+    """For a turn, `path` and `title` are those of its Session."""
 
     path: str
     kind: str  # node or turn

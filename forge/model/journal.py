@@ -1,4 +1,4 @@
-"""Journal entries, which are the turns of kind `note` and `decision`, and reviews of what they propose."""
+"""Journal entries (turns of kind `note` and `decision`), and reviews of the proposals in them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _SEVERITY_OF = {"error": "error", "contradiction": "warning"}
 
 @dataclass(frozen=True, slots=True)
 class JournalEntry:
-    id: str  # its turn's
+    id: str  # the turn's id
     session: str
     at: str
     actor: str
@@ -38,19 +38,19 @@ class JournalEntry:
     step: str | None
     attempt: int | None
     flavor: str | None
-    status: str | None  # only where the category is one to settle
+    status: str | None  # only for categories that can be accepted or rejected
 
 
 @dataclass(frozen=True, slots=True)
 class Review:
-    """A turn of kind `review`: someone's verdict on an improvement, or on an entry to settle."""
+    """A turn of kind `review`: a verdict on an improvement, or on an entry that can be accepted or rejected."""
 
-    id: str  # of what was reviewed
+    id: str  # the id of the reviewed improvement or entry
     verdict: str
     summary: str
     message: str
     key: str | None  # an improvement's signal
-    sessions: list[str]  # those that held it at the time
+    sessions: list[str]  # the Sessions that contained the reviewed item at the time
     session: str
     turn: str
     actor: str
@@ -74,7 +74,7 @@ def class_of(evidence: str) -> str | None:
 def note_data(
     category: str, area: str, severity: str, evidence: Sequence[str] = (), related: Sequence[str] = ()
 ) -> NoteData:
-    """A note's `data`. Evidence `class:NAME` classes the entry; `related` holds turn ids."""
+    """A note's `data`. The evidence `class:NAME` sets the entry's class; `related` is a list of turn ids."""
     data = NoteData(category=category, area=area, severity=severity)
     if evidence:
         data["evidence"] = list(evidence)

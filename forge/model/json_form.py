@@ -1,4 +1,4 @@
-"""Results as the JSON that every front prints."""
+"""Convert results to the JSON that every front end outputs."""
 
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass

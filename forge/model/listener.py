@@ -1,4 +1,4 @@
-"""How the library tells its caller things along the way. Only the caller prints."""
+"""Callbacks that report notices and progress to the caller. The library itself never prints."""
 
 from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
@@ -14,16 +14,16 @@ class Listener:
     ) -> None:
         self._on_notice = on_notice
         self._on_progress = on_progress
-        self._told: set[str] = set()
+        self._reported: set[str] = set()
 
     def afresh(self) -> "Listener":
-        """For a new operation, which has told nothing yet."""
+        """A listener for a new operation, with the same callbacks and no record of earlier notices."""
         return Listener(self._on_notice, self._on_progress)
 
     def notice(self, message: str) -> None:
-        """Say `message`, once."""
-        if self._on_notice and message not in self._told:
-            self._told.add(message)
+        """Report `message`, unless it has already been reported."""
+        if self._on_notice and message not in self._reported:
+            self._reported.add(message)
             self._on_notice(message)
 
     def track(self, label: str, items: Collection[T]) -> Iterator[T]:

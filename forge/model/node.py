@@ -25,7 +25,7 @@ class Problem:
 
 
 class Link(NamedTuple):
-    """A reference as written. An `href` is a path from the file; any other target is a node's name."""
+    """A reference as written. If `href` is true, `target` is a path relative to the file; otherwise a node name."""
 
     relation: str
     target: str
@@ -34,7 +34,7 @@ class Link(NamedTuple):
 
 
 class Scope(NamedTuple):
-    """A glob in a node's `governs`, with the `!` globs after it, which take files out again."""
+    """A glob in a node's `governs`, with the later `!` globs that exclude files from it."""
 
     source: str
     glob: str
@@ -57,9 +57,9 @@ class Node:
     date: str | None = None
     aliases: tuple[str, ...] = ()
     links: tuple[Link, ...] = ()
-    substance: str = ""  # a hash of what the body says, blind to layout and link targets
+    substance: str = ""  # a hash of the body's words, ignoring layout and link targets
     problems: tuple[Problem, ...] = ()
-    # Only Decisions have the rest.
+    # Only Decisions have the fields below.
     number: int | None = None
     chose: str | None = None
     because: str | None = None
@@ -80,6 +80,6 @@ def scopes_of(source: str, links: Iterable[Link]) -> list[Scope]:
 
 
 def known_type(name: str) -> str | None:
-    """One of the six types, however its name is spelled: `user-story`, `Decisions`."""
+    """The node type that `name` refers to, accepting spellings such as `user-story` and `Decisions`."""
     letters = "".join(filter(str.isalnum, name.lower())).replace("stories", "story").removesuffix("s")
     return next((known for known in TYPES if known.lower() == letters), None)

@@ -1,4 +1,4 @@
-"""Order by parents first, with clocks only breaking ties."""
+"""Topological ordering: parents come first, and timestamps only break ties."""
 
 import heapq
 from collections.abc import Callable, Iterable, Mapping
@@ -9,7 +9,7 @@ K = TypeVar("K")
 
 
 def parents_first(parents: Mapping[K, Iterable[K]], tie_break: Callable[[K], Any]) -> list[K]:
-    """Every key after its parents. Unknown parents are ignored; keys on a cycle come last."""
+    """Sort the keys so that each comes after its parents. Unknown parents are ignored; keys in a cycle come last."""
     children: dict[K, list[K]] = {key: [] for key in parents}
     waiting: dict[K, int] = {}
     for key, named in parents.items():
@@ -31,5 +31,5 @@ def parents_first(parents: Mapping[K, Iterable[K]], tie_break: Callable[[K], Any
 
 
 def instant(at: str) -> float:
-    """An ISO 8601 time as seconds, so that different offsets compare rightly."""
+    """An ISO 8601 time as a Unix timestamp, so that times with different UTC offsets compare correctly."""
     return datetime.fromisoformat(at).timestamp()

@@ -1,4 +1,4 @@
-"""A Session: how things became true, as a timeline of turns."""
+"""A Session: a timeline of turns that records a discussion and the changes it made."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from forge.model.turn_data import TurnData, TurnKind
 
 SESSION_STATUSES = ("active", "paused", "shipped")
 
-Key = tuple[str, str]  # a write: its turn and path
+Key = tuple[str, str]  # identifies a write: its turn id and path
 
 
 class Actor(NamedTuple):
@@ -18,12 +18,12 @@ class Actor(NamedTuple):
 
 
 class Change(NamedTuple):
-    """What a turn is to do to one file. A `content` of None deletes it."""
+    """A change that a turn will make to one file. A `content` of None deletes the file."""
 
     path: str
     content: bytes | None
     moved_from: str | None = None
-    is_artifact: bool = False  # never a node, even in an ADR folder
+    is_artifact: bool = False  # an artifact is never treated as a node, even in an ADR folder
     executable: bool = False
 
 
@@ -44,12 +44,12 @@ class Write(NamedTuple):
     prev: tuple[Parent, ...] = ()
     moved_from: str | None = None
     diff: str | None = None  # None for code and artifacts
-    base: str | None = None  # the whole starting text, when no parent leads to it
+    base: str | None = None  # the whole starting text, if it cannot be rebuilt from a parent
     masked: tuple[str | None, str | None] | None = None  # see `diff_hashes`
 
     @property
     def diff_hashes(self) -> tuple[str | None, str | None]:
-        """The hashes of the two texts that `diff` connects. They may mask other words than `before` and `after` do."""
+        """Hashes of the texts before and after `diff`. Their secret masking may differ from `before` and `after`."""
         return self.masked or (self.before, self.after)
 
 
@@ -85,7 +85,7 @@ class Session:
 
     @property
     def undos(self) -> dict[str, str]:
-        """The turn that each of this Session's undo turns takes back."""
+        """Maps each undo turn in this Session to the turn that it undoes."""
         return {turn.id: turn.data.get("undoes", "") for turn in self.turns if turn.kind == TurnKind.UNDO}
 
     @property
@@ -96,7 +96,7 @@ class Session:
 
     @property
     def status(self) -> str:
-        """The status by the turns alone; `ships_with` may still make it shipped."""
+        """The status according to the turns only. The Session may still count as shipped; see `ships_with`."""
         stated = [
             turn.data["status"]
             for turn in self.turns
@@ -108,7 +108,7 @@ class Session:
 
     @property
     def ships_with(self) -> str | None:
-        """The turn whose arrival on the default branch ships this Session."""
+        """The id of the turn that marks this Session as shipped once it reaches the default branch."""
         changes = [turn for turn in self.turns if turn.kind == TurnKind.STATUS]
         return changes[-1].id if changes and changes[-1].data.get("on_merge") else None
 
@@ -119,7 +119,7 @@ class Session:
 
     @property
     def ontology(self) -> list[str]:
-        """The nodes this Session wrote or linked and did not remove, under the last name it knew."""
+        """The nodes this Session wrote or linked and did not remove, each under its last path in this Session."""
         paths: dict[str, None] = {}
         for turn in self.effective_turns:
             paths.update(dict.fromkeys(turn.data.get("nodes", ())))
@@ -138,15 +138,15 @@ class Session:
 
     @property
     def heads(self) -> tuple[str, ...]:
-        """The turns nothing follows yet: one, or several after a merge."""
+        """The turns that have no successor yet. There is one, or several after a merge."""
         followed = {parent for turn in self.turns for parent in turn.after}
         return tuple(turn.id for turn in self.turns if turn.id not in followed)
 
 
 def undone_turns(undos: Mapping[str, str]) -> set[str]:
-    """The turns that are taken back, given each undo's target. Undoing an undo restores its target.
+    """The ids of the undone turns, given each undo's target. Undoing an undo restores its target.
 
-    An undo counts from any Session. Clocks differ between Sessions, so this starts from the undos that nothing undoes.
+    Undos from any Session count. Clocks differ between Sessions, so start from the undos that no other undo targets.
     """
     undone: set[str] = set()
     while last := undos.keys() - set(undos.values()):

@@ -32,7 +32,7 @@ class TurnKind(StrEnum):
 
     @classmethod
     def _missing_(cls, value: object) -> "TurnKind":
-        """A kind from a newer release keeps its name."""
+        """Accept an unknown kind from a newer release, and keep its name."""
         kind = str.__new__(cls, value)
         kind._name_ = kind._value_ = str(value)
         return kind
@@ -42,11 +42,11 @@ class TurnKind(StrEnum):
 
 
 class WriteData(TypedDict, total=False):
-    basis: dict[str, dict[str, str]]  # for each node written, hashes of its text and of what it depends on
+    basis: dict[str, dict[str, str]]  # for each node written, hashes of its text and of its dependencies
 
 
 class StepKeys(TypedDict, total=False):
-    """The attempt at a run's step that a turn belongs to."""
+    """The run, step and attempt that a turn belongs to."""
 
     run: str
     step: str | None
@@ -115,7 +115,7 @@ class StatusData(TypedDict, total=False):
 
 
 class MessageData(TypedDict, total=False):
-    minutes: str  # on the first turn of imported minutes, their hash
+    minutes: str  # the hash of imported minutes, set on their first turn
 
 
 class DecisionData(StepKeys, WriteData, total=False):
@@ -159,7 +159,7 @@ class TranscriptData(UsageData, total=False):
     started_at: str | None
     ended_at: str | None
     part: str
-    total: UsageData  # of the part so far; `tokens` and `tools` are what this turn adds
+    total: UsageData  # the running total for the part; `tokens` and `tools` are what this turn adds
     subagent: bool
 
 
@@ -167,7 +167,7 @@ class WorkplanData(WriteData, total=False):
     workplan: str
     path: str
     name: str
-    source: str | None  # the hash of the outside file that was copied in
+    source: str | None  # the hash of the external file that was imported
     edits: list[TaskEdit]
     hash: str | None
 
@@ -189,7 +189,7 @@ class StepData(StepKeys, CallData, total=False):
     next: str
     halted: bool
     questions: list[str]
-    work: str  # the commit that holds code which has not landed
+    work: str  # the commit with the code that has not landed yet
     files: list[str]
     patch: str
     command: list[str]
@@ -207,7 +207,7 @@ class AgentData(StepKeys, CallData, ReplyProof, WriteData, total=False):
 
 class ApprovalData(StepKeys, WriteData, total=False):
     verdict: str
-    worded: bool  # whether the text is the person's own
+    worded: bool  # whether the person wrote the text themselves
     supersedes: list[str]
     gates: list[list[str]]
 

@@ -1,1 +1,1 @@
-"""Plain-text tools that know nothing of Forge's file formats."""
+"""Plain-text utilities that do not depend on Forge's file formats."""

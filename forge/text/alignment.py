@@ -1,4 +1,4 @@
-"""Which lines of one text are which lines of another, and carrying a change across."""
+"""Line matching between two texts (longest common subsequence, or LCS), and three-way merging."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -8,12 +8,12 @@ from typing import NamedTuple
 from forge.model.errors import Unreadable
 from forge.text.file import TextFile
 
-Pairs = dict[int, int]  # a line of the new text to the same line of the old, both rising
+Pairs = dict[int, int]  # maps a new line's index to the matching old line's index; both increase
 
 _Match = tuple[int, int]  # one pair
 
-# Above this many pairs of equal lines, the texts are cut at lines that do not repeat, and matched piece by piece.
-_EXACT_WORK = 20_000
+# Above this many pairs of equal lines, the texts are split at unique lines and matched piece by piece.
+_MAX_EXACT_PAIRS = 20_000
 
 
 class Edit(NamedTuple):
@@ -26,7 +26,7 @@ class Edit(NamedTuple):
 
 
 def align(old: Sequence[str], new: Sequence[str]) -> Pairs:
-    """One longest match."""
+    """The line pairs of one LCS."""
     pairs: Pairs = {}
     last_new = last_old = -1
     for choices in _choices(old, new, ()):
@@ -36,12 +36,12 @@ def align(old: Sequence[str], new: Sequence[str]) -> Pairs:
 
 
 def align_surely(old: Sequence[str], new: Sequence[str]) -> Pairs:
-    """Only the pairs that every longest match has: a repeated line may be either copy."""
+    """Only the pairs that are in every LCS, since a repeated line could match either copy."""
     return dict(choices[0] for choices in _choices(old, new, repeated(old, new)) if len(choices) == 1)
 
 
 def surely_added(old: Sequence[str], new: Sequence[str]) -> set[int]:
-    """The new lines that no longest match pairs."""
+    """The indexes of the new lines that are not in any LCS."""
     return set(range(len(new))) - {i for choices in _choices(old, new, repeated(old, new)) for i, _ in choices}
 
 
@@ -64,14 +64,14 @@ def edits_between(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
 
 
 def rewrite(file: TextFile, lines: Sequence[str]) -> TextFile:
-    """`file` with these lines. Lines that did not change keep their bytes."""
+    """`file` with its content replaced by `lines`. Unchanged lines keep their bytes."""
     for edit in reversed(edits_between(file.lines, lines)):
         file = file.splice(edit.start, edit.end, lines[edit.new_start : edit.new_end])
     return file
 
 
 def carry(base: Sequence[str], changed: Sequence[str], onto: TextFile) -> TextFile | None:
-    """Make the change from `base` to `changed` in `onto`, which also grew from `base`. None if they overlap."""
+    """Three-way merge: apply the change from `base` to `changed` to `onto`. None if the edits overlap."""
     old, new, current = ([line.rstrip() for line in lines] for lines in (base, changed, onto.lines))
     theirs = edits_between(old, current)
     for edit in reversed(edits_between(old, new)):
@@ -87,7 +87,7 @@ def carry(base: Sequence[str], changed: Sequence[str], onto: TextFile) -> TextFi
 
 
 def carry_bytes(base: bytes | None, changed: bytes | None, onto: bytes | None) -> bytes | None:
-    """`carry` for whole files. None too if one of them is missing or is not text."""
+    """`carry` for whole files. Also returns None if a file is missing or is not text."""
     if base is None or changed is None or onto is None:
         return None
     try:
@@ -102,7 +102,7 @@ def _overlap(one: Edit, other: Edit) -> bool:
 
 
 def _choices(old: Sequence[str], new: Sequence[str], sliding: Container[str]) -> list[list[_Match]]:
-    """For each pair of a longest match, what it could be. The equal ends are taken as they stand, up to `sliding`."""
+    """The candidate pairs for each LCS position. The common prefix and suffix match directly, up to `sliding` lines."""
     shortest = min(len(old), len(new))
     head = next((i for i in range(shortest) if old[i] != new[i]), shortest)
     tail = next((i for i in range(shortest - head) if old[-1 - i] != new[-1 - i]), shortest - head)
@@ -120,16 +120,16 @@ def _middle_choices(old: Sequence[str], new: Sequence[str], sliding: Container[s
     places = defaultdict(list)
     for j, line in enumerate(old):
         places[line].append(j)
-    if sum(len(places[line]) for line in new) <= max(_EXACT_WORK, len(old), len(new)):
+    if sum(len(places[line]) for line in new) <= max(_MAX_EXACT_PAIRS, len(old), len(new)):
         return _longest([(i, j) for i, line in enumerate(new) for j in reversed(places[line])])
     common = repeated(old, new)
-    rare = _longest([(i, j) for i, line in enumerate(new) if line not in common for j in places[line]])
-    if not rare:  # all repeats, so halving loses little
+    unique = _longest([(i, j) for i, line in enumerate(new) if line not in common for j in places[line]])
+    if not unique:  # every matching line is repeated, so splitting in half loses little
         i, j = len(new) // 2, len(old) // 2
         return _choices(old[:j], new[:i], sliding) + _shifted(_choices(old[j:], new[i:], sliding), i, j)
     found: list[list[_Match]] = []
     i = j = 0
-    for choices in rare:
+    for choices in unique:
         cut = next((a, b) for a, b in choices if a >= i and b >= j)
         found += _shifted(_choices(old[j : cut[1]], new[i : cut[0]], sliding), i, j)
         found.append([cut, *(other for other in choices if other != cut)])
@@ -138,7 +138,7 @@ def _middle_choices(old: Sequence[str], new: Sequence[str], sliding: Container[s
 
 
 def _longest(matches: list[_Match]) -> list[list[_Match]]:
-    """Hunt and Szymanski's method, run from both ends. `matches` rise by new line, and fall by old line within it."""
+    """Hunt-Szymanski, run from both ends. `matches` is sorted by new line ascending, then old line descending."""
     ahead = _chain_lengths([j for _, j in matches])
     behind = _chain_lengths([-j for _, j in reversed(matches)])[::-1]
     choices: list[list[_Match]] = [[] for _ in range(max(ahead, default=-1) + 1)]
@@ -149,7 +149,7 @@ def _longest(matches: list[_Match]) -> list[list[_Match]]:
 
 
 def _chain_lengths(values: list[int]) -> list[int]:
-    """For each value, the length of the longest rising run that can come before it."""
+    """For each value, the length of the longest increasing subsequence that can come before it."""
     lowest_ends: list[int] = []
     lengths = []
     for value in values:

@@ -1,4 +1,4 @@
-"""The diffs that turns hold: unified hunks with three lines of context."""
+"""The diffs stored in turns: unified hunks with three lines of context."""
 
 import re
 from collections.abc import Sequence
@@ -12,11 +12,11 @@ _HUNK = re.compile(r"@@ -(\d{1,9}),(\d{1,9}) \+\d+,\d+ @@")
 
 class Hunk(NamedTuple):
     start: int  # in the old text, from 0
-    lines: list[str]  # each led by " ", "-" or "+"
+    lines: list[str]  # each starts with " ", "-" or "+"
 
 
 def make_diff(old: Sequence[str], new: Sequence[str], pairs: Pairs | None = None) -> str:
-    """`pairs` says which lines count as kept; by default, as many as can be."""
+    """`pairs` gives the lines to treat as unchanged; by default, as many as possible."""
     groups: list[list[Edit]] = []
     for edit in edits(align(old, new) if pairs is None else pairs, len(old), len(new)):
         if groups and edit.start - groups[-1][-1].end <= 2 * _CONTEXT:
@@ -37,12 +37,12 @@ def hunks(diff: str) -> list[Hunk]:
 
 
 def changed_lines(diff: str, signs: str = "+-") -> set[str]:
-    """The texts that a diff adds or removes."""
+    """The text of each line that a diff adds or removes."""
     return {line[1:] for hunk in hunks(diff) for line in hunk.lines if line[0] in signs}
 
 
 def apply_diff(old: Sequence[str], diff: str) -> tuple[list[str], list[int | None]] | None:
-    """The new lines, and for each the old line it was (None if added). None if the diff does not fit."""
+    """The new lines, and each one's index in `old` (None if added). None if the diff does not apply."""
     lines: list[str] = []
     sources: list[int | None] = []
     position = 0

@@ -7,7 +7,7 @@ _CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\u
 
 
 def visible(text: str) -> str:
-    """Control characters spelled out, so that they cannot steer a terminal or an editor."""
+    """Escape control characters, so that a terminal or an editor does not act on them."""
     if text.replace("\n", "").isprintable():
         return text
     return re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], text)
@@ -18,6 +18,6 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
-def listed(names: Collection[str], most: int = 5) -> str:
-    """The first few in sorted order, and how many more there are."""
-    return ", ".join(sorted(names)[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+def listed(names: Collection[str], limit: int = 5) -> str:
+    """The first `limit` names in sorted order, followed by the number of remaining names."""
+    return ", ".join(sorted(names)[:limit]) + f" and {len(names) - limit} more" * (len(names) > limit)

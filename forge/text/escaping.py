@@ -1,4 +1,4 @@
-"""Plain text as markdown that shows exactly that text, and back."""
+"""Escape plain text so that markdown shows it literally, and unescape it again."""
 
 import re
 from urllib.parse import quote
@@ -12,13 +12,13 @@ _ESCAPE_OR_CODE = rf"\\([!-/:-@\[-`{{-~])|{CODE_SPAN}"
 
 
 def escape(text: str) -> str:
-    """Safe in a paragraph or a list item. Leading indentation is the caller's to strip."""
+    """Escape text for a paragraph or a list item. The caller must strip leading indentation."""
     inline = re.sub(_INLINE, r"\\\g<0>", text)
     return re.sub(_BLOCK_START, lambda m: f"{m[1] or m[3] or ''}\\{m[2] or m[4]}", inline)
 
 
 def escape_line(text: str, limit: int | None = None) -> str:
-    """Safe in a heading, a table cell or a link's label."""
+    """Escape text for a heading, a table cell or a link's label."""
     return escape(one_line(text, limit))
 
 

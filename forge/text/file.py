@@ -1,4 +1,4 @@
-"""Bytes to lines and back, keeping the encoding, BOM and line ends a file came with."""
+"""Convert bytes to lines and back, preserving the file's encoding, BOM and line endings."""
 
 import codecs
 import re
@@ -17,7 +17,7 @@ _BOMS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 # Patterns here and in the neighbouring modules stay strings, so that a command compiles only those it uses.
-# Markdown's line ends. `str.splitlines` also breaks at form feeds and U+2028.
+# Markdown's line endings. `str.splitlines` is not used because it also splits at form feeds and U+2028.
 _LINE = r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+"
 _LINE_END = r"\r\n|\r|\n"
 _CONFLICT = r"(?m)^<{7}(?:[ \r][^\n]*)?\n(?=(?:(?!<{7})[^\n]*\n)*?>{7}(?:[ \r]|$))"
@@ -25,7 +25,7 @@ _CONFLICT = r"(?m)^<{7}(?:[ \r][^\n]*)?\n(?=(?:(?!<{7})[^\n]*\n)*?>{7}(?:[ \r]|$
 
 @dataclass(frozen=True, slots=True)
 class TextFile:
-    raw: str = ""  # with its own line ends
+    raw: str = ""  # with the original line endings
     encoding: str = "utf-8"
     bom: bytes = b""
 
@@ -39,12 +39,12 @@ class TextFile:
             message = f"is not valid {encoding.upper()}; it may be GBK or another legacy encoding."
             raise Unreadable(message, hint, data.count(b"\n", 0, error.start) + 1) from None
         if "\0" in raw:
-            raise Unreadable("holds NUL bytes: it is binary, or UTF-16 without a BOM.", hint)
+            raise Unreadable("contains NUL bytes: it is binary, or UTF-16 without a BOM.", hint)
         return cls(raw, encoding, bom)
 
     @classmethod
     def named(cls, path: str, data: bytes) -> "TextFile":
-        """`decode`, with the file's name in any refusal."""
+        """Like `decode`, but error messages include the file name."""
         try:
             return cls.decode(data)
         except Unreadable as error:
@@ -55,7 +55,7 @@ class TextFile:
 
     @property
     def text(self) -> str:
-        """The text with `\\n` line ends."""
+        """The text with `\\n` line endings."""
         return self.raw.replace("\r\n", "\n").replace("\r", "\n")
 
     @property
@@ -68,7 +68,7 @@ class TextFile:
         return first[0] if first else "\n"
 
     def splice(self, start: int, end: int, lines: Sequence[str]) -> "TextFile":
-        """Replace lines `start` up to `end` (from 0). Every other byte stays."""
+        """Replace lines `start` up to `end` (from 0). All other bytes are unchanged."""
         offsets = [0, *(line.end() for line in islice(re.finditer(_LINE, self.raw), end))]
         return self._replaced(offsets[min(start, len(offsets) - 1)], offsets[-1], lines)
 

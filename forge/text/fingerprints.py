@@ -10,7 +10,7 @@ from forge.text.redaction.format1 import mask_for_hashing
 
 
 def comparable(text: str) -> list[str]:
-    """The lines as a turn's diff holds them."""
+    """The lines in the form that a turn's diff stores."""
     return _normalized(redact(text))
 
 
@@ -38,12 +38,12 @@ def fingerprint(data: bytes | None) -> str | None:
 
 
 def text_fingerprint(text: str) -> str:
-    """Every release gives the same hash, however its rules for secrets have changed."""
+    """A hash that is the same in every release, even if the rules for masking secrets change."""
     return hash_lines(_normalized(mask_for_hashing(text)))
 
 
 def same_content(one: bytes | None, other: bytes | None) -> bool:
-    """Equal but for the line ends that a checkout may convert."""
+    """Whether the contents are equal, ignoring line endings, which a checkout may convert."""
     if one is None or other is None:
         return one is other
     return one == other or one.replace(b"\r\n", b"\n") == other.replace(b"\r\n", b"\n")

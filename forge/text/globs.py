@@ -9,25 +9,25 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-_MOST_WILDCARDS = 4  # of `**`, and of `*` in one name: each multiplies the time that a failing match can take
+_MAX_WILDCARDS = 4  # for `**` in a glob and `*` in a name: each one multiplies the time of a failing match
 
 
 def governs(glob: str, path: str, exclusions: Iterable[str] = ()) -> bool:
     """Whether `glob` covers the file `path`, and no exclusion does. A folder's path ends with `/`."""
-    # The first test settles nearly every file of a large repository, without importing pathspec.
+    # The substring test rules out nearly every file of a large repository, without importing pathspec.
     is_covered = _longest_literal(glob) in path and _spec(glob).match_file(path)
     return is_covered and not any(governs(exclusion, path) for exclusion in exclusions)
 
 
 def fixed_folder(glob: str) -> str:
-    """The part of a path that everything `glob` covers starts with."""
+    """The literal path prefix shared by everything that `glob` covers."""
     pattern = _pattern(glob)
     parts = pattern.strip("/").split("/") if "/" in pattern.rstrip("/") else []
     return "/".join(takewhile(lambda part: set(part).isdisjoint("*?["), parts))
 
 
 def overlap(one: str, other: str) -> bool:
-    """Whether one glob covers the other, as `src/` does `src/api/*.py`."""
+    """Whether one glob covers the other. For example, `src/` covers `src/api/*.py`."""
     return governs(one, _pattern(other).lstrip("/")) or governs(other, _pattern(one).lstrip("/"))
 
 
@@ -42,7 +42,7 @@ def _spec(glob: str) -> "GitIgnoreSpec":
 
     pattern = re.sub("^[#!]", r"\\\g<0>", _pattern(glob))
     counts = (pattern.count("**"), *(len(re.findall(r"\*+", name)) for name in pattern.split("/")))
-    if max(counts) > _MOST_WILDCARDS:
+    if max(counts) > _MAX_WILDCARDS:
         return GitIgnoreSpec([])
     # `[id].tsx` is a file name as well as a pattern.
     lines = [re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", pattern), pattern]
@@ -53,7 +53,7 @@ def _spec(glob: str) -> "GitIgnoreSpec":
 
 
 def _pattern(glob: str) -> str:
-    """With Windows separators and a leading `./` accepted."""
+    """Normalize a glob, accepting Windows separators and a leading `./`."""
     separator = r"\\(?![][*?!# ])" if "/" in glob else r"\\"
     pattern = re.sub(r"(?:^|/+)(?:\.(?:/+|$))+|/+", "/", re.sub(separator, "/", glob.strip()))
     return "**" if pattern == "/" else pattern

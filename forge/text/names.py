@@ -20,12 +20,12 @@ def random_code(length: int) -> str:
 
 
 def new_id(prefix: str) -> str:
-    """Sixty random bits: safe to make on two machines at once."""
+    """An id with 60 random bits, so that ids created on different machines do not collide."""
     return f"{prefix}_{random_code(12)}"
 
 
 def derived_id(prefix: str, *parts: str) -> str:
-    """An id that every machine works out alike, for what is imported under an identity of its own."""
+    """A deterministic id, the same on every machine, for imported items that already have an identity."""
     import hashlib
 
     hashed = hashlib.sha256("\0".join((prefix, *parts)).encode(errors="backslashreplace")).digest()
@@ -54,15 +54,15 @@ def is_portable(path: str) -> bool:
 
 
 def fold(name: str) -> str:
-    """The form in which names compare: blind to letter case, width and Unicode composition."""
+    """Normalize a name for comparison, ignoring letter case, character width and Unicode composition."""
     return unicodedata.normalize("NFKC", name).casefold()
 
 
 def case_clashes(paths: Iterable[str]) -> Iterator[Problem]:
     """The paths that are the same file as an earlier one on Windows and macOS."""
-    firsts: dict[str, str] = {}
+    first_paths: dict[str, str] = {}
     for path in paths:
-        if (first := firsts.setdefault(unicodedata.normalize("NFC", path).lower(), path)) != path:
+        if (first := first_paths.setdefault(unicodedata.normalize("NFC", path).lower(), path)) != path:
             message = f"On Windows and macOS this is the same file as {first}. Rename one with `forge node mv`."
             yield Problem("case-clash", "warning", path, None, message)
 
@@ -84,7 +84,7 @@ def stem(path: str) -> str:
 
 
 def relative(path: str, source: str) -> str:
-    """`path` as seen from the file `source`; both are from the repository root."""
+    """`path` relative to the file `source`. Both are given relative to the repository root."""
     return posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source}"))
 
 

@@ -1,4 +1,4 @@
-"""Architecture decision records: one tolerant reader for every dialect, and writers that keep to it.
+"""Architecture decision records: one tolerant reader for every dialect, and writers whose output it can read.
 
 Every command imports this package, so its modules load on first use, and their patterns are strings
 that `re` compiles and caches when they are needed.

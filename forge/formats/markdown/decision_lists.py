@@ -1,4 +1,4 @@
-"""Two decisions on one node each add an entry at the end of its Decisions list. To Git that is a conflict."""
+"""Resolve the Git conflict that occurs when two decisions each append an entry to one node's Decisions list."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ _ENTRY = r"[-*+] \[(?=.*\]\().*\)\s*"
 
 
 def keep_both_entries(text: str, base: Sequence[str]) -> str | None:
-    """`text` without its conflict markers, if all they hold is new entries from both sides. Otherwise None."""
+    """`text` with both sides of each conflict kept, if the conflicts contain only new entries. Otherwise None."""
     merged, position = "", 0
     for conflict in re.finditer(_CONFLICT, text):
         merged += text[position : conflict.start()]

@@ -1,4 +1,4 @@
-"""A markdown file's structure, with the lines each part stands on."""
+"""A markdown file's structure, with the line numbers of each part."""
 
 import re
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _COMMENT_OR_CODE = rf"(?s)\\.|{CODE_SPAN}|(<!--.*?(?:-->|\Z))"
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    """A heading and what stands under it. Lines count from 0; `end` is past the last."""
+    """A heading and the content under it. Lines count from 0; `end` is exclusive."""
 
     level: int
     title: str
@@ -41,7 +41,7 @@ class Document:
     @cached_property
     def blocks(self) -> list["Token"]:
         """Block tokens, with `map` counting the file's lines. Inline content is left as written."""
-        # Keyboards and input methods slip other spaces in after a heading's marks.
+        # Some keyboards and input methods insert a no-break or full-width space after a heading's `#` marks.
         body = re.sub("(?m)^(#{1,6})[\u00a0\u3000]", r"\1 ", self.body)
         return _block_parser().parse("\n" * self.header.end + body + "\n")
 

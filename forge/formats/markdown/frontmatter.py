@@ -21,7 +21,7 @@ _UNPRINTABLE = "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
 
 @dataclass(frozen=True, slots=True)
 class Header:
-    """`fields` has its top-level keys folded by `field_name`; `spans` gives each one's lines."""
+    """The top-level keys in `fields` are normalized by `field_name`; `spans` gives each key's line range."""
 
     fields: dict[str, Any] = field(default_factory=dict)
     spans: dict[str, tuple[int, int]] = field(default_factory=dict)
@@ -33,7 +33,7 @@ class Header:
         return (value.strip() or None) if isinstance(value, str) else None
 
     def texts(self, key: str) -> list[str]:
-        """A field that may be one value or a list. An unquoted `[[wikilink]]` is YAML's list in a list."""
+        """The values of a field that is one value or a list. YAML reads an unquoted `[[wikilink]]` as a nested list."""
         return [text for text in _flatten(self.fields.get(key)) if text not in ("", "~", "null")]
 
     def field_at(self, line: int) -> str:
@@ -51,7 +51,7 @@ def key_of(line: str) -> str | None:
 
 
 def read_header(lines: Sequence[str]) -> Header:
-    """Broken YAML sets `error` and keeps the fields that are sound by themselves."""
+    """If the YAML is invalid, set `error` and keep the fields that are valid on their own."""
     start = next((index for index, line in enumerate(lines) if line.strip()), 0)
     if not lines or lines[start].rstrip() != "---":
         return Header()
@@ -59,15 +59,15 @@ def read_header(lines: Sequence[str]) -> Header:
     if close is None:
         if not re.match(_KEY, "".join(lines[start + 1 : start + 2])):
             return Header()
-        return Header(error=Unreadable("has frontmatter that never ends.", "Add a `---` line.", start + 1))
+        return Header(error=Unreadable("has frontmatter that is not closed.", "Add a `---` line.", start + 1))
     spans = _spans(lines, start + 1, close)
     try:
         loaded = load_yaml("\n".join(lines[start + 1 : close]), first_line=start + 2) or {}
     except Unreadable as error:
-        sound = {} if error.code == "too-large" else _sound_fields(lines, spans)
-        return Header(sound, spans, close + 1, error)
+        valid = {} if error.code == "too-large" else _valid_fields(lines, spans)
+        return Header(valid, spans, close + 1, error)
     if not isinstance(loaded, dict):
-        return Header()  # prose between two rules
+        return Header()  # prose between two horizontal rules
     return Header({field_name(key): value for key, value in loaded.items()}, spans, close + 1)
 
 
@@ -89,9 +89,9 @@ def load_yaml(source: str, first_line: int = 1) -> Any:
         mark = getattr(error, "problem_mark", None)
         line = first_line + min(mark.line if mark else 0, source.count("\n"))
         cause = getattr(error, "problem", None) or getattr(error, "reason", "unknown cause")
-        if "nesting depth" in str(cause):  # newer parsers stop by themselves
-            raise _past_limit(_DEPTH_LIMIT, first_line) from None
-        hint = "Mend that line; a value that holds `: ` or starts with a symbol needs quotes."
+        if "nesting depth" in str(cause):  # newer parsers have their own depth limit
+            raise _over_limit(_DEPTH_LIMIT, first_line) from None
+        hint = "Fix that line. Quote any value that contains `: ` or starts with a symbol."
         raise Unreadable(f"has invalid YAML ({cause}).", hint, line) from None
 
 
@@ -108,9 +108,9 @@ def field_lines(key: str, value: str | Sequence[str]) -> list[str]:
 
 
 def set_field(file: TextFile, key: str, value: str | Sequence[str]) -> TextFile:
-    """Set one field, keeping its key's spelling and its comment. Makes the frontmatter if there is none."""
+    """Set one field, keeping its key's spelling and its comment. Creates the frontmatter if there is none."""
     lines = file.lines
-    header = _sound_header(lines)
+    header = _require_valid_header(lines)
     name = field_name(key)
     if header.fields.get(name) == (value if isinstance(value, str) else list(value)):
         return file
@@ -133,7 +133,7 @@ def set_field(file: TextFile, key: str, value: str | Sequence[str]) -> TextFile:
 def add_to_field(file: TextFile, key: str, item: str) -> TextFile:
     """Add an item to a list field; a block list gains one line."""
     lines = file.lines
-    header = _sound_header(lines)
+    header = _require_valid_header(lines)
     items = header.texts(field_name(key))
     if item in items:
         return file
@@ -150,19 +150,19 @@ def add_to_field(file: TextFile, key: str, item: str) -> TextFile:
 
 def add_fields(file: TextFile, written: Sequence[str]) -> TextFile:
     """Add lines of YAML, as they are written, at the end of the frontmatter."""
-    close = _sound_header(file.lines).end - 1
+    close = _require_valid_header(file.lines).end - 1
     return _verified(file.splice(close, close, written))
 
 
 def replace_in_field(file: TextFile, key: str, old: str, new: str) -> TextFile:
-    """Change one value of a field where it stands; only if that would need new quoting is the field rewritten."""
+    """Replace one value of a field in place. The whole field is rewritten only if the value needs new quoting."""
     lines = file.lines
-    header = _sound_header(lines)
+    header = _require_valid_header(lines)
     start, end = header.spans.get(key, (0, header.end))
     wanted = [new if item == old else _retargeted(item, old, new) for item in header.texts(key)]
-    standing_alone = rf"(?<![\w/.-])(?<!\w ){re.escape(old)}(?![\w/.-]| \w)"
+    whole_value = rf"(?<![\w/.-])(?<!\w ){re.escape(old)}(?![\w/.-]| \w)"
     written = (
-        _retargeted(line, old, new) if "[[" in line else re.sub(standing_alone, lambda _: new, line)
+        _retargeted(line, old, new) if "[[" in line else re.sub(whole_value, lambda _: new, line)
         for line in lines[start:end]
     )
     changed = file.splice(start, end, list(written))
@@ -175,7 +175,7 @@ def replace_in_field(file: TextFile, key: str, old: str, new: str) -> TextFile:
 
 
 def _with_flow_item(lines: list[str], item: str) -> list[str]:
-    """The lines of a `[…]` list with one more item; unchanged if they hold no such list."""
+    """Add an item to the `[…]` list in `lines`. The lines are unchanged if they contain no such list."""
     import yaml
 
     try:
@@ -192,18 +192,18 @@ def _with_flow_item(lines: list[str], item: str) -> list[str]:
 
 
 def _rewritten(file: TextFile, written: Sequence[str], key: str, value: str | Sequence[str]) -> TextFile:
-    """Set a field anew, unless that would drop the comments among its lines."""
+    """Rewrite the whole field. Raises an error if that would drop comments among its lines."""
     if any(re.search(r"(?:^|\s)#", line) for line in written[1:]):
         raise _too_unusual()
     return set_field(file, key, value)
 
 
 def _retargeted(text: str, old: str, new: str) -> str:
-    """With each wikilink and markdown link to `old` leading to `new`."""
+    """Point each wikilink and markdown link to `old` at `new` instead."""
     return re.sub(rf"(^(?=.*[|#])|\[\[ *|\]\(){re.escape(old)}(?= *[]|#)])", lambda found: found[1] + new, text)
 
 
-def _sound_header(lines: Sequence[str]) -> Header:
+def _require_valid_header(lines: Sequence[str]) -> Header:
     header = read_header(lines)
     if header.error:
         raise header.error
@@ -232,7 +232,7 @@ def _spans(lines: Sequence[str], start: int, end: int) -> dict[str, tuple[int, i
     return spans
 
 
-def _sound_fields(lines: Sequence[str], spans: dict[str, tuple[int, int]]) -> dict[str, Any]:
+def _valid_fields(lines: Sequence[str], spans: dict[str, tuple[int, int]]) -> dict[str, Any]:
     fields = {}
     for name, (start, end) in spans.items():
         try:
@@ -255,7 +255,7 @@ def _check_limits(source: str, loader: Any, first_line: int) -> None:
     import yaml
 
     if len(source) > limits.FRONTMATTER_BYTES:
-        raise _past_limit(f"{limits.FRONTMATTER_BYTES // limits.MIB} MiB", first_line)
+        raise _over_limit(f"{limits.FRONTMATTER_BYTES // limits.MIB} MiB", first_line)
     count = 0
     sizes: dict[str | None, int] = {}
     opened: list[tuple[str | None, int]] = []
@@ -267,10 +267,10 @@ def _check_limits(source: str, loader: Any, first_line: int) -> None:
             anchor, before = opened.pop()
             sizes[anchor] = count - before
         if len(opened) > limits.YAML_DEPTH:
-            raise _past_limit(_DEPTH_LIMIT, first_line)
+            raise _over_limit(_DEPTH_LIMIT, first_line)
         if count > limits.YAML_VALUES:
-            raise _past_limit(f"{limits.YAML_VALUES:,} values, counting what aliases expand to", first_line)
+            raise _over_limit(f"{limits.YAML_VALUES:,} values, with aliases expanded", first_line)
 
 
-def _past_limit(limit: str, line: int) -> Unreadable:
-    return Unreadable(f"has YAML past the limit of {limit}.", "Simplify it.", line, "too-large")
+def _over_limit(limit: str, line: int) -> Unreadable:
+    return Unreadable(f"has YAML over the limit of {limit}.", "Simplify it.", line, "too-large")

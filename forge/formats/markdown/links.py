@@ -1,4 +1,4 @@
-"""Markdown links and wikilinks outside code, with the place each one stands."""
+"""Markdown links and wikilinks outside code, with their positions."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -22,7 +22,7 @@ _EXTERNAL = r"[a-zA-Z][\w+.-]*:|//"
 
 @dataclass(frozen=True, slots=True)
 class WrittenLink:
-    """`written` is the target as it stands on `line` (from 0), without any fragment."""
+    """`written` is the target as it appears on `line` (from 0), without any fragment."""
 
     target: str
     written: str
@@ -38,7 +38,7 @@ def links_in(document: Document) -> Iterator[WrittenLink]:
 
 
 def retarget_links(document: Document, new_target: Callable[[WrittenLink], str | None]) -> TextFile:
-    """The file with each link's target replaced by what `new_target` gives, if it gives one."""
+    """The file with each link's target replaced by the result of `new_target`, unless that is None."""
     file = document.file
     for number in sorted({link.line for link in links_in(document) if new_target(link)}):
         line = document.lines[number]

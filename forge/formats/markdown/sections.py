@@ -14,7 +14,7 @@ DECISIONS_HEADINGS = ("Decisions", "决策", "相关决策")
 
 
 def replace_body(file: TextFile, text: str) -> TextFile:
-    """Replace all below the frontmatter. The H1 stays unless `text` brings its own.
+    """Replace everything below the frontmatter. The H1 is kept unless `text` has its own.
 
     Frontmatter in `text` replaces the file's if they share a key, as an edited copy would. Otherwise it is added.
     """
@@ -36,7 +36,7 @@ def replace_body(file: TextFile, text: str) -> TextFile:
 
 
 def replace_section(file: TextFile, heading: str, text: str) -> TextFile:
-    """Replace what stands under `heading`, sub-sections included. A missing one is added: last, or under its parent."""
+    """Replace the content under `heading`, with its sub-sections. A missing section is added to its parent, or last."""
     document = Document(file)
     section = find_section(document, heading)
     if section is None:
@@ -44,8 +44,8 @@ def replace_section(file: TextFile, heading: str, text: str) -> TextFile:
     lines = nested(text, section.title, section.level)
     start, end = _content_span(document, section)
     if start == end:
-        follows_at_once = section.body == section.end < len(document.lines)
-        lines = ["", *lines] + [""] * follows_at_once if lines else []
+        heading_follows = section.body == section.end < len(document.lines)
+        lines = ["", *lines] + [""] * heading_follows if lines else []
     return file.splice(start, end, lines)
 
 
@@ -63,7 +63,7 @@ def add_list_item(file: TextFile, headings: tuple[str, ...], item: str) -> TextF
 def find_section(document: Document, heading: str) -> Section | None:
     """The section with this heading, or with this `Parent > Heading`."""
     found = _whole_section(document, heading)
-    if found and found.level == 1:  # only what stands before its first sub-heading, or it would be the whole node
+    if found and found.level == 1:  # stop at the first sub-heading; otherwise an H1 would cover the whole node
         below = (other.start for other in document.sections if other.start > found.start)
         return replace(found, end=next(below, found.end))
     return found
@@ -75,13 +75,13 @@ def _whole_section(document: Document, heading: str) -> Section | None:
         parent, _, child = heading.rpartition(" > ")
         if outer := _whole_section(document, parent):
             found = [s for s in document.sections_named(_title(child)) if outer.start < s.start < outer.end]
-    # The H1 holds the whole node, so a section that shares its name is the one meant.
+    # The H1 covers the whole node, so prefer a lower-level section with the same name.
     found = [section for section in found if section.level > 1] or found
     if len(found) > 1:
         lines = ", ".join(str(section.start + 1) for section in found)
         raise Unreadable(
             f"has several sections named “{_title(heading)}” (lines {lines}).",
-            "Name one as `Parent > Heading`, or edit the file and run `forge save`.",
+            "Specify one as `Parent > Heading`, or edit the file and run `forge save`.",
             code="ambiguous-section",
         )
     return found[0] if found else None
@@ -98,7 +98,7 @@ def _trimmed(text: str) -> list[str]:
 
 
 def nested(text: str, title: str, level: int) -> list[str]:
-    """`text` as a section's content: it can neither end the section nor swallow the ones after it."""
+    """Adapt `text` to be a section's content, so that it cannot end the section or absorb the following ones."""
     lines = _trimmed(text)
     # The leading line keeps a first `---` from being read as frontmatter.
     document = Document(TextFile("\n".join(["<!-- -->", *lines])))
@@ -112,11 +112,11 @@ def nested(text: str, title: str, level: int) -> list[str]:
         lines[section.start - 1 : section.body - 1] = [f"{'#' * depth} {words}" if depth < 7 else f"**{words}**"]
     if repeats_title:
         lines = _trimmed("\n".join(lines[sections[0].body - 1 :]))
-    return lines + _closer(lines)
+    return lines + _closing_lines(lines)
 
 
-def _closer(lines: list[str]) -> list[str]:
-    """The line that ends a fence, comment or raw HTML block which `lines` leave open."""
+def _closing_lines(lines: list[str]) -> list[str]:
+    """The line needed to close a fence, comment or raw HTML block that is still open at the end of `lines`."""
     probe = Document(TextFile("\n".join(["<!-- -->", *lines, "", "# end"])))
     last = probe.blocks[-1]
     if last.type == "fence":
@@ -135,7 +135,7 @@ def _content_span(document: Document, section: Section) -> tuple[int, int]:
 
 
 def _add_section(document: Document, heading: str, text: str) -> TextFile:
-    """With no parent by that name, `A > B` is the heading itself."""
+    """If there is no section named `A`, all of `A > B` is used as the heading."""
     names = heading.split(" > ")
     parent, titles = None, [_title(heading)]
     for known in range(len(names) - 1, 0, -1):
@@ -144,7 +144,7 @@ def _add_section(document: Document, heading: str, text: str) -> TextFile:
             break
     level = parent.level if parent else 1
     if level + len(titles) > 6:
-        raise Unreadable(f"has no room for “{titles[-1]}”: headings go six levels deep.", "Name a higher parent.")
+        raise Unreadable(f"would need more than six heading levels for “{titles[-1]}”.", "Choose a higher parent.")
     lines = [
         line for depth, title in enumerate(titles, level + 1) for line in (f"{'#' * depth} {escape_line(title)}", "")
     ]
@@ -158,4 +158,4 @@ def _add_section(document: Document, heading: str, text: str) -> TextFile:
 def _append_section(document: Document, lines: list[str]) -> TextFile:
     end = len(document.lines)
     gap = [""] if end and document.lines[-1].strip() else []
-    return document.file.splice(end, end, [*_closer(document.lines[document.header.end :]), *gap, *lines])
+    return document.file.splice(end, end, [*_closing_lines(document.lines[document.header.end :]), *gap, *lines])

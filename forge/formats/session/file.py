@@ -1,4 +1,4 @@
-"""A Session file: frontmatter that names and sums it up, then the timeline."""
+"""A Session file: frontmatter that identifies and summarizes the Session, then the timeline."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -16,14 +16,14 @@ from forge.text.names import stem
 
 
 def read_session(path: str, file: TextFile) -> Session | None:
-    """None for a file that is no Session, such as a README. The turns make up for garbled frontmatter."""
+    """None if the file is not a Session, such as a README. If the frontmatter is damaged, the turns are used."""
     turns, problems = read_timeline(file.lines, path)
     problems += conflict_problems(path, file.raw)
     started = next((turn.data["session"] for turn in turns if "session" in turn.data), "")
     titles = [t.data["title"] for t in turns if t.kind in (TurnKind.START, TurnKind.RENAME) and "title" in t.data]
     title, created = titles[-1] if titles else stem(path), turns[0].at if turns else ""
     session = Session(started, one_line(title), created, path, tuple(turns), tuple(problems))
-    if started.startswith("sess_") and _has_own_summary(file, session):
+    if started.startswith("sess_") and _has_exact_summary(file, session):
         return session
     lines = _head(file)
     header = read_header(lines)
@@ -36,7 +36,7 @@ def read_session(path: str, file: TextFile) -> Session | None:
     session_id = started or header.text("id") or ""
     if not session_id.startswith("sess_"):
         if turns:
-            raise Unreadable("holds turns but no Session id.", "Restore its `id:` line from Git's history.", 1)
+            raise Unreadable("contains turns but no Session id.", "Restore its `id:` line from Git's history.", 1)
         return None
     title = (header.text("title") if keys.count("title") == 1 else None) or title
     return replace(session, id=session_id, title=one_line(title))
@@ -45,25 +45,25 @@ def read_session(path: str, file: TextFile) -> Session | None:
 def append_turns(
     file: TextFile, session: Session, turns: Sequence[Turn], all_undos: Callable[[], Mapping[str, str]] = dict
 ) -> tuple[TextFile, Session]:
-    """The file and the Session with `turns` added, mixed turns set apart and the summary brought up to date.
+    """Add `turns` to the file and the Session, separate any interleaved turns, and update the summary.
 
     `all_undos` is slow, so it is called only if the summary is about to change.
     """
     renames = [turn.data["title"] for turn in turns if turn.kind == TurnKind.RENAME]
-    grown = replace(session, turns=(*session.turns, *turns), title=renames[-1] if renames else session.title)
+    updated = replace(session, turns=(*session.turns, *turns), title=renames[-1] if renames else session.title)
     if not file.raw:
-        file = TextFile(f"---\n---\n\n# {escape_line(grown.title)}\n")
+        file = TextFile(f"---\n---\n\n# {escape_line(updated.title)}\n")
     elif renames and (heading := f"# {escape_line(session.title)}") in (lines := _head(file)):
-        file = file.splice(lines.index(heading), lines.index(heading) + 1, [f"# {escape_line(grown.title)}"])
+        file = file.splice(lines.index(heading), lines.index(heading) + 1, [f"# {escape_line(updated.title)}"])
     added = [line for turn in turns for line in turn_lines(turn, session.path)]
     file = unmixed(file, session.path)
-    if _with_summary(file, grown) is not file:
-        file = _with_summary(file, replace(grown, all_undos=all_undos()))
-    return file.append(added), grown
+    if _with_summary(file, updated) is not file:
+        file = _with_summary(file, replace(updated, all_undos=all_undos()))
+    return file.append(added), updated
 
 
 def _head(file: TextFile) -> list[str]:
-    """The lines above the first turn's end, which spares splitting a long file for its frontmatter."""
+    """The lines before the end of the first turn. This avoids splitting a long file just to read its frontmatter."""
     return split_lines(file.raw.partition(f"\n{END}")[0])
 
 
@@ -80,15 +80,15 @@ def _summary(session: Session) -> dict[str, str | list[str]]:
     }
 
 
-def _has_own_summary(file: TextFile, session: Session) -> bool:
+def _has_exact_summary(file: TextFile, session: Session) -> bool:
     """Whether the frontmatter is exactly what Forge would write. Then the YAML parser need not be imported."""
     lines = [line for key, value in _summary(session).items() for line in field_lines(key, value)]
     return file.raw.startswith("\n".join(["---", *lines, "---\n"]))
 
 
 def _with_summary(file: TextFile, session: Session) -> TextFile:
-    """Rewrite the fields Forge keeps, where they are wrong or doubled. Other keys and comments stay."""
-    if _has_own_summary(file, session):
+    """Rewrite Forge's own fields if they are wrong or duplicated. Other keys and comments are kept."""
+    if _has_exact_summary(file, session):
         return file
     wanted, lines = _summary(session), _head(file)
     header = read_header(lines)
@@ -96,17 +96,17 @@ def _with_summary(file: TextFile, session: Session) -> TextFile:
         return _with_summary(file.splice(0, 0, ["---", "---", ""]), session)
     first = next(index for index, line in enumerate(lines) if line.strip()) + 1
     keys = [key_of(line) for line in lines[first : header.end - 1]]
-    sound = {key for key, value in wanted.items() if keys.count(key) == 1 and header.fields.get(key) == value}
-    if len(sound) == len(wanted):
+    correct = {key for key, value in wanted.items() if keys.count(key) == 1 and header.fields.get(key) == value}
+    if len(correct) == len(wanted):
         return file
-    stale = {key: value for key, value in wanted.items() if key not in sound}
-    mended: list[str] = []
+    stale = {key: value for key, value in wanted.items() if key not in correct}
+    fixed: list[str] = []
     owner = None
     for key, line in zip(keys, lines[first:], strict=False):
         owner = key or owner
         if key in stale:
-            mended += field_lines(key, stale.pop(key))
-        elif owner not in wanted or owner in sound or line.lstrip().startswith("#"):
-            mended.append(line)
-    mended += [line for key, value in stale.items() for line in field_lines(key, value)]
-    return file.splice(first, header.end - 1, mended)
+            fixed += field_lines(key, stale.pop(key))
+        elif owner not in wanted or owner in correct or line.lstrip().startswith("#"):
+            fixed.append(line)
+    fixed += [line for key, value in stale.items() for line in field_lines(key, value)]
+    return file.splice(first, header.end - 1, fixed)

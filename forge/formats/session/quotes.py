@@ -1,4 +1,4 @@
-"""A turn's text as a markdown quote. Every line starts with `>`, so no text can pass for structure."""
+"""A turn's text as a markdown quote. Every line starts with `>`, so no text can be mistaken for file structure."""
 
 import re
 import zlib
@@ -8,7 +8,7 @@ from forge.text.display import visible
 from forge.text.escaping import escape, fence_for, unescape
 from forge.text.file import split_lines
 
-_LAID_OUT = r"(?m)^(?:[ \t]|[-+*#>=|`~]|\d+[.)]\s)|  |\t|\n\n\n"
+_SIGNIFICANT_LAYOUT = r"(?m)^(?:[ \t]|[-+*#>=|`~]|\d+[.)]\s)|  |\t|\n\n\n"
 _NEW_BLOCK = r"(?:[-+*]|#{1,6})\s|<!--|```|~~~|[-*_]{3,}$|[<|=>]{7}"
 _SUM_LENGTH = 3
 
@@ -17,7 +17,7 @@ def quote(text: str) -> list[str]:
     """Prose is escaped; text whose layout matters goes in a fence."""
     lines = [visible(line).rstrip() for line in split_lines(text.rstrip().lstrip("\r\n"))]
     shown = "\n".join(lines)
-    if re.search(_LAID_OUT, shown) and (len(lines) > 1 or shown != " ".join(shown.split())):
+    if re.search(_SIGNIFICANT_LAYOUT, shown) and (len(lines) > 1 or shown != " ".join(shown.split())):
         fence = fence_for(shown)
         lines = [f"{fence}text", *lines, fence]
     else:
@@ -34,7 +34,7 @@ def unquote(quoted: Sequence[str]) -> str:
 
 
 def continuation(line: str) -> str | None:
-    """A line right below a quote that markdown counts as part of it, with the `>` it lacks."""
+    """If markdown treats this line below a quote as part of the quote, return it with a leading `>`."""
     words = line.strip()
     if not words or re.match(_NEW_BLOCK, words):
         return None
@@ -42,29 +42,29 @@ def continuation(line: str) -> str | None:
 
 
 def checksums(quoted: Sequence[str]) -> str:
-    """Three characters a line, blind to the spacing and escaping that a formatter may change."""
+    """A three-character checksum per line. It ignores the spacing and escaping that a formatter may change."""
     return "".join(_checksum(line) for line in quoted)
 
 
 def own_lines(quoted: Sequence[str], sums: str) -> list[str] | None:
-    """A turn's lines out of several turns' mixed by a merge. None if one of them was edited."""
+    """Pick one turn's lines from the lines of turns that a merge interleaved. None if one of its lines was edited."""
     remaining = iter(quoted)
-    found = [next((line for line in remaining if _checksum(line) == value), "") for value in _each(sums)]
+    found = [next((line for line in remaining if _checksum(line) == value), "") for value in _split_sums(sums)]
     return found if all(found) else None
 
 
 def edited_lines(quoted: Sequence[str], sums: str, other_sums: str, *, second: bool, contested: bool) -> list[str]:
-    """An edited turn's lines: where its sums fail, the lines that the other turns' sums do not claim.
+    """An edited turn's lines. Where its checksums do not match, take the lines that match no other turn's checksums.
 
-    Where the sides differ, a merge lists the first side's lines first, so the `second` is matched from the end.
-    If another turn was edited too, the lines are `contested`, and each turn takes only as many as it lacks.
+    Where the sides differ, a merge lists the first side's lines first, so the `second` side is matched from the end.
+    `contested` means that another turn was edited too. Each turn then takes only as many lines as it is missing.
     """
     from difflib import SequenceMatcher
 
     step = -1 if second else 1
-    lines, wanted, others = quoted[::step], _each(sums)[::step], set(_each(other_sums))
+    lines, wanted, others = quoted[::step], _split_sums(sums)[::step], set(_split_sums(other_sums))
     present = [_checksum(line) for line in lines]
-    if not contested:  # a sum without a line, and a line without a sum, belong together
+    if not contested:  # pair each unmatched checksum with an unmatched line
         known = set(present) & {*wanted, *others}
         wanted, present = ([value if value in known else "" for value in values] for values in (wanted, present))
     found = []
@@ -76,12 +76,12 @@ def edited_lines(quoted: Sequence[str], sums: str, other_sums: str, *, second: b
 
 
 def last_lines(quoted: Sequence[str], sums: str) -> int:
-    """How many lines at the end of `quoted` have these sums; 0 if they have others."""
+    """The number of lines at the end of `quoted` that `sums` covers, or 0 if their checksums differ."""
     count = len(sums) // _SUM_LENGTH
     return count if count and checksums(quoted[-count:]) == sums else 0
 
 
-def _each(sums: str) -> list[str]:
+def _split_sums(sums: str) -> list[str]:
     return [sums[start : start + _SUM_LENGTH] for start in range(0, len(sums), _SUM_LENGTH)]
 
 

@@ -1,4 +1,4 @@
-"""The body of a Session file: each turn is a heading, a quote, and a comment that holds its bookkeeping."""
+"""The body of a Session file: each turn is a heading, a quote, and a comment that contains its metadata."""
 
 import json
 import re
@@ -18,23 +18,23 @@ from forge.text.escaping import escape_line, link
 from forge.text.file import TextFile
 from forge.text.names import relative
 
-# What could steer an editor, or be taken for a line end.
+# Characters that an editor could act on, or that could be read as a line ending.
 _UNSAFE_IN_COMMENT = "[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]"
 _LISTED_WRITES = 20
 
 
 def turn_lines(turn: Turn, session_path: str) -> list[str]:
     quoted = quote(turn.text)
-    record = turn_record(turn) | {"sums": checksums(quoted)} | _unshown(turn.text, unquote(quoted))
-    closer = json.dumps(record, ensure_ascii=False, separators=(",", ":"))
-    closer = closer.replace("<", "\\u003c").replace(">", "\\u003e")
-    if not closer.isprintable():
-        closer = re.sub(_UNSAFE_IN_COMMENT, lambda found: f"\\u{ord(found[0]):04x}", closer)
-    return _spaced([_heading(turn)], quoted, _write_lines(turn, session_path), [f"{END}{turn.id} {closer} -->"])
+    record = turn_record(turn) | {"sums": checksums(quoted)} | _exact_text_fields(turn.text, unquote(quoted))
+    encoded = json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+    encoded = encoded.replace("<", "\\u003c").replace(">", "\\u003e")
+    if not encoded.isprintable():
+        encoded = re.sub(_UNSAFE_IN_COMMENT, lambda found: f"\\u{ord(found[0]):04x}", encoded)
+    return _spaced([_heading(turn)], quoted, _write_lines(turn, session_path), [f"{END}{turn.id} {encoded} -->"])
 
 
 def read_timeline(lines: Sequence[str], path: str) -> tuple[list[Turn], list[Problem]]:
-    """Turns in order, each once."""
+    """The turns in order, without duplicates, and a problem for each turn that cannot be read."""
     turns: dict[str, Turn] = {}
     broken: dict[str, Problem] = {}
     for block in find_blocks(lines)[0]:
@@ -43,7 +43,7 @@ def read_timeline(lines: Sequence[str], path: str) -> tuple[list[Turn], list[Pro
         if turn := _read(block):
             turns[block.id] = turn
         else:
-            fault = "no closing comment" if block.record is None else "damaged bookkeeping in its closing comment"
+            fault = "no closing comment" if block.record is None else "damaged metadata in its closing comment"
             message = f"Turn {block.id} has {fault}. Restore it from Git's history."
             broken[block.id] = Problem("unreadable", "error", path, block.last + 1, message)
     return _in_order(turns), [problem for turn_id, problem in broken.items() if turn_id not in turns]
@@ -55,14 +55,14 @@ def turn_ids(data: bytes) -> set[str]:
 
 
 def unmixed(file: TextFile, path: str) -> TextFile:
-    """The file with the turns that a merge has mixed laid out one after another."""
+    """Rewrite turns that a merge has interleaved so that they come one after another."""
     if all(part.count(ANCHOR) < 2 for part in file.raw.split(f"\n{END}")):
         return file
     lines = file.lines
     for group in reversed(find_blocks(lines)[1]):
         turns = [turn for block in group if (turn := _read(block))]
         if len(turns) < len(group):
-            continue  # nobody knows which lines are a damaged turn's
+            continue  # a damaged turn's lines cannot be identified
         laid_out = []
         for block, turn in zip(group, turns, strict=True):
             heading = lines[block.first] if block.has_heading else _heading(turn)
@@ -74,8 +74,8 @@ def unmixed(file: TextFile, path: str) -> TextFile:
     return file
 
 
-def _unshown(text: str, shown: str) -> dict[str, str | list[str]]:
-    """What must be stored besides the quote for the exact text to read back."""
+def _exact_text_fields(text: str, shown: str) -> dict[str, str | list[str]]:
+    """The extra fields needed to restore the exact text when the quote alone cannot."""
     if shown == text:
         return {}
     before, found, after = text.partition(shown) if shown else ("", "", "")
@@ -85,7 +85,7 @@ def _unshown(text: str, shown: str) -> dict[str, str | list[str]]:
 def _read(block: TurnBlock) -> Turn | None:
     record, text = block.record or {}, unquote(block.quoted)
     try:
-        # These stand in for what a quote cannot show, until someone edits the quote.
+        # These fields restore what a quote cannot show. They are ignored once someone edits the quote.
         if ("text" in record or "ends" in record) and checksums(block.quoted) == block.sums:
             before, after = record.get("ends", ("", ""))
             text = record.get("text", before + text + after)

@@ -1,4 +1,4 @@
-"""Where each turn stands in a Session file, and which quoted lines are its own."""
+"""Find each turn's position in a Session file, and the quoted lines that belong to it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -30,15 +30,15 @@ class TurnBlock:
 
 
 def find_blocks(lines: Sequence[str]) -> tuple[list[TurnBlock], list[list[TurnBlock]]]:
-    """Every block by its first line, and the groups of them whose lines a union merge has mixed."""
+    """All blocks, sorted by first line, and the groups of blocks whose lines a union merge has interleaved."""
     blocks = sorted(_scan(lines), key=lambda block: block.first)
     groups = list(_overlapping(blocks))
     for group in groups:
-        _share_out(group)
+        _assign_quoted_lines(group)
     return blocks, groups
 
 
-def _share_out(group: Sequence[TurnBlock]) -> None:
+def _assign_quoted_lines(group: Sequence[TurnBlock]) -> None:
     intact = {block: own_lines(block.quoted, block.sums) for block in group}
     for block, own in intact.items():
         if own is None:
@@ -53,17 +53,17 @@ def _share_out(group: Sequence[TurnBlock]) -> None:
 def _scan(lines: Sequence[str]) -> list[TurnBlock]:
     find_anchor = re.compile(rf'{ANCHOR}({_TURN_ID})">\s*</a>').search
     blocks: list[TurnBlock] = []
-    opened: dict[str, tuple[TurnBlock, int]] = {}  # with where its quote starts in `quoted`
+    opened: dict[str, tuple[TurnBlock, int]] = {}  # each open block, and the index in `quoted` where its quote starts
     quoted: list[str] = []
-    places: list[int] = []
-    taken = 0  # how much of `quoted` stands above the last turn's end
+    numbers: list[int] = []
+    taken = 0  # the number of lines in `quoted` that come before the previous turn's end
     for number, line in enumerate(lines):
         if not line:
             continue
         mark = line[0]
         if mark == ">" and not line.startswith(">>>>>>>"):
             quoted.append(line)
-            places.append(number)
+            numbers.append(number)
         elif mark == "#" and (anchor := find_anchor(line)):
             blocks.append(block := TurnBlock(anchor[1], number))
             opened[block.id] = (block, len(quoted))
@@ -74,28 +74,28 @@ def _scan(lines: Sequence[str]) -> list[TurnBlock]:
                 block, start = opened.pop(turn_id)
             elif re.fullmatch(_TURN_ID, turn_id) and (count := last_lines(quoted[taken:], str(record.get("sums")))):
                 start = len(quoted) - count
-                blocks.append(block := TurnBlock(turn_id, places[start], has_heading=False))
+                blocks.append(block := TurnBlock(turn_id, numbers[start], has_heading=False))
             else:
                 continue
             block.last, block.record, block.quoted = number, record, quoted[start:]
             taken = len(quoted)
-        elif places and places[-1] == number - 1 and quoted[-1].strip("> ") and (lazy := continuation(line)):
+        elif numbers and numbers[-1] == number - 1 and quoted[-1].strip("> ") and (lazy := continuation(line)):
             quoted.append(lazy)
-            places.append(number)
+            numbers.append(number)
     return blocks
 
 
 def _overlapping(blocks: Sequence[TurnBlock]) -> Iterator[list[TurnBlock]]:
     group: list[TurnBlock] = []
-    reach = -1
+    group_end = -1
     for block in blocks:
-        if block.first > reach:
+        if block.first > group_end:
             if len(group) > 1:
                 yield group
             group = []
         group.append(block)
-        if block.last > reach:
-            reach = block.last
+        if block.last > group_end:
+            group_end = block.last
     if len(group) > 1:
         yield group
 

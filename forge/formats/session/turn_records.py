@@ -1,4 +1,4 @@
-"""A turn's bookkeeping as JSON data, and back. Keys that hold their default are left out."""
+"""Convert a turn's metadata to JSON data and back. Keys with default values are omitted."""
 
 import json
 from types import UnionType
@@ -9,7 +9,7 @@ from forge.model.session import Parent, Turn, Write
 from forge.model.turn_data import TurnData, TurnKind
 
 _DECODER = json.JSONDecoder()
-# Every query depends on these, so a wrong type makes the turn damaged. Under other keys it counts as absent.
+# Every query depends on these keys, so a wrong type makes the turn damaged. Other keys with a wrong type are dropped.
 _ESSENTIAL = {"title", "session", "status", "undoes", "decision", "artifacts", "basis"}
 _ESSENTIAL |= {"with", "nodes", "supersedes", "evidence", "related"}
 _WRONG_TYPE = object()
@@ -24,23 +24,23 @@ def turn_record(turn: Turn) -> dict[str, Any]:
         "data": dict(turn.data),
         "writes": [write_record(write) for write in turn.writes],
     }
-    return {"at": turn.at, "actor": turn.actor, "kind": turn.kind} | _filled(optional)
+    return {"at": turn.at, "actor": turn.actor, "kind": turn.kind} | _without_empty(optional)
 
 
 def write_record(write: Write) -> dict[str, Any]:
     prev = [
-        _filled({"turn": parent.turn, "path": parent.path != write.path and parent.path, "gap": parent.gap})
+        _without_empty({"turn": parent.turn, "path": parent.path != write.path and parent.path, "gap": parent.gap})
         for parent in write.prev
     ]
     record = {"path": write.path, "from": write.moved_from, "before": write.before, "after": write.after}
     texts = {"base": write.base, "diff": write.diff}
-    return _filled(record | {"prev": prev, "masked": write.masked}) | {
+    return _without_empty(record | {"prev": prev, "masked": write.masked}) | {
         key: text for key, text in texts.items() if text is not None
     }
 
 
 def load_record(encoded: str) -> dict[str, Any]:
-    """The JSON object that `encoded` starts with. Empty if there is none, or it holds a lone surrogate."""
+    """The JSON object that `encoded` starts with. Empty if there is none, or if it has an unpaired surrogate."""
     try:
         record = _DECODER.raw_decode(encoded.lstrip())[0]
         if "\\ud" in encoded or "\\uD" in encoded:
@@ -51,7 +51,7 @@ def load_record(encoded: str) -> dict[str, Any]:
 
 
 def read_turn(turn_id: str, text: str, record: Any) -> Turn:
-    """Raises ValueError if `record` is not what `turn_record` makes."""
+    """Raises ValueError if `record` does not have the form that `turn_record` produces."""
     try:
         instant(record["at"])
         return Turn(
@@ -111,7 +111,7 @@ def _conforming(value: Any, declared: Any) -> Any:
     return kept if origin is dict or kept.keys() >= declared.__required_keys__ else _WRONG_TYPE
 
 
-def _filled(record: dict[str, Any]) -> dict[str, Any]:
+def _without_empty(record: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in record.items() if value}
 
 

@@ -9,7 +9,7 @@ from forge.formats.transcripts.transcript import Transcript
 _INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
 _INTERRUPTED = "[Request interrupted by user"
-# What the program writes in the user's name.
+# Text that Claude Code itself inserts into user messages.
 _NOT_TYPED = re.compile(
     r"\s*(?:Caveat: The messages below"
     r"|<(?:local-command-\w+|bash-std\w+|task-notification|ide_\w+|[\w-]+-hook)>)"
@@ -28,7 +28,7 @@ class ClaudeReader:
         self._transcript = transcript
         self._conversation = conversation
 
-    def read(self, row: Row, place: str) -> None:
+    def read(self, row: Row, position: str) -> None:
         if not word(row.get("type")):
             raise BrokenRow
         if row["type"] not in ("user", "assistant") or row.get("forkedFrom"):  # a branch repeats its parent's rows
@@ -42,7 +42,7 @@ class ClaudeReader:
         thread = _session_of(row) or self._conversation
         thread += f"/{word(row.get('agentId'))}" * is_subagent
         self._transcript.move_to(thread, moment(row.get("timestamp")), is_subagent)
-        key = word(row.get("uuid")) or place
+        key = word(row.get("uuid")) or position
         if row["type"] == "assistant":
             self._reply(row, key, [table(block) for block in blocks])
         elif not (row.get("isMeta") or row.get("isCompactSummary")):
@@ -72,7 +72,7 @@ class ClaudeReader:
         transcript = self._transcript
         for result in (block for block in blocks if block.get("type") == "tool_result"):
             output = text_of(result.get("content")) if result.get("is_error") else None
-            # When one of several parallel calls fails, the others are called off with it.
+            # When one of several parallel calls fails, the others are cancelled with it.
             if output is not None and not re.search("Sibling tool call errored|Cancelled: parallel", output[:100]):
                 transcript.failed(word(result.get("tool_use_id")) or key, output)
             transcript.part.outcome = "unfinished"

@@ -16,7 +16,7 @@ _NOT_RUN = re.compile(
     r"failed in sandbox|execution error|(?:exec|exec_command|write_stdin|apply_patch verification) failed"
     r"|failed to parse function arguments|unsupported call|command timed out|[\w ]{0,20}(?:rejected|aborted) by user"
 )
-# What the program writes in the user's name.
+# Text that Codex itself inserts into user messages.
 _NOT_TYPED = re.compile(
     r"\s*(?:# AGENTS\.md instructions|<(?:\w+_(?:context|instructions|notification)|turn_aborted|skill"
     r"|user_shell_command|user_action|recommended_plugins)>)"
@@ -29,7 +29,7 @@ _OUTCOMES = {
     "turn_complete": "completed",
     "turn_aborted": "interrupted",
 }
-_BURST = timedelta(seconds=1)  # a fork copies its parent's rows at once; a model takes longer to answer
+_MAX_COPY_GAP = timedelta(seconds=1)  # a fork copies its parent's rows at once; a model takes longer to answer
 
 
 class CodexReader:
@@ -45,11 +45,11 @@ class CodexReader:
         self._conversation = conversation
         self._total = (0, 0)
         self._copying_at: datetime | None = None
-        self._own_from = 0
+        self._first_own_ordinal = 0
         self._has_header = False
         self._unpaired: dict[bool, tuple[str, int]] = {}
 
-    def read(self, row: Row, place: str) -> None:
+    def read(self, row: Row, position: str) -> None:
         kind, payload = word(row.get("type")), table(row.get("payload"))
         if (kind in _ENVELOPES and not payload) or not (kind or "record_type" in row or self.recognise(row)):
             raise BrokenRow
@@ -58,31 +58,31 @@ class CodexReader:
         if kind == "session_meta":
             self._header(payload, at)
         elif self._is_inherited(row, at):
-            self._spent(table(payload.get("info")))
+            self._request_tokens(table(payload.get("info")))
         elif kind == "event_msg":
-            self._event(payload, place)
+            self._event(payload, position)
         elif kind == "response_item" or "payload" not in row:
-            self._item(payload or row, place)
+            self._item(payload or row, position)
 
     def _header(self, meta: Row, at: datetime | None) -> None:
         if self._has_header:
             return
         self._has_header = True
-        self._own_from = count(meta.get("subagent_history_start_ordinal"))
+        self._first_own_ordinal = count(meta.get("subagent_history_start_ordinal"))
         spawned = table(table(meta.get("source")).get("subagent")).get("thread_spawn")
         if (meta.get("forked_from_id") or spawned) and not meta.get("history_base"):
             self._copying_at = at
 
     def _is_inherited(self, row: Row, at: datetime | None) -> bool:
-        """Whether the row is the parent's, replayed at the head of a fork or a sub-agent's file."""
-        if self._own_from and "ordinal" in row:
-            return count(row["ordinal"]) < self._own_from
+        """Whether the row was copied from the parent conversation to the start of a fork's or a sub-agent's file."""
+        if self._first_own_ordinal and "ordinal" in row:
+            return count(row["ordinal"]) < self._first_own_ordinal
         if self._copying_at and at:
-            self._copying_at = max(self._copying_at, at) if at - self._copying_at < _BURST else None
+            self._copying_at = max(self._copying_at, at) if at - self._copying_at < _MAX_COPY_GAP else None
         return self._copying_at is not None
 
-    def _spent(self, info: Row) -> tuple[int, int]:
-        """The tokens of one request. The running total can start again, and repeats when only rate limits change."""
+    def _request_tokens(self, info: Row) -> tuple[int, int]:
+        """The tokens used by one request. The running total can reset, and is repeated when only rate limits change."""
         last, total = _tokens(info.get("last_token_usage")), _tokens(info.get("total_token_usage"))
         if not any(total):
             return last
@@ -93,14 +93,14 @@ class CodexReader:
             return last
         return total if total[0] < before[0] else (total[0] - before[0], max(total[1] - before[1], 0))
 
-    def _event(self, event: Row, place: str) -> None:
+    def _event(self, event: Row, position: str) -> None:
         transcript, kind = self._transcript, word(event.get("type"))
         if kind == "token_count":
-            transcript.used(place, *self._spent(table(event.get("info"))))
+            transcript.used(position, *self._request_tokens(table(event.get("info"))))
         elif kind in ("user_message", "agent_message"):
-            self._message("event", place, word(event.get("message")), kind == "agent_message", event)
+            self._message("event", position, word(event.get("message")), kind == "agent_message", event)
         elif kind == "error" or (kind in _OUTCOMES and event.get("error")):
-            transcript.failed(place, json.dumps(event.get("error") or event.get("message")), API_ERROR, "The model")
+            transcript.failed(position, json.dumps(event.get("error") or event.get("message")), API_ERROR, "The model")
             transcript.part.outcome = "failed"
         elif kind in _OUTCOMES:
             if (transcript.part.outcome, _OUTCOMES[kind]) != ("failed", "completed"):
@@ -108,13 +108,13 @@ class CodexReader:
         elif kind == "mcp_tool_call_end":
             result = table(event.get("result"))
             error = result.get("Err") or _mcp_error(result.get("Ok"))
-            self._mcp_call(word(event.get("call_id")) or place, table(event.get("invocation")), error)
+            self._mcp_call(word(event.get("call_id")) or position, table(event.get("invocation")), error)
         elif kind == "item_completed":
-            self._completed(table(event.get("item")), place)
+            self._completed(table(event.get("item")), position)
 
-    def _completed(self, item: Row, place: str) -> None:
-        """What a script ran through the `exec` tool shows only here."""
-        key = word(item.get("id")) or place
+    def _completed(self, item: Row, position: str) -> None:
+        """Calls that a script made through the `exec` tool appear only in these events."""
+        key = word(item.get("id")) or position
         if item.get("type") == "McpToolCall":
             self._mcp_call(key, item, item.get("error") or _mcp_error(item.get("result")))
         elif item.get("type") == "CommandExecution" and item.get("exit_code") and not self._transcript.tool_of(key):
@@ -126,14 +126,14 @@ class CodexReader:
         if error:
             self._transcript.failed(key, str(error))
 
-    def _item(self, item: Row, place: str) -> None:
+    def _item(self, item: Row, position: str) -> None:
         transcript, kind = self._transcript, word(item.get("type"))
-        key = word(item.get("call_id")) or word(item.get("id")) or place
+        key = word(item.get("call_id")) or word(item.get("id")) or position
         if kind == "message" and item.get("role") in ("user", "assistant"):
             content = item.get("content")
             if isinstance(content, list):
                 content = [block for block in content if not _NOT_TYPED.match(word(table(block).get("text")))]
-            self._message("item", place, text_of(content), item["role"] == "assistant", item)
+            self._message("item", position, text_of(content), item["role"] == "assistant", item)
         elif kind.endswith("_call"):
             transcript.called(key, _tool_name(item) or kind.removesuffix("_call"))
             transcript.part.outcome = "unfinished"
@@ -147,7 +147,7 @@ class CodexReader:
         wrapped = table(output)
         text = text_of(wrapped.get("output") or wrapped.get("content") or output)
         code = table(wrapped.get("metadata")).get("exit_code")
-        # Only the lines above the output: a command may well print such words itself.
+        # Search only the lines above the output, because the command itself may print the same words.
         if code is None and (stated := _EXIT_CODE.search(text[:500].partition("Output:")[0])):
             code = int(stated[1])
         if code and type(code) is int:
@@ -155,8 +155,8 @@ class CodexReader:
         elif code is None and (_NOT_RUN.match(text) or wrapped.get("success") is False):
             self._transcript.failed(key, text)
 
-    def _message(self, layer: str, place: str, text: str, by_agent: bool, row: Row) -> None:
-        """A message stands once as an item and once as an event, in either order, or only as one of them."""
+    def _message(self, layer: str, position: str, text: str, by_agent: bool, row: Row) -> None:
+        """Record a message once. It may appear as an item, as an event, or as both in either order."""
         text = (text if by_agent else text.rpartition(_REQUEST)[2]).strip()
         if not text or _NOT_TYPED.match(text):
             return
@@ -164,7 +164,7 @@ class CodexReader:
         earlier = self._unpaired.pop(by_agent, None)
         if earlier is None or earlier[0] == layer or earlier[1] != words:
             self._unpaired[by_agent] = (layer, words)
-            self._transcript.said(place, text, by_agent)
+            self._transcript.said(position, text, by_agent)
         self._transcript.part.outcome = "completed" if by_agent and row.get("phase") != "commentary" else "unfinished"
 
 

@@ -1,16 +1,16 @@
-"""What kind of failure a tool's output tells of. Only the class is recorded, never the output."""
+"""Classify the failure in a tool's output. Only the class is recorded, never the output."""
 
 import re
 from typing import NamedTuple
 
-_ENDS = 2000  # the cause stands near the start or the end of a long output
+_END_LENGTH = 2000  # characters searched at each end of a long output, where the cause usually is
 
 
 class ErrorClass(NamedTuple):
     name: str
     area: str
     summary: str
-    signs: str = ""  # a pattern, matched in lower case
+    pattern: str = ""  # matched against the lowercased output
 
 
 REFUSAL = ErrorClass(
@@ -26,7 +26,7 @@ COMMAND_FAILED = ErrorClass(
 API_ERROR = ErrorClass("api-error", "harness", "the model's API gave an error")
 TOOL_ERROR = ErrorClass("tool-error", "harness", "the call failed")
 
-# The first that matches wins. A test run quotes all sorts of errors, so it comes early.
+# The first match wins. Test output quotes many other kinds of error, so `test-failure` comes early.
 _CLASSES = (
     ErrorClass(
         "edit-before-read",
@@ -152,10 +152,10 @@ _BY_NAME = {known.name: known for known in (*_CLASSES, REFUSAL, API_ERROR, TOOL_
 
 
 def classify(output: str, otherwise: ErrorClass = TOOL_ERROR) -> ErrorClass:
-    if re.search(REFUSAL.signs, output[:100].lower()):
+    if re.search(REFUSAL.pattern, output[:100].lower()):
         return REFUSAL
-    ends = (output if len(output) <= 2 * _ENDS else f"{output[:_ENDS]}\n{output[-_ENDS:]}").lower()
-    return next((known for known in _CLASSES if re.search(known.signs, ends, re.MULTILINE)), otherwise)
+    ends = (output if len(output) <= 2 * _END_LENGTH else f"{output[:_END_LENGTH]}\n{output[-_END_LENGTH:]}").lower()
+    return next((known for known in _CLASSES if re.search(known.pattern, ends, re.MULTILINE)), otherwise)
 
 
 def class_named(name: str) -> ErrorClass:

@@ -1,4 +1,4 @@
-"""Which agent wrote a file, which conversation it belongs to, and what the conversation's files add up to."""
+"""Identify a file's agent and conversation, and combine a conversation's files into one transcript."""
 
 import json
 from collections.abc import Sequence
@@ -20,11 +20,11 @@ class TranscriptFile(NamedTuple):
     path: Path
     reader: type[Reader]
     flavor: str
-    conversation: str  # the agent's own id for it
+    conversation: str  # the id that the agent gave the conversation
 
 
 def identify(path: Path) -> TranscriptFile | None:
-    """By the first row that some layout knows: unlike the file's name or its end, that row never changes."""
+    """Identify a file by the first row that a reader recognises. Unlike the file's name or end, it never changes."""
     for row in filter(None, read_rows(path)):
         for reader in _READERS:
             if found := reader.recognise(row):
@@ -36,7 +36,7 @@ def identify(path: Path) -> TranscriptFile | None:
 
 
 def read_transcript(sources: Sequence[TranscriptFile], full: bool) -> Transcript:
-    """`sources` are one conversation's files: its own, its sub-agents', and any copies."""
+    """`sources` are the files of one conversation: the main file, its sub-agents' files, and any copies."""
     transcript = Transcript(sources[0].flavor, full)
     for source in sources:
         reader = source.reader(transcript, source.conversation)
@@ -44,7 +44,7 @@ def read_transcript(sources: Sequence[TranscriptFile], full: bool) -> Transcript
             try:
                 if row is None:
                     raise BrokenRow
-                # Its place names a row that has no id; the time keeps apart two files of one conversation.
+                # The position identifies a row that has no id; the time distinguishes two files of one conversation.
                 reader.read(row, f"{number} {row.get('timestamp') or row.get('at')}")
             except BrokenRow:
                 transcript.skipped_lines += 1

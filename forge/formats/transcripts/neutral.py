@@ -12,7 +12,7 @@ _OUTCOMES = ("completed", "failed", "interrupted", "unfinished")
 class NeutralReader:
     @staticmethod
     def recognise(row: Row) -> tuple[str, str] | None:
-        """With no id, only its time tells a conversation from the agent's others."""
+        """A header with no id needs a time, to distinguish the conversation from the agent's other conversations."""
         flavor, conversation = label(word(row.get("flavor"))), _id_of(row)
         is_header = row.get("type") == "session" and flavor and (conversation or row.get("at"))
         return (slug(flavor), conversation) if is_header else None
@@ -21,7 +21,7 @@ class NeutralReader:
         self._transcript = transcript
         self._conversation = conversation
 
-    def read(self, row: Row, place: str) -> None:
+    def read(self, row: Row, position: str) -> None:
         transcript, kind = self._transcript, row.get("type")
         at = moment(row.get("at"))
         if row.get("at") and not at:
@@ -30,24 +30,24 @@ class NeutralReader:
             self._conversation = _id_of(row) or self._conversation
         transcript.move_to(self._conversation, at)
         if kind == "message" and row.get("role") in ("user", "assistant") and isinstance(row.get("text"), str):
-            transcript.said(place, row["text"], row["role"] == "assistant")
+            transcript.said(position, row["text"], row["role"] == "assistant")
             transcript.part.outcome = "completed" if row["role"] == "assistant" else "unfinished"
         elif kind == "tool" and word(row.get("name")):
-            self._tool(row, place)
+            self._tool(row, position)
         elif kind == "usage" and row.keys() & {"input_tokens", "output_tokens"}:
-            transcript.used(place, count(row.get("input_tokens")), count(row.get("output_tokens")))
+            transcript.used(position, count(row.get("input_tokens")), count(row.get("output_tokens")))
         elif kind == "end" and row.get("outcome") in _OUTCOMES:
             transcript.part.outcome = row["outcome"]
         elif kind != "session":
             raise BrokenRow
 
-    def _tool(self, row: Row, place: str) -> None:
-        self._transcript.called(place, row["name"])
+    def _tool(self, row: Row, position: str) -> None:
+        self._transcript.called(position, row["name"])
         self._transcript.part.outcome = "unfinished"
         if named := label(word(row.get("class"))):
-            self._transcript.failed(place, "", class_named(slug(named)))
+            self._transcript.failed(position, "", class_named(slug(named)))
         elif row.get("error"):
-            self._transcript.failed(place, word(row["error"]))
+            self._transcript.failed(position, word(row["error"]))
 
 
 def _id_of(row: Row) -> str:

@@ -1,4 +1,4 @@
-"""A transcript's words as they may go into Git."""
+"""Make transcript text safe to commit by masking secrets and home folders."""
 
 import re
 
@@ -20,16 +20,16 @@ _NAME_LENGTH = 100
 
 
 def excerpt(text: str, length: int) -> str:
-    """At most `length` characters of it. Masking comes first, since half a secret is no longer recognised."""
-    reach = length + _LONGEST_SECRET
-    shown = "\n".join(visible(line).rstrip() for line in split_lines(_masked(text[:reach]))).strip()
-    if len(shown) <= length and len(text) <= reach:
+    """At most `length` characters of `text`. Masking comes first, because a truncated secret is not recognised."""
+    scan_length = length + _LONGEST_SECRET
+    shown = "\n".join(visible(line).rstrip() for line in split_lines(_masked(text[:scan_length]))).strip()
+    if len(shown) <= length and len(text) <= scan_length:
         return shown
     return f"{shown[:length].rstrip()} … [cut from {len(text):,} characters]"
 
 
 def label(name: str) -> str:
-    """The name of a tool, an agent or a conversation."""
+    """The name of a tool, an agent or a conversation, masked and shortened to one line."""
     return one_line(_masked(name[:_LONGEST_SECRET]), _NAME_LENGTH)
 
 

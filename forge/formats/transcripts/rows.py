@@ -1,4 +1,4 @@
-"""The rows of a JSONL file, one at a time, and their fields, which may hold anything."""
+"""Read a JSONL file one row at a time, and read fields whose values may have any type."""
 
 import io
 import json
@@ -12,15 +12,15 @@ from forge.model import limits
 Row = dict[str, Any]
 
 _LONGEST_LINE = 16 * limits.MIB  # in characters; a longer line is never held in memory
-_MILLISECONDS = 10**11  # as seconds, this is thousands of years away
+_MAX_SECONDS = 10**11  # larger timestamps are milliseconds: as seconds, they would be thousands of years away
 
 
 class BrokenRow(Exception):
-    """A row of a known type that lacks what the type needs."""
+    """A row of a known type that is missing a required field."""
 
 
 def read_rows(path: Path) -> Iterator[Row | None]:
-    """Each line that is not blank; None for one that is no JSON object."""
+    """Parse each non-blank line. Yields None for a line that is not a JSON object."""
     with path.open("rb") as binary:
         encoding = json.detect_encoding(binary.peek(4)[:4])
         with io.TextIOWrapper(binary, encoding, errors="replace") as file:
@@ -46,17 +46,17 @@ def count(value: Any) -> int:
 
 
 def text_of(content: Any) -> str:
-    """Content is a string, or a list of blocks of which some hold text."""
+    """The text in `content`, which is a string or a list of blocks, some of which contain text."""
     if isinstance(content, list):
         return "\n\n".join(text for block in content if (text := word(table(block).get("text"))))
     return word(content)
 
 
 def moment(value: Any) -> datetime | None:
-    """An ISO 8601 time, taken as UTC if it has no offset, or seconds or milliseconds since 1970."""
+    """Parse an ISO 8601 time (UTC if it has no offset), or a Unix timestamp in seconds or milliseconds."""
     try:
         if count(value):
-            found = datetime.fromtimestamp(value / 1000 if value > _MILLISECONDS else value, UTC)
+            found = datetime.fromtimestamp(value / 1000 if value > _MAX_SECONDS else value, UTC)
         else:
             found = datetime.fromisoformat(value)
         return found.astimezone(UTC) if found.tzinfo else found.replace(tzinfo=UTC)

@@ -1,4 +1,4 @@
-"""What is kept of one conversation while its rows stream past. Every layout's reader reports here."""
+"""The data collected from one conversation while its rows are read. The reader for each layout reports to it."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -16,12 +16,12 @@ from forge.text.redaction import MASK
 MOST_NOTES = 2000
 CONVERSATION_BYTES = 6 * limits.MIB
 MESSAGE_LENGTH = 20_000
-SHORT_MESSAGE_LENGTH = 500  # once half the room is used
-_BOOKKEEPING_BYTES = 300  # what a turn takes in the file beside its text
+SHORT_MESSAGE_LENGTH = 500  # applies once half of CONVERSATION_BYTES is used
+_TURN_OVERHEAD_BYTES = 300  # a turn's size in the file, excluding its text
 
 
 class TranscriptEntry(NamedTuple):
-    """A turn to be: a message, or a note of a failure."""
+    """A turn that will be recorded: a message, or a note about a failure."""
 
     id: str
     at: datetime | None
@@ -33,7 +33,7 @@ class TranscriptEntry(NamedTuple):
 
 @dataclass
 class Part:
-    """One thread's work on one day. Days keep a long conversation's cost in the weeks it belongs to."""
+    """One thread's work on one day. Splitting by day assigns a long conversation's cost to the right weeks."""
 
     subagent: bool
     started: datetime | None
@@ -52,7 +52,7 @@ class Transcript:
         self.left_out = 0
         self.has_secrets = False
         self._full = full
-        self._room = CONVERSATION_BYTES
+        self._bytes_left = CONVERSATION_BYTES
         self._notes = 0
         self._thread = ""
         self._subagent = False
@@ -64,7 +64,7 @@ class Transcript:
         self._usages: dict[int, tuple[int, int]] = {}
 
     def move_to(self, thread: str, at: datetime | None, subagent: bool = False) -> None:
-        """Say where the next reports belong. A row without a time takes the one before it."""
+        """Set the thread and time for the next reports. A row without a time uses the previous row's time."""
         self._at = at or (self._at if thread == self._thread else None)
         self._thread, self._subagent, self._part = thread, subagent, None
 
@@ -79,11 +79,11 @@ class Transcript:
         return self._part
 
     def used(self, key: str, input_tokens: int, output_tokens: int) -> None:
-        """Reports with one key are of one request: its largest figures count."""
-        place = hash((self._thread, key))
-        known_input, known_output = self._usages.get(place, (0, 0))
+        """Record token usage. Reports with the same key describe one request, and the largest figures are used."""
+        request = hash((self._thread, key))
+        known_input, known_output = self._usages.get(request, (0, 0))
         input_tokens, output_tokens = max(input_tokens, known_input), max(output_tokens, known_output)
-        self._usages[place] = (input_tokens, output_tokens)
+        self._usages[request] = (input_tokens, output_tokens)
         self.part.tokens["input"] += input_tokens - known_input
         self.part.tokens["output"] += output_tokens - known_output
 
@@ -98,7 +98,7 @@ class Transcript:
         return self._calls.get(hash((self._thread, key)))
 
     def failed(self, key: str, output: str, otherwise: ErrorClass = TOOL_ERROR, tool: str = "A tool") -> None:
-        """`tool` stands in where `key` is no call's."""
+        """Record a failure. `tool` is the name to use if `key` does not match a recorded call."""
         if self._notes == MOST_NOTES:
             self.left_out += 1
             return
@@ -110,13 +110,13 @@ class Transcript:
     def said(self, key: str, text: str, by_agent: bool) -> None:
         if not self._full or not text.strip():
             return
-        if self._room <= 0:
+        if self._bytes_left <= 0:
             self.left_out += 1
             return
-        shown = excerpt(text, MESSAGE_LENGTH if self._room > CONVERSATION_BYTES // 2 else SHORT_MESSAGE_LENGTH)
+        shown = excerpt(text, MESSAGE_LENGTH if self._bytes_left > CONVERSATION_BYTES // 2 else SHORT_MESSAGE_LENGTH)
         self.has_secrets |= MASK in shown and MASK not in text
         if self._keep(TurnKind.MESSAGE, key, shown, by_agent, None):
-            self._room -= len(shown.encode()) + 5 * shown.count("\n") + _BOOKKEEPING_BYTES
+            self._bytes_left -= len(shown.encode()) + 5 * shown.count("\n") + _TURN_OVERHEAD_BYTES
 
     def _keep(self, kind: TurnKind, key: str, text: str, by_agent: bool, data: Payload | None) -> bool:
         turn_id = derived_id("turn", self.flavor, self._thread, kind, key)

@@ -9,7 +9,7 @@ from forge.text.redaction.format1 import mask_keys_and_tokens
 
 T = TypeVar("T")
 
-# A line with none of these is skipped, so most text needs no pattern compiled.
+# Lines that contain none of these substrings are skipped, so most text needs no regex to be compiled.
 _CUES = {*labels.CUES, *shapes.CUES}
 _MARKDOWN_ESCAPE = r"\\(?=[!-/:-@\[\]-`{-~])"
 
@@ -25,7 +25,7 @@ def redact(text: str) -> str:
 
 
 def redact_values(value: T) -> T:
-    """Every string in JSON-like data, masked."""
+    """Mask the secrets in every string of JSON-like data."""
     if isinstance(value, dict):
         return cast(T, {key: redact_values(item) for key, item in value.items()})
     if isinstance(value, list | tuple):
@@ -34,7 +34,7 @@ def redact_values(value: T) -> T:
 
 
 def secret_lines(text: str) -> dict[int, str]:
-    """The lines that hold a secret, by their number from 1."""
+    """The lines that contain a secret, keyed by line number (from 1)."""
     masked = redact(text)
     pairs = zip(text.split("\n"), masked.split("\n"), strict=True) if masked != text else ()
     return {number: line for number, (line, shown) in enumerate(pairs, 1) if line != shown}
@@ -52,7 +52,7 @@ def _redact_line(line: str) -> str:
     if not spans:
         return line
     escapes = {found.start() for found in re.finditer(_MARKDOWN_ESCAPE, line)}
-    ends = [0, *(index + 1 for index in range(len(line)) if index not in escapes)]  # of each prefix of `plain`
+    ends = [0, *(index + 1 for index in range(len(line)) if index not in escapes)]  # for each prefix of `plain`
     pieces, position = [], 0
     for start, end in spans:
         if ends[start] >= position:

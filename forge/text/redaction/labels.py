@@ -1,4 +1,4 @@
-"""Secrets that a label announces. What follows a credential's label is one, unless it is plainly something else."""
+"""Find secrets by their label. The value after a credential label is a secret unless it is clearly something else."""
 
 import re
 from collections.abc import Iterator
@@ -10,11 +10,11 @@ _ENGLISH_CUES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "sig", 
 _CHINESE_CUES = ("密码", "口令", "授权码", "密钥", "秘钥", "私钥", "令牌", "凭证")
 CUES = (*_ENGLISH_CUES, *_CHINESE_CUES)
 
-_JUDGED = 200  # characters of a value
-_MOST_NESTED = 3  # with that limit, this keeps the time linear
+_MAX_LENGTH = 200  # only this many characters of a value are examined
+_MAX_NESTED = 3  # together with the limit above, this keeps the running time linear
 _LABEL = rf"(?a)(?<![\w.-])(?=[\w.-]{{0,80}}?(?i:{'|'.join(_ENGLISH_CUES)}))[\w.-]{{1,120}}+|{'|'.join(_CHINESE_CUES)}"
 _IN_VALUE = r"""[^\s"'`<>|;,(){}\\\x80-\U0010ffff]"""
-# Punctuation that would end a word of prose may stand inside a password.
+# Punctuation that would end a word in prose may appear inside a password.
 _BARE = rf"{_IN_VALUE}++(?:[(),;<>{{|}}]{{1,3}}(?![/\[]|\w{{1,60}}=[^=\s]){_IN_VALUE}++)*+"
 _QUOTED = r"""(?:[bu]|(?P<raw>r))?(?P<quote>["'`]|\*\*)(?P<quoted>(?:(?!(?P=quote))[^\r\n]){1,500}+)(?P=quote)"""
 _SEPARATORS = {
@@ -27,7 +27,7 @@ _SEPARATORS = {
     r"| ?已?经?(?:是|为|改成|改为|设为|设置为|重置为)了?[:：]? ?| +",
 }
 _AFTER_LABEL = (
-    r"""(?:["'`\]]|\*\*|__){0,3}"""  # what closes the label
+    r"""(?:["'`\]]|\*\*|__){0,3}"""  # quotes or markup that close the label
     f"(?:{'|'.join(f'(?P<{name}>{pattern})' for name, pattern in _SEPARATORS.items())})"
     rf"""(?:{_QUOTED}|[“‘「"']?(?P<bare>{_BARE}))"""
 )
@@ -50,20 +50,22 @@ _VAGUE = r"\b(?:keys?|auth|authorization|credentials?|sig|sign|signature|salt|se
 
 class _Label(Enum):
     PASSWORD = auto()  # chosen by a person, so any word can be one
-    KEY = auto()  # generated, so words are not one
+    KEY = auto()  # generated, so ordinary words are not a key
     VAGUE = auto()  # counts only if the value looks random
 
 
 def secret_spans(line: str) -> Iterator[tuple[int, int]]:
-    reach, depth = 0, 0  # where the last value ends, and how many labels within it have been tried
+    last_end, depth = 0, 0  # where the last value ends, and how many labels within it have been tried
     for label in re.finditer(_LABEL, line):
-        depth = depth + 1 if label.start() < reach else 0
-        if depth <= _MOST_NESTED and (kind := _kind_of(label)) and (found := _value_after(label)):
+        depth = depth + 1 if label.start() < last_end else 0
+        if depth <= _MAX_NESTED and (kind := _kind_of(label)) and (found := _value_after(label)):
             start = found.start("quoted" if found["quoted"] else "bare")
             in_url = line[label.start() - 1 : label.start()] in ("?", "&")
             value = found["quoted"] or _trimmed(found["bare"], in_url)
-            reach = max(reach, start + len(value))
-            if not values.is_placeholder(value[:_JUDGED]) and _is_secret(kind, label[0], found, value[:_JUDGED]):
+            last_end = max(last_end, start + len(value))
+            if not values.is_placeholder(value[:_MAX_LENGTH]) and _is_secret(
+                kind, label[0], found, value[:_MAX_LENGTH]
+            ):
                 yield start, start + len(value)
 
 
@@ -72,7 +74,7 @@ def _value_after(label: re.Match[str]) -> re.Match[str] | None:
 
 
 def _kind_of(label: re.Match[str]) -> _Label | None:
-    """The word before counts too, as in `API key`."""
+    """Classify a label. The word before it counts too, as in `API key`."""
     before = re.findall(r"[A-Za-z]* ?$", label.string[max(label.start() - 16, 0) : label.start()])[0]
     own, words = _words(label[0]), _words(before + label[0])
     if re.search(rf"\b{_NOT_SECRET}$", words) or re.search(rf"(?<!secret) {_ABOUT_A_SECRET}$", own):
@@ -89,7 +91,7 @@ def _words(name: str) -> str:
 
 
 def _trimmed(value: str, in_url: bool) -> str:
-    """Without a sentence's last mark, the brackets of the code around it, or a URL's other parameters."""
+    """Strip trailing sentence punctuation, closing brackets of surrounding code, and a URL's other parameters."""
     value = re.split("[&#]" if in_url else r"&(?=[a-z]{3}\w{0,60}=)", value)[0]
     return re.sub(r"(?:[)}\]]{0,8}\]|\*\*|[)}]{0,8}[.:])$", "", value)
 
@@ -106,7 +108,7 @@ def _is_secret(kind: _Label, label: str, found: re.Match[str], value: str) -> bo
     if found["argument"] and label.startswith("set"):
         return kind is _Label.PASSWORD or not values.is_words(value)
     if found["argument"] or (found["said"] and not is_option):
-        return _stands_out(kind, label, value)
+        return _differs_from_prose(kind, label, value)
     if kind is _Label.KEY and value.isdigit():
         return len(value) >= 12
     is_variable = found["assigned"] == "=" and label.isupper() and (kind is _Label.PASSWORD or "PASS" not in label)
@@ -114,13 +116,13 @@ def _is_secret(kind: _Label, label: str, found: re.Match[str], value: str) -> bo
         return kind is _Label.PASSWORD or is_variable or len(value) >= 8
     if _names_a_credential(value):
         return is_variable and "." not in value and not value.isupper()
-    return is_variable or (kind is _Label.PASSWORD and bool(is_literal or is_option or _stands_alone(found, value)))
+    return is_variable or (kind is _Label.PASSWORD and bool(is_literal or is_option or _is_whole_value(found, value)))
 
 
 def _is_code(value: str, found: re.Match[str]) -> bool:
-    """Such as `load(user)`, `Optional[str]`, `minLength=12` or `8-64`."""
+    """Whether the value is code, such as `load(user)`, `Optional[str]`, `minLength=12` or `8-64`."""
     start = found.start("quoted" if found["quoted"] else "bare")
-    text = found.string[start : start + _JUDGED]
+    text = found.string[start : start + _MAX_LENGTH]
     use = re.match(
         r"([A-Za-z_][\w.:?]*)(?:\(.*(?:\)(?!\w)|,)|[(\[]\s*$|\[.*\](?!\w)|<.*>(?!\w)|=(?:\d+|[a-z]+)(?:[\s,;.)]|$))",
         text,
@@ -134,7 +136,7 @@ def _is_code(value: str, found: re.Match[str]) -> bool:
     return bool(re.fullmatch(r"[><]?=?\d{1,3}(?:[-.]{1,2}\d{1,3}|\+|-[a-z]+|chars|bits?|days?|min|ms)", value))
 
 
-def _stands_out(kind: _Label, label: str, value: str) -> bool:
+def _differs_from_prose(kind: _Label, label: str, value: str) -> bool:
     """In a sentence, a value must differ from the words around it, as in "the password is Maple42!"."""
     if value.isdigit():
         return not label.isascii() and kind is _Label.PASSWORD and len(value) >= 6
@@ -144,14 +146,14 @@ def _stands_out(kind: _Label, label: str, value: str) -> bool:
 
 
 def _names_a_credential(value: str) -> bool:
-    """As in `password = new_password` or `api_key_env = "SERVICE_KEY"`."""
+    """Whether the value is a credential's name, as in `password = new_password` or `api_key_env = "SERVICE_KEY"`."""
     is_constant = re.fullmatch(r"[A-Z\d]+(?:_[A-Z\d]+)+", value)
     return bool(is_constant or re.search(rf"\b(?:{'|'.join(_ENGLISH_CUES)})", _words(value)))
 
 
-def _stands_alone(found: re.Match[str], value: str) -> bool:
+def _is_whole_value(found: re.Match[str], value: str) -> bool:
     """Whether plain words are the whole value, and neither a variable in code nor the start of a sentence."""
-    rest = found.string[found.end() : found.end() + _JUDGED]
+    rest = found.string[found.end() : found.end() + _MAX_LENGTH]
     is_plain = re.fullmatch(r"[A-Za-z][a-z]*|[a-z]+(?:-[a-z]+){2,}", value)
     if found["assigned"] == "=":
         return not re.match(r"[,)]", rest) and "." not in value

@@ -1,4 +1,4 @@
-"""Secrets that their own shape or their place in a command gives away."""
+"""Find secrets by their format or by their position in a command."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from forge.text.redaction import values
 
 _ARGUMENT = r"""["']?((?<=["'])[^"'\r\n]+|[^\s"'`]+)"""
 _SAME_COMMAND = r"\b[^|;&\r\n]{0,300}?"
-# Each pattern is tried only on a line that has one of its cues, in lower case. Group 1 is the secret.
+# A pattern is tried only if the lowercased line contains one of its cue substrings. Group 1 is the secret.
 _RULES = (
     (("/hook/",), r"(?:feishu\.cn|larksuite\.com)/[\w/-]{0,40}?/hook/([\w-]{16,})"),
     (("/webhooks/",), r"discord(?:app)?\.com/api/(?:v\d+/)?webhooks/(\d+/[\w-]{20,})"),
@@ -31,7 +31,7 @@ _RULES = (
     (("bearer",), r"(?i)\bbearer +((?=[\w.~+/-]{0,200}?\d)[\w.~+/=-]{16,})"),
     (("cookie",), r"(?i)cookie\b.{0,300}?[\s:;\"'][\w.-]{0,30}(?:sess|sid)[\w.-]{0,10}=([\w%.+/=:-]{16,})"),
 )
-# Here any word is a password.
+# In these positions, even an ordinary word is treated as a password.
 _COMMAND_RULES = (
     (("curl",), rf"""\bcurl{_SAME_COMMAND} (?:-u|--(?:proxy-)?user)[ =]?["']?[^\s:"']*:([^\s"'`]+)"""),
     ((" -p",), rf"\b(?:mysql\w*|mariadb[\w-]*|7z){_SAME_COMMAND} -p{_ARGUMENT}"),
@@ -51,8 +51,8 @@ CUES = tuple(cue for cues, _ in (*_RULES, *_COMMAND_RULES) for cue in cues)
 
 def secret_spans(line: str) -> Iterator[tuple[int, int]]:
     lowered = line.lower()
-    for rules, takes_words in ((_RULES, False), (_COMMAND_RULES, True)):
+    for rules, allows_words in ((_RULES, False), (_COMMAND_RULES, True)):
         for cues, pattern in rules:
             for found in re.finditer(pattern, line, re.ASCII) if any(cue in lowered for cue in cues) else ():
-                if not values.is_placeholder(value := found[1][:200]) and (takes_words or not values.is_words(value)):
+                if not values.is_placeholder(value := found[1][:200]) and (allows_words or not values.is_words(value)):
                     yield found.span(1)

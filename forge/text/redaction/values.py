@@ -1,9 +1,9 @@
-"""What a value after a credential's label is, if it is no secret: a placeholder, code, or prose."""
+"""Recognise values after a credential label that are not secrets: placeholders, code and prose."""
 
 import re
 from functools import lru_cache
 
-# `$NAME`, `$name` and `${…}` stand for a value. `$uperS3cret9` is one.
+# `$NAME`, `$name` and `${…}` are variable references. `$uperS3cret9` is a literal value.
 _REFERENCE = r"\$(?:[{(]|(?:[A-Z_][A-Z\d_]*+|[A-Za-z_]++\d?|[a-z\d]*+_[a-z\d_]*+)(?![\w!@#%^&*])).*"
 _PLACEHOLDER = (
     rf"{_REFERENCE}|<.*>|[#@]?\{{.*\}}|\[(?:[^\]]*\]|[A-Za-z_-]*)|%\(?\w+[%)].*| .*"
@@ -17,7 +17,7 @@ _TERMS_WITH_DIGITS = (
     r"|argon2(?:id|i|d)?|pbkdf2|[hrep]s(?:256|384|512)|rsa-?\d{4}|pkcs\d+|fido2|2fa|k8s|ec2|s3|auth0|u?int\d\d"
     r"|(?<![a-z])v\d\b)"
 )
-# What people write after `password:` when they describe one.
+# Words that people write after `password:` to describe a password.
 _DESCRIPTIONS = frozenset(
     """
     true false null none nil undefined yes no on off empty blank unset default auto same n/a todo tbd
@@ -37,7 +37,7 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_words(value: str) -> bool:
-    """Whether it reads as words or an identifier, such as `short-lived`, `user.password` or `Ed25519PrivateKey`."""
+    """Whether `value` is words or an identifier, such as `short-lived`, `user.password` or `Ed25519PrivateKey`."""
     rest = re.sub(_TERMS_WITH_DIGITS, "_", value)
     if not re.fullmatch(r"[A-Za-z_./:?&*-]+", rest):
         return False
@@ -46,14 +46,14 @@ def is_words(value: str) -> bool:
 
 
 def looks_random(value: str) -> bool:
-    """Long, and made of neither words nor numbered words such as `AWS4SigningCredentials` or `user-42-profile`."""
+    """Whether `value` is long and not mostly words, unlike `AWS4SigningCredentials` or `user-42-profile`."""
     is_token = re.fullmatch(r"[\w+/=%.:~-]{20,}", value, re.ASCII) and not is_words(value)
     in_words = sum(map(len, re.findall(r"(?=[A-Za-z]*[g-z])(?=[A-Za-z]*[aeiou])[A-Z]?[a-z]{3,}", value)))
     return bool(is_token) and 2 * in_words < len(value)
 
 
 def is_sentence(text: str) -> bool:
-    """For quoted text: a message or a form's label, such as "Enter your password"."""
+    """Whether quoted text is a message or a form label, such as "Enter your password"."""
     words = re.findall(r"[a-z]+", text.lower())
     is_english = " " in text and bool({*words} & {*_DESCRIPTIONS, "the", "a", "is", "your", "must", "to", "of", "at"})
     return is_english or bool(re.search(r"[^\0-\u2e7f]|[^\0-~].* | .*[^\0-~]", text))

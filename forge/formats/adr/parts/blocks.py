@@ -1,4 +1,4 @@
-"""A stretch of a record as paragraphs, list items and table rows."""
+"""Split part of a record into paragraphs, list items and table rows."""
 
 import re
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ _CJK = r"[\u3000-\u9fff\uff00-\uffef]"
 
 @dataclass(slots=True)
 class Block:
-    """`text` is markdown on one line. `indent` tells a nested item from its parent."""
+    """`text` is markdown on one line. `indent` distinguishes a nested item from its parent."""
 
     kind: Literal["paragraph", "item", "row", "heading"]
     text: str
@@ -57,14 +57,14 @@ def blocks_of(lines: list[str]) -> list[Block]:
 
 
 def quoted(texts: list[str]) -> str | None:
-    """Several blocks' words as one line. Items that end without punctuation are parted by semicolons."""
+    """Join several blocks as one line of plain text. Items that end without punctuation are separated by semicolons."""
     parts = [text for text in map(plain, texts) if text]
     ended = [text if text[-1] in ".!?:;,。！？：；，" else f"{text};" for text in parts[:-1]]
     return " ".join(ended + parts[-1:]) or None
 
 
 def with_list(text: str, following: list[Block], indent: int = -1) -> list[str]:
-    """`text`, and the list or paragraph that it only introduces."""
+    """`text`, plus the following list or paragraph if `text` only introduces it."""
     if text and not text.rstrip("*_ ").endswith((":", "：")):
         return [text]
     end = next((i for i, b in enumerate(following) if b.kind != "item" or b.indent <= indent), len(following))

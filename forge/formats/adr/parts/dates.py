@@ -1,4 +1,4 @@
-"""Dates as people type them."""
+"""Parse dates in the formats that people type."""
 
 import datetime
 import re
@@ -36,7 +36,7 @@ def dates_in(text: str) -> list[str]:
 
 
 def respell(date: str, model: str) -> str:
-    """An ISO date in the spelling of `model`'s date, where that puts the year first."""
+    """Format an ISO date like the date in `model`, if that format puts the year first."""
     found = re.search(r"\d{4}([/.年])\d\d?([/.月])\d\d?(日?)", model)
     if not found or read_date(date) != date:
         return date

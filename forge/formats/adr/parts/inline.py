@@ -1,4 +1,4 @@
-"""Inline markdown as the words it shows."""
+"""Convert inline markdown to the plain text it displays."""
 
 import html
 import re
@@ -7,7 +7,7 @@ from itertools import pairwise
 from forge.text.display import one_line
 from forge.text.names import fold
 
-# Text that opens with a character reference is never a label, which the writer makes use of.
+# Text that starts with a character reference is never read as a label. The writer uses this to escape text.
 INERT = "&#"
 BULLET = r"\s{0,12}(?:[-*+]|\d{1,3}[.)])\s{1,8}"
 LINK = r"\[((?:[^\[\]\\]|\\.|\[[^\[\]]{0,40}\])*+)\]\(\s?(<[^<>]*+>|(?:[^\s()]|\([^\s()]*+\))*+)[^()]{0,300}\)"
@@ -42,12 +42,12 @@ def _replacement(found: re.Match[str]) -> str:
 
 
 def words_of(text: str) -> str:
-    """Letters and digits alone, folded, with single spaces: the form in which labels and options compare."""
+    """Normalize a label or option for comparison: only letters and digits, case-folded, with single spaces."""
     return " ".join(re.findall(r"[^\W_]+", fold(text)))
 
 
 def cells_of(line: str) -> list[tuple[int, int]]:
-    """Where each cell of a table row starts and ends, padding left out."""
+    """The start and end of each cell in a table row, excluding padding."""
     bars = [found.start() for found in re.finditer(r"\\.|\|", line) if found[0] == "|"]
     if not bars:
         return []

@@ -1,4 +1,4 @@
-"""What a heading or a field's label stands for, in English, Chinese and Japanese."""
+"""Map headings and field labels in English, Chinese and Japanese to their roles."""
 
 import re
 from functools import cache, lru_cache
@@ -66,7 +66,7 @@ _LABELS = {
         |结果|結果|影响|影響|帰結""",
 }
 _ORDINAL = r"^\W{0,4}(?:\d{1,2}(?:\.\d{1,2})*[.、)]? |\d{1,2}[.、]|[一二三四五六七八九十]、)"
-# Headings that teams word freely. The first that fits counts.
+# Patterns for headings whose wording varies between teams. The first match wins.
 _LOOSE = (
     (
         "comparison",
@@ -104,7 +104,7 @@ def role_of(label: str) -> str | None:
     first, *rest = re.split(r"[(（/／:：—]| - |(?<=[^\x00-\x7f]) (?=[A-Za-z])", text)
     translation = rest[:1] if not first.isascii() and not re.search("[:：]", text) else []
     for words in map(words_of, (text, first, *filter(str.isascii, translation))):
-        loosely = (role for role, fits in _LOOSE if re.search(fits, words))
+        loosely = (role for role, pattern in _LOOSE if re.search(pattern, words))
         if role := _roles().get(words) or next(loosely, None):
             return role
     return None

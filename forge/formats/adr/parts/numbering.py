@@ -1,4 +1,4 @@
-"""Record numbers, as file names carry them."""
+"""Record numbers in file names."""
 
 import posixpath
 import re
@@ -15,12 +15,12 @@ _NUMBERED = (
 
 
 def numbered_name(path: str) -> re.Match[str] | None:
-    """The prefix, digits and separator that open a record's name."""
+    """The prefix, digits and separator at the start of a record's name."""
     return None if is_unnumbered(path) else re.match(_NUMBERED, record_name(path))
 
 
 def is_unnumbered(path: str) -> bool:
-    """Named by date, or by Forge: a title, which may open with a number, and a random code."""
+    """Whether the name is a date, or Forge's form: a title (which may start with a number) and a random code."""
     in_ontology = posixpath.dirname(path).endswith(f"/{DECISION}")
     by_forge = re.fullmatch(r"(?!(?:adr-?)?0\d\d).*-[0-9a-hjkmnp-tv-z]{4}", stem(path))
     return bool(name_date(path) or (in_ontology and by_forge))
@@ -32,7 +32,7 @@ def number_of(path: str) -> int | None:
 
 
 def next_number(paths: Iterable[str]) -> int:
-    """One past the highest. Gaps stay, since a missing number may be cited somewhere."""
+    """The highest number plus one. Gaps are not filled, since a missing number may be cited somewhere."""
     return max((number_of(path) or 0 for path in paths), default=0) + 1
 
 
@@ -42,7 +42,7 @@ def name_date(path: str) -> str | None:
 
 
 def record_name(path: str) -> str:
-    """The file's name, or its folder's where each record is the README of a numbered folder."""
+    """The file's name, or the folder's name if the record is the README of a numbered folder."""
     folder = posixpath.basename(posixpath.dirname(path))
     own_folder = fold(stem(path)) in ("readme", "index") and re.match(r"(?i)(?:adr-?\d|0\d\d|\d{8})", folder)
     return folder if own_folder else stem(path)

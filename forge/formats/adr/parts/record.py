@@ -1,4 +1,4 @@
-"""A record's labelled parts: its metadata in whatever layout, and its sections by role."""
+"""A record's labelled parts: its metadata in any layout, and its sections by role."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _COLONLESS = (
     rf"{_DECORATION}(?P<label>(?i:status|date)(?= [-–—] )|(?:状态|狀態|日期|日付"
     rf"|ステータス)(?=\s\w))(?: [-–—])?"
 )
-# A further field on the same line.
+# Another field on the same line.
 _NEXT_LABEL = (
     r"(?:[|｜·•;；,，。\u3000]|\.\s|\s[/／—–-]\s|\s\s|(?<=\d)\s|<br ?/?>|\s(?=\*\*|[^\x00-\x7f]))\s{0,3}"
     r"(?:\*\*)?(?P<label>[^\W\d_](?:[^\W\d]|(?<=[a-z])[ -]){0,20}+)(?:\*\*)?[:：](?:\*\*)?"
@@ -30,7 +30,7 @@ _NEXT_LABEL = (
 
 @dataclass(frozen=True, slots=True)
 class Field:
-    """A value and where it stands. In frontmatter, `label` is the key and the columns mean nothing."""
+    """A value and its position. In frontmatter, `label` is the key, and `start` and `end` are unused."""
 
     role: str
     label: str
@@ -83,7 +83,7 @@ class Record:
 
     @cached_property
     def head_end(self) -> int:
-        """The head is all above the first section. A subtitle does not end it."""
+        """The end of the head, which is everything above the first section. A subtitle does not end the head."""
         title = self.title_section
         later = [(role, found) for role, found in self.parts if not title or found.start > title.start]
         if title and later and not later[0][0] and not "".join(self.lines[title.body : later[0][1].start]).strip():
@@ -91,7 +91,7 @@ class Record:
         return later[0][1].start if later else len(self.lines)
 
     def fields(self, *roles: str) -> list[Field]:
-        """Frontmatter first, then the head, then sections."""
+        """The fields with these roles: from the frontmatter first, then the head, then the sections."""
         return [field for field in self._fields if field.role in roles]
 
     @cached_property
@@ -139,7 +139,7 @@ class Record:
             line = self.lines[index]
             if index < in_columns or not line.strip() or (title and title.start <= index < title.body):
                 continue
-            if index + 1 < end and is_table_rule(self.lines[index + 1]) and self._heads_columns(line):
+            if index + 1 < end and is_table_rule(self.lines[index + 1]) and self._is_column_header(line):
                 in_columns = next((row for row in range(index, end) if "|" not in self.lines[row]), end)
                 yield from self._columns(index, in_columns)
             elif row := self._row(index):
@@ -148,7 +148,7 @@ class Record:
                 yield from self._inline(index, end)
 
     @staticmethod
-    def _heads_columns(line: str) -> bool:
+    def _is_column_header(line: str) -> bool:
         roles = [role_of(line[start:end]) for start, end in cells_of(line)[:12]]
         return any(role in _METADATA for role in roles[1:])
 
@@ -194,7 +194,7 @@ class Record:
                 yield from self._under(role, label, index + 1, self._block_end(index + 1, end))
 
     def _block_end(self, start: int, end: int) -> int:
-        """The end of the value that stands below a label with nothing after it."""
+        """The end of a value that is written on the lines below its label."""
         seen = False
         for index in range(start, end):
             line = self.lines[index]

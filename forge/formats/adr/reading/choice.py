@@ -1,4 +1,4 @@
-"""What a record chose and why, in its own words."""
+"""Extract a record's chosen option and the reason for it, in the record's own words."""
 
 import re
 from dataclasses import dataclass, replace
@@ -36,7 +36,7 @@ _NAME_END = (
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """`subject` stands for the choice among the options of a record that names no `chose`."""
+    """`subject` is the text used to find the chosen option in the list of options, even if `chose` is None."""
 
     chose: str | None = None
     because: str | None = None
@@ -120,17 +120,17 @@ def _y_statement(record: Record) -> Choice | None:
 
 
 def _neglected(text: str) -> tuple[RejectedOption, ...]:
-    """`A (why not), B and C`. Semicolons part the options if there are any."""
-    parting = r"; (?:and )?" if ";" in re.sub(r"\([^()]*+\)", "", text) else r", (?:and |or )?| (?:and|or) (?=[A-Z])"
+    """Parse `A (why not), B and C`. If there are semicolons, they separate the options instead."""
+    separator = r"; (?:and )?" if ";" in re.sub(r"\([^()]*+\)", "", text) else r", (?:and |or )?| (?:and|or) (?=[A-Z])"
     options = (
         re.fullmatch(r"(.+?)(?: \(([^()]++)\))?", plain(part))
-        for part in re.split(rf"(?:{parting})(?![^()]*+\))", text.strip(" ,"))
+        for part in re.split(rf"(?:{separator})(?![^()]*+\))", text.strip(" ,"))
     )
     return tuple(RejectedOption(found[1], found[2]) for found in options if found)
 
 
 def _named_choice(record: Record, blocks: list[Block]) -> str | None:
-    """What a decision's first sentence names: `We will use X for…`, `采用 X`, `X を採用する`."""
+    """The option named in a decision's first sentence: `We will use X for…`, `采用 X`, `X を採用する`."""
     section = decision_section(record)
     if section and (headed := re.search(r"[:：]\s?(\S.*)", section.title)):
         return headed[1]
@@ -143,9 +143,9 @@ def _named_choice(record: Record, blocks: list[Block]) -> str | None:
         found = re.match(_JAPANESE_VERB, text)
         name = found[1] if found else ""
     name = name.strip(' "“”「」')
-    points_on = re.search(r"(?i)\b(?:following|below|this|these|it)\b|以下|如下|下[记記列]|次の", name)
+    refers_elsewhere = re.search(r"(?i)\b(?:following|below|this|these|it)\b|以下|如下|下[记記列]|次の", name)
     is_name = re.search(r"[A-Z`]|[^\x00-\x7f]", name) and len(name) <= 60 and name.count(" ") < 6
-    return name if is_name and name.count("`") % 2 == 0 and '"' not in name and not points_on else None
+    return name if is_name and name.count("`") % 2 == 0 and '"' not in name and not refers_elsewhere else None
 
 
 def _reason_section(record: Record) -> str | None:

@@ -1,4 +1,4 @@
-"""The options a record lists, each with what is said against it."""
+"""The options that a record lists, each with the reasons against it."""
 
 import re
 from collections.abc import Iterator
@@ -35,11 +35,11 @@ _IN_FAVOUR = (
     r"(?i)(?:[*_]{0,2}good[*_]{0,2},? because:? |好，因[为為] ?|良い点?[、:：] ?(?:なぜなら、?)?"
     r"|(?:👍|➕|`\+`|\(\+\)) ?)"
 )
-_MOST_REMARKS = 60
+_MAX_REMARKS = 60
 _NO_OPTION = r"(?i)(?:none|n/a|tbd|无|無|なし|…|\.\.\.)[.。]?"
 _OPTION_COLUMN = r"(?i)option|alternative|approach|candidate|solution|案|[选選][项項択]|候[选選補]"
 _REASON_COLUMN = r"(?i)reject|why|reason|理由|原因|为什么|為什麼|为何|為何"
-# Roles of labels that speak about an option and are none themselves.
+# Roles of labels that describe an option and are not options themselves.
 _REMARKS = (
     *("pros", "cons", "reason", "rejection_reason", "decision", "proposal", "summary", "status"),
     *("consequences", "options", "alternatives", "rejected", "comparison", "more"),
@@ -55,11 +55,11 @@ class Option:
     reason: str | None = None
     taken: bool | None = None
     merits: str | None = None
-    presumed_lost: bool = False  # listed among the alternatives
+    presumed_rejected: bool = False  # listed among the alternatives
 
 
 def options_in(record: Record, section: Section, describes_rejection: bool) -> list[Option]:
-    """Options as sub-headings, else as a table, a list, or paragraphs that open in bold."""
+    """Read options from sub-headings, or else from a table, a list, or paragraphs that start with bold text."""
     blocks = blocks_of(record.lines[section.body : section.end])
     level = min((block.indent for block in blocks if block.kind == "heading"), default=0)
     headed = [i for i, b in enumerate(blocks) if b.kind == "heading" and b.indent == level]
@@ -74,8 +74,8 @@ def options_in(record: Record, section: Section, describes_rejection: bool) -> l
 
 def options_of(blocks: list[Block], describes_rejection: bool) -> list[Option]:
     rows = [block.text for block in blocks if block.kind == "row"]
-    if rows and (tabled := list(_tabled(rows, describes_rejection))):
-        return tabled
+    if rows and (from_table := list(_table_options(rows, describes_rejection))):
+        return from_table
     starts = [
         index
         for index, block in enumerate(blocks)
@@ -125,7 +125,7 @@ def _name_and_rest(text: str) -> tuple[str, str]:
 
 
 def _option(name: str, rest: str, body: list[Block], describes_rejection: bool) -> Option:
-    blocks = [Block("paragraph", rest)] * bool(rest) + body[:_MOST_REMARKS]
+    blocks = [Block("paragraph", rest)] * bool(rest) + body[:_MAX_REMARKS]
     taken = None
     for verdict, words, signs in ((True, _TAKEN, "✅✔✓⭐"), (False, _DROPPED, "❌✗✘")):
         name, marks = re.subn(rf"(?i){_MARK.format(words)}|[{signs}]\ufe0f?", "", name)
@@ -140,19 +140,19 @@ def _option(name: str, rest: str, body: list[Block], describes_rejection: bool) 
 
 
 def _verdict(blocks: list[Block]) -> str | None:
-    """What follows `Why not:` or `Rejected because`."""
+    """The reason given after `Why not:` or `Rejected because`."""
     for block in blocks:
         if found := re.search(_VERDICT.format(_DROPPED), block.text[:600]):
             if found.start() and found[0].endswith((".", "。", "，", ",")):  # the reason came first
                 return plain(block.text)
-            runs_on = found[0].endswith(("due", " as ", " for ", "(", "（"))
-            if reason := plain(block.text[found.start() if runs_on else found.end() :]).lstrip("—–-: "):
+            sentence_continues = found[0].endswith(("due", " as ", " for ", "(", "（"))
+            if reason := plain(block.text[found.start() if sentence_continues else found.end() :]).lstrip("—–-: "):
                 return reason
     return _listed(blocks, None, "rejection_reason", "reason")
 
 
 def _listed(blocks: list[Block], opening: str | None, *roles: str) -> str | None:
-    """The points that start with `opening`, or stand under a label with one of `roles`."""
+    """The points that start with `opening`, or that are under a label with one of `roles`."""
     points = []
     for index, block in enumerate(blocks):
         role, text = block.labelled()
@@ -163,8 +163,8 @@ def _listed(blocks: list[Block], opening: str | None, *roles: str) -> str | None
     return quoted(points)
 
 
-def _tabled(rows: list[str], describes_rejection: bool) -> Iterator[Option]:
-    """A table with an option in each row. Where the options are columns, no cell is a verdict."""
+def _table_options(rows: list[str], describes_rejection: bool) -> Iterator[Option]:
+    """Read a table with one option per row. Tables with options as columns are skipped: no cell is a verdict."""
     head, *body = ([row[start:end] for start, end in cells_of(row)] for row in rows)
     named = [
         i
@@ -176,7 +176,7 @@ def _tabled(rows: list[str], describes_rejection: bool) -> Iterator[Option]:
         return
     first = next((i for i in named if i not in against), 0)
     if body and len(body[0]) > 2 and re.fullmatch(r"\W*[A-Z\d]\W*", body[0][first]):
-        first = 1  # the first column only letters the options
+        first = 1  # the first column only contains the options' letters or numbers
     against += [i for i, label in enumerate(head) if role_of(label) == "cons"]
     against += [1] * (describes_rejection and len(head) == 2)
     for cells in body:

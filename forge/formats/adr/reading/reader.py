@@ -1,4 +1,4 @@
-"""A record of any dialect as a Decision."""
+"""Read a record of any dialect as a Decision."""
 
 import re
 from dataclasses import replace
@@ -8,7 +8,7 @@ from forge.formats.adr.parts.inline import LINK, plain
 from forge.formats.adr.parts.numbering import is_unnumbered, name_date, number_of
 from forge.formats.adr.parts.record import Record
 from forge.formats.adr.reading.choice import choice_of
-from forge.formats.adr.reading.rejections import weigh
+from forge.formats.adr.reading.rejections import resolve_options
 from forge.formats.adr.reading.status import FORMERLY, stated_status, status_in
 from forge.formats.adr.reading.supersession import supersession_links
 from forge.formats.adr.reading.titles import title_of
@@ -17,12 +17,12 @@ from forge.model.node import SUPERSEDED_BY, Link, Node
 
 
 def read_decision(node: Node, document: Document) -> Node:
-    """`node` with what the record states. What it leaves unsaid is None."""
+    """`node` with the fields read from the record. Fields that the record does not state are None."""
     record = Record(document)
     title, titled_number = title_of(record, node.path)
     number = number_of(node.path)
-    status, links = standing(record)
-    choice, over = weigh(record, choice_of(record), title)
+    status, links = status_and_links(record)
+    choice, over = resolve_options(record, choice_of(record), title)
     return replace(
         node,
         title=title,
@@ -36,11 +36,11 @@ def read_decision(node: Node, document: Document) -> Node:
     )
 
 
-def standing(record: Record) -> tuple[str | None, list[Link]]:
-    """The status and the supersession links. Naming a successor outweighs an `Accepted` left in place."""
+def status_and_links(record: Record) -> tuple[str | None, list[Link]]:
+    """The status and the supersession links. A named successor overrides an outdated `Accepted`."""
     links = supersession_links(record)
     stated = stated_status(record)
-    if stated.history and stated.status in ("proposed", "accepted"):  # restored since
+    if stated.history and stated.status in ("proposed", "accepted"):  # the record was reinstated later
         return stated.status, [link for link in links if link.relation != SUPERSEDED_BY]
     own_line = stated.field.line + 1 if stated.field else None
     replaced = any(link.relation == SUPERSEDED_BY and link.line != own_line for link in links)
@@ -48,13 +48,13 @@ def standing(record: Record) -> tuple[str | None, list[Link]]:
 
 
 def _date_of(record: Record) -> str | None:
-    """Its date field, else its status's date, else a changelog's only date, else its last update."""
+    """The first available of: the date field, the status's date, the changelog's only date, the last update."""
     for field in record.fields("date") + record.fields("created"):
         if date := read_date(plain(field.text)):
             return date
     statuses = record.fields("status")[:50]
     said = [field.text for field in statuses if field is statuses[0] or status_in(field.text)]
-    # A link's label may hold another record's date. A former status has the earlier one.
+    # A link's label may contain another record's date. A former status has the earlier date.
     parts = [re.split(FORMERLY, re.sub(LINK, "", text[:4000]))[::-1] for text in said]
     if dates := [date for part in parts if (date := read_date(" ".join(part)))]:
         return min(dates)

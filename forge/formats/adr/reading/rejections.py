@@ -1,4 +1,4 @@
-"""Which of a record's options lost. An option that may be the chosen one is left out."""
+"""Find a record's rejected options. An option that might be the chosen one is left out."""
 
 import re
 from dataclasses import replace
@@ -18,63 +18,63 @@ _CLAIM_END = (
     r"(?i)\. |。|\b(?:not|instead|rather|over|than|from|vs|or|replac\w+|reject\w*|drop|remove|against)\b"
     r"|而非|不|ではなく|取代|替代|放[弃棄]"
 )
-_MOST_OPTIONS = 1000
-_MOST_COMPARED = 100  # options beyond this are matched by exact name only
+_MAX_OPTIONS = 1000
+_MAX_COMPARED = 100  # with more options than this, only exact names are matched
 
 
-def weigh(record: Record, choice: Choice, title: str) -> tuple[Choice, tuple[RejectedOption, ...]]:
-    """The choice, completed from the list of options, and the rejected ones."""
-    options = _gathered(record)
+def resolve_options(record: Record, choice: Choice, title: str) -> tuple[Choice, tuple[RejectedOption, ...]]:
+    """The choice, with missing details filled in from the list of options, and the rejected options."""
+    options = _collect_options(record)
     statement = plain(" ".join(block.text for block in decision_blocks(record)[:2])[:600]) if options else ""
     claims = [re.split(_CLAIM_END, text)[0] for text in (statement, title)]
     chosen = _chosen(options, choice.subject, claims)
-    lost = [
+    rejections = [
         RejectedOption(option.name, option.reason)
         for option in options
         if option is not chosen and fold(option.name) != fold(choice.chose or "")
-        if _has_lost(option, bool(chosen), claims)
+        if _is_rejected(option, bool(chosen), claims)
     ]
-    lost += [rejected for rejected in choice.neglected if not _same(rejected.option, options)]
+    rejections += [rejected for rejected in choice.neglected if not _lookup(rejected.option, options)]
     if chosen and not choice.subject:
         choice = replace(choice, chose=chosen.name)
     if chosen and chosen.merits and (not choice.because or "(see below)" in choice.because):
         choice = replace(choice, because=f"{choice.because or ''} {chosen.merits}".strip())
-    return choice, tuple(lost)
+    return choice, tuple(rejections)
 
 
-def _has_lost(option: Option, another_won: bool, claims: list[str]) -> bool:
-    if option.taken is not None or another_won:
+def _is_rejected(option: Option, another_chosen: bool, claims: list[str]) -> bool:
+    if option.taken is not None or another_chosen:
         return not option.taken
-    return option.presumed_lost and not any(_holds(claim, _core(option.name)) for claim in claims)
+    return option.presumed_rejected and not any(_contains_words(claim, _core_words(option.name)) for claim in claims)
 
 
-def _gathered(record: Record) -> list[Option]:
+def _collect_options(record: Record) -> list[Option]:
     options: list[Option] = []
-    # Some teams list every option as an alternative, the chosen one too, and argue elsewhere.
-    argued_elsewhere = bool(record.sections("rejection_reason"))
+    # Some teams list every option as an alternative, including the chosen one, and give the reasons elsewhere.
+    reasons_elsewhere = bool(record.sections("rejection_reason"))
     end = 0
     for role, section in record.parts:
         if role not in ("options", "alternatives", "rejected", "comparison") or section.start < end:
             continue
-        if len(options) > _MOST_OPTIONS:
+        if len(options) > _MAX_OPTIONS:
             break
         end = section.end
         earlier = list(options)
-        found = options_in(record, section, role in ("alternatives", "rejected"))[:_MOST_OPTIONS]
+        found = options_in(record, section, role in ("alternatives", "rejected"))[:_MAX_OPTIONS]
         for option in (option for option in found if option.name):
             if role == "rejected" and option.taken is None:
                 option.taken = False
-            option.presumed_lost = role == "alternatives" and (bool(option.reason) or not argued_elsewhere)
-            if known := _same(option.name, earlier, loosely=role == "comparison"):
+            option.presumed_rejected = role == "alternatives" and (bool(option.reason) or not reasons_elsewhere)
+            if known := _lookup(option.name, earlier, loosely=role == "comparison"):
                 known.reason, known.merits = option.reason or known.reason, option.merits or known.merits
                 known.taken = known.taken if option.taken is None else option.taken
             elif role != "comparison" or len(found) > len(earlier):
                 options.append(option)
-    return options or _refused_in_decision(record)
+    return options or _rejected_in_decision(record)
 
 
-def _refused_in_decision(record: Record) -> list[Option]:
-    """A list under a label such as `Rejected alternatives:`, where there is no such heading."""
+def _rejected_in_decision(record: Record) -> list[Option]:
+    """The options listed under a label such as `Rejected alternatives:`, for records with no such heading."""
     blocks = decision_blocks(record)
     for index, block in enumerate(blocks):
         role, rest = block.labelled()
@@ -86,35 +86,37 @@ def _refused_in_decision(record: Record) -> list[Option]:
 
 
 def _chosen(options: list[Option], subject: str | None, claims: list[str]) -> Option | None:
-    """`claims` are the decision's first sentence and the title, up to any word that turns to the losers."""
+    """`claims` are the decision's first sentence and the title, cut before words such as "not" or "instead"."""
     undecided = [option for option in options if option.taken is None]
     sure = [option for option in options if option.name == subject and option.taken is not False]
     if sure := sure or [option for option in options if option.taken]:
         return sure[0]
-    candidates = [option for option in undecided if not option.presumed_lost]
-    if subject and (named := _same(subject, undecided, loosely=False) or _same(subject, candidates)):
+    candidates = [option for option in undecided if not option.presumed_rejected]
+    if subject and (named := _lookup(subject, undecided, loosely=False) or _lookup(subject, candidates)):
         return named
     for claim in claims:
         number = _number(claim)
         numbered = [option for option in undecided if number and _number(option.name) == number]
-        found = numbered or [option for option in candidates if _holds(claim, _core(option.name))]
+        found = numbered or [option for option in candidates if _contains_words(claim, _core_words(option.name))]
         if len(found) == 1:
             return found[0]
     return None
 
 
-def _same(name: str, options: list[Option], loosely: bool = True) -> Option | None:
-    """The one option that `name` means: by its words, its number, or most of its words."""
+def _lookup(name: str, options: list[Option], loosely: bool = True) -> Option | None:
+    """The option that `name` refers to, matched by its words, its number or most of its words. None if ambiguous."""
     if exact := next((option for option in reversed(options) if option.name == name), None):
         return exact
-    if len(options) > _MOST_COMPARED:
+    if len(options) > _MAX_COMPARED:
         return None
-    core, number = _core(name), _number(name)
+    core, number = _core_words(name), _number(name)
     tests = [
-        lambda option: bool(core) and _core(option.name) == core,
+        lambda option: bool(core) and _core_words(option.name) == core,
         lambda option: bool(number) and _number(option.name) == number,
-        lambda option: loosely and (_holds(option.name, core) or _holds(name, _core(option.name))),
-        lambda option: loosely and _overlap(core, _core(option.name)) >= 0.6,
+        lambda option: (
+            loosely and (_contains_words(option.name, core) or _contains_words(name, _core_words(option.name)))
+        ),
+        lambda option: loosely and _overlap(core, _core_words(option.name)) >= 0.6,
     ]
     for test in tests:
         if len(found := list(filter(test, options))) == 1:
@@ -127,12 +129,12 @@ def _number(name: str) -> str | None:
     return fold(found[1] or found[2]) if found else None
 
 
-def _core(name: str) -> str:
-    """A name's words without its number and asides."""
+def _core_words(name: str) -> str:
+    """A name's words, without its number or any text in parentheses."""
     return words_of(re.sub(rf"{_NUMBER}|[(（][^()（）]*+[)）]", " ", name[:300]))
 
 
-def _holds(text: str, words: str) -> bool:
+def _contains_words(text: str, words: str) -> bool:
     return bool(words and re.search(rf"(?<![a-z\d]){re.escape(words)}(?![a-z\d])", words_of(text[:600])))
 
 

@@ -1,4 +1,4 @@
-"""Files that lie in an ADR folder and are no records."""
+"""Detect files in an ADR folder that are not records."""
 
 import re
 
@@ -29,7 +29,7 @@ _PLACEHOLDER = (
 
 
 def skip_reason(path: str, document: Document) -> str | None:
-    """Why the file is no record, or None if it is one."""
+    """The reason why the file is not a record, or None if it is one."""
     if not is_markdown(path):
         return "not markdown"
     if original := document.header.text("forge_copy_of"):

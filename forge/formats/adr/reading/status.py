@@ -1,4 +1,4 @@
-"""The status a record states, as one of the five."""
+"""Read a record's status as one of the five Decision statuses."""
 
 import re
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ _WORDS = {
     "superseded": r"""super[sc]ee?ded|replaced|被(?:取代|替代|替[换換])|置き?換え?(?:済|られ)
         |(?:取代|替代|替[换換]|置換|置き換え)(?!\s?[\[A-Za-z\d:：了対先元])""",
 }
-_NOBODY = (
+_NO_SUCCESSOR = (
     r"(?i)[\W_]*(?:super[sc]ee?ded|replaced|被取代|被替代)(?:[ -]by\W+|\s?[:：]\W*)(?:$"
     r"|(?:none|n/a|nothing|无|無|なし)\b)"
 )
@@ -49,7 +49,7 @@ SUPERSEDED = (
     r"|(?:已?被|已?由)[^。；;]{0,300}?(?:取代|替代|替[换換])"
     r"|(?:によ(?:り|って)|で|に)\s?(?:置き?換え?(?!る|す)|supersede))"
 )
-# What follows is the status the record once had.
+# The text after this pattern is the record's former status.
 FORMERLY = r"(?i)[;；(（,，]\s?(?:was\b|previously|formerly|originally|原[为為]|旧[:：])"
 _IN_PART = r"(?:in part|partial|partly|部分|一部)"
 _FILLERS = (
@@ -58,13 +58,13 @@ _FILLERS = (
     r"|later|fully|since|and|but|on|as of|note|warning|important|status|update)\b|\[x\]|[现現后後已]|済み?"
     r"|状[态態]|狀態"
 )
-_MOST_LINES = 200
+_MAX_LINES = 200
 _ARROW = r"→|->|=>|⇒"
 
 
 @dataclass(frozen=True, slots=True)
 class Stated:
-    """`field` is where the status stands. It is there, with no status, for a wording that fits none."""
+    """`field` is where the status is written. If its wording is not recognised, `field` is set and `status` is None."""
 
     status: str | None
     field: Field | None = None
@@ -72,7 +72,7 @@ class Stated:
 
 
 def stated_status(record: Record) -> Stated:
-    fields = record.fields("status")[:_MOST_LINES]
+    fields = record.fields("status")[:_MAX_LINES]
     if not fields:
         return Stated(None)
     first = fields[0]
@@ -80,7 +80,7 @@ def stated_status(record: Record) -> Stated:
         return Stated(status_in(first.text), first)
     fields = [field for field in fields if field.label == first.label or field.layout != "section"]
     entries = [field for field in fields if status_in(field.text)]
-    # Below the first entry, a sentence that merely opens with a status word is a remark.
+    # Below the first entry, a sentence that only starts with a status word is a remark, not a status.
     dated = [field for field in entries if _date_of(record, field)]
     bare = [field for field in entries if field not in dated and is_bare(field.text)]
     replaced = [field for field in entries if field not in dated and status_in(field.text) == "superseded"]
@@ -95,19 +95,19 @@ def stated_status(record: Record) -> Stated:
         last = dated[0 if dates[0] > dates[-1] and dates == sorted(dates, reverse=True) else -1]
         is_history = bool(dated[1:]) or first.layout != "column"
         return Stated(status_in(last.text), last, tuple(dated) * is_history)
-    leading = next((field for field in entries if field is first or not _is_credit(field.text)), first)
+    leading = next((field for field in entries if field is first or not _is_attribution(field.text)), first)
     return Stated(status_in(leading.text), leading)
 
 
-def _is_credit(markdown: str) -> bool:
+def _is_attribution(markdown: str) -> bool:
     return bool(re.match(r"(?i)\W{0,3}\w+ by\b", markdown))
 
 
 def status_in(markdown: str) -> str | None:
-    """The status a value opens with. None for a legend, a struck or unticked choice, or other wording."""
+    """The status a value starts with. None for a list of choices, a struck-out or unticked choice, or other wording."""
     value = _picked(current_part(markdown[:2000]))
     text = re.sub(DATE, " ", plain(value))
-    if re.match(_NOBODY, text):
+    if re.match(_NO_SUCCESSOR, text):
         return None
     steps = filter(None, map(_opening, re.split(_ARROW, re.split("[(（;；。]", text)[0])))
     found = [_opening(text), *steps][-1]
@@ -122,7 +122,7 @@ def status_in(markdown: str) -> str | None:
 
 
 def _picked(markdown: str) -> str:
-    """The choice that is ticked, the only one in bold in a legend, or a badge's text."""
+    """The ticked choice, the only bold one in a list of choices, or a badge's text."""
     bold = re.findall(r"\*\*([^*]++)\*\*", markdown)
     if len(bold) == 1 and len(re.findall(rf"[|/] ?\**{_any_word()}", markdown)) > 1:
         return str(bold[0])
@@ -131,12 +131,12 @@ def _picked(markdown: str) -> str:
 
 
 def without_links(markdown: str) -> str:
-    """Plain text in which a link stands as a record's name, so that its title's words do not count."""
+    """Plain text with each link replaced by a placeholder record name, so that words in link titles are ignored."""
     return re.sub(DATE, " ", plain(re.sub(LINK, "ADR-0", markdown)))
 
 
 def is_whole_supersession(clause: str) -> bool:
-    """Whether the record itself, not a part of it or another one, is what `clause` says was superseded."""
+    """Whether `clause` says that this whole record was superseded, rather than part of it or another record."""
     found = re.search(SUPERSEDED, clause)
     if not found or re.search(PARTLY, clause[: found.end()]):
         return False
@@ -147,7 +147,7 @@ def is_whole_supersession(clause: str) -> bool:
 
 
 def current_part(markdown: str) -> str:
-    """Without struck text, a former status, or the titles of linked records, whose words could mislead."""
+    """Remove text that could be misread as the status: struck-out text, a former status, and linked records' titles."""
     unstruck = re.sub(r"~~[^~]*+~~|<(del|s)>[^<]*+</\1>", "", re.sub(LINK, _untitled, markdown))
     return re.split(FORMERLY, unstruck, maxsplit=1)[0]
 
@@ -158,7 +158,7 @@ def _untitled(link: re.Match[str]) -> str:
 
 
 def is_bare(markdown: str) -> bool:
-    """Whether a value holds a status word and nothing more."""
+    """Whether a value contains only a status word."""
     return not re.search(r"[^\W_]", re.sub(rf"{_any_word()}|已|済み?", "", plain(markdown[:200])))
 
 
@@ -174,11 +174,11 @@ def _offers_choice(found: re.Match[str]) -> bool:
     rest = found.string[found.end() :]
     if rest.startswith("?"):
         return True
-    parted = re.match(r"(?:済み?)?\s?(?:[/|｜／、,]|or\b)", rest)
-    other = _opening(rest[parted.end() :]) if parted else None
-    if not parted or not other or other.lastgroup == found.lastgroup:
+    separator = re.match(r"(?:済み?)?\s?(?:[/|｜／、,]|or\b)", rest)
+    other = _opening(rest[separator.end() :]) if separator else None
+    if not separator or not other or other.lastgroup == found.lastgroup:
         return False
-    return parted[0][-1] not in ",、" or _offers_choice(other) or other.end() == len(other.string)
+    return separator[0][-1] not in ",、" or _offers_choice(other) or other.end() == len(other.string)
 
 
 @cache

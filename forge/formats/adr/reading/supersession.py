@@ -1,4 +1,4 @@
-"""Which records one replaces, and is replaced by. Amendments and partial supersession do not count."""
+"""Find the records that a record supersedes or is superseded by. Amendments and partial supersession do not count."""
 
 import re
 from collections.abc import Iterator
@@ -44,15 +44,15 @@ def supersession_links(record: Record) -> list[Link]:
         text = statuses.get(index, line)[:_LINE_LIMIT]
         if not re.search(_HINT, text):
             continue
-        # Elsewhere a sentence may be about one point of the decision, unless it says otherwise.
+        # In other sections, a sentence may be about only part of the decision, so it must refer to the whole record.
         if index in statuses or index in about_record or re.match(rf"(?i)\W{{0,8}}(?:{_THIS}|supersedes)", text):
             if re.search(r"(?i)(?:by|des|and|,)[*:]{0,3}\s?$", text[-12:]):  # wrapped before the target
                 text = " ".join([text, *record.lines[index + 1 : index + 2]])[:_LINE_LIMIT]
             links += _in_sentence(text, index, index in statuses)
-    firsts: dict[tuple[str, str], Link] = {}
+    first_links: dict[tuple[str, str], Link] = {}
     for link in links:
-        firsts.setdefault((link.relation, link.target), link)
-    return list(firsts.values())
+        first_links.setdefault((link.relation, link.target), link)
+    return list(first_links.values())
 
 
 def _in_field(field: Field) -> list[Link]:
@@ -93,7 +93,7 @@ def _in_sentence(text: str, line: int, in_status: bool) -> Iterator[Link]:
 
 
 def _targets(text: str, relation: str, line: int) -> Iterator[Link]:
-    """The records named at the start of `text`, up to the first words that name none."""
+    """The records named at the start of `text`, up to the first words that do not name a record."""
     while found := re.match(rf"{_BETWEEN}(?:{_TARGET})", text):
         text = text[found.end() :]
         aside = re.match(r"\s?[(（][^()（）\[]{0,200}[)）]", text)
@@ -113,7 +113,7 @@ def _linked(destination: str, label: str, relation: str, line: int) -> Link | No
     path = unquote(unescape(re.split("[#?]", destination.strip("<>"))[0]))
     if is_markdown(path) and "://" not in path:
         return Link(relation, path, line + 1, href=True)
-    # A link to the published page: only its number leads back to the file.
+    # A link to the published page: the file can be identified only by its number.
     name = path.rstrip("/").rpartition("/")[2]
     number = re.match(r"(?i)adr[- ]?(\d{1,6})\b", label) or re.match(r"(?i)(?:adr-?)?(\d{1,5})-[^\d]", name)
     return Link(relation, f"ADR-{int(number[1])}", line + 1) if number else None

@@ -26,7 +26,7 @@ _PREFIX = (
 
 
 def title_of(record: Record, path: str) -> tuple[str, int | None]:
-    """The title, and the number that stood before it."""
+    """The title, and the number in front of it."""
     number = None
     for written, is_markdown in _candidates(record):
         prefix, found = split_prefix(written, number_of(path))
@@ -38,13 +38,13 @@ def title_of(record: Record, path: str) -> tuple[str, int | None]:
 
 
 def _candidates(record: Record) -> Iterator[tuple[str, bool]]:
-    """Where a title may stand, best first, and whether it is markdown there."""
+    """The candidate titles, best first, each with whether it is markdown."""
     fields = record.fields("title")
     yield record.document.header.text("title") or "", False
     yield from ((field.text, False) for field in fields if field.layout == "toml")
     yield written_heading(record), True
     yield from ((field.text, True) for field in fields if field.layout not in ("frontmatter", "toml"))
-    if record.title_section:  # it was only `ADR-7`, and the words follow as a subtitle
+    if record.title_section:  # the heading was only `ADR-7`, and the title follows as a subtitle
         yield from ((found.title, False) for _, found in record.parts[:1] if found.start < record.head_end)
     else:
         first = next((line.strip("* ") for line in record.lines[record.start :] if line.strip()), "")
@@ -52,7 +52,7 @@ def _candidates(record: Record) -> Iterator[tuple[str, bool]]:
 
 
 def written_heading(record: Record) -> str:
-    """The title's heading with its markup, so that an escaped `1\\.` is not taken for a number."""
+    """The title's heading with its markup, so that an escaped `1\\.` is not mistaken for a number."""
     section = record.title_section
     if not section:
         return ""
@@ -67,7 +67,7 @@ def written_heading(record: Record) -> str:
 
 
 def split_prefix(title: str, file_number: int | None) -> tuple[str, int | None]:
-    """The number and labels that open `title`, as written, and the number."""
+    """The prefix of `title` (its number and labels) as written, and the parsed number."""
     end, number = 0, None
     for _ in range(2):  # as in `Architecture Decision Record: 12. Title`
         found = re.match(_PREFIX, title[end : end + 120])
@@ -76,7 +76,7 @@ def split_prefix(title: str, file_number: int | None) -> tuple[str, int | None]:
         digits = next(filter(None, found.groups()), None)
         number = int(digits) if digits and not re.match(r"(?:19|20)\d\d", digits) else number
         end = len(title) - len(title[end + found.end() :].lstrip())
-    # `12 Title` is numbered only if the file agrees and the words do not run on, as `3 replicas` does.
+    # In `12 Title`, 12 is a record number only if the file name agrees and it does not start a phrase (`3 replicas`).
     bare = re.match(r"(\d{1,6})[ -](?![a-z\d])", title)
     if not end and bare and int(bare[1]) == file_number:
         return bare[0], file_number

@@ -1,4 +1,4 @@
-"""How a team names and lays out its records, learnt from the newest ones."""
+"""A team's conventions for naming and laying out records, inferred from its newest records."""
 
 import posixpath
 import re
@@ -17,12 +17,12 @@ from forge.formats.adr.writing.languages import ENGLISH, Language, language_of
 from forge.formats.markdown.document import Document
 from forge.text.names import fold, slug
 
-_RECORDS_STUDIED = 20
+_SAMPLE_SIZE = 20
 
 
 @dataclass(frozen=True, slots=True)
 class Slot:
-    """The text around a value in the team's metadata, and that value in the model record."""
+    """The text around a value in the team's metadata. `model` is that value in the record used as the example."""
 
     role: str
     before: str
@@ -41,7 +41,7 @@ class HouseStyle:
     table_head: tuple[str, ...] = ()
     headings: Mapping[str, str] = field(default_factory=dict)
     status_words: Mapping[str, str] = field(default_factory=dict)
-    weighs_options: bool = True
+    compares_options: bool = True
     deciders_key: str = "decision-makers"
 
 
@@ -64,8 +64,8 @@ def next_path(folder: str, existing: Mapping[str, Document], title: str, date: s
 
 
 def style_of(existing: Mapping[str, Document], path: str) -> HouseStyle:
-    """The style for a new record at `path`: the commonest among the newest records."""
-    records = {known: Record(existing[known]) for known in _newest_first(existing)[:_RECORDS_STUDIED]}
+    """The style for a new record at `path`: the most common style among the newest records."""
+    records = {known: Record(existing[known]) for known in _newest_first(existing)[:_SAMPLE_SIZE]}
     if not records:
         return HouseStyle()
     kinds = {known: (_layout(record), _labels_language(record).labels["status"]) for known, record in records.items()}
@@ -87,17 +87,17 @@ def style_of(existing: Mapping[str, Document], path: str) -> HouseStyle:
         if is_bare(word := re.sub(rf"{DATE}|[(（].*|[^\w ]", "", plain(stated.field.text[:200])).strip())
         if word and not re.search("(?i)impl|done|complete|完|落地|[实實実]", word)  # says more than "accepted"
     }
-    weighs = "comparison" in headings or fold(headings.get("decision", "")) == "decision outcome" or not headings
+    compares = "comparison" in headings or fold(headings.get("decision", "")) == "decision outcome" or not headings
     prefix = _title_prefix(model, model_path, number_of(path))
     language = _labels_language(model)
-    if language is ENGLISH and not weighs:
+    if language is ENGLISH and not compares:
         headings = {"context": "Context", "decision": "Decision", **headings}
     key = "deciders" if "deciders" in model.document.header.spans else "decision-makers"
-    return HouseStyle(language, prefix, slots, _table_head(model), headings, words, weighs, key)
+    return HouseStyle(language, prefix, slots, _table_head(model), headings, words, compares, key)
 
 
 def _reusable(heading: str) -> str:
-    """A heading without what belongs to its own record, as in `3. Decision: use NATS`."""
+    """A heading without the parts specific to one record: `3. Decision: use NATS` becomes `Decision`."""
     bare = re.sub(r"^[\d.]+ |\s?[(（:：—].*", "", heading)
     return bare if role_of(bare) == role_of(heading) else heading
 
@@ -119,7 +119,7 @@ def _layout(record: Record) -> str | None:
 
 def _title_prefix(model: Record, model_path: str, number: int | None) -> str:
     prefix, old = split_prefix(written_heading(model), number_of(model_path))
-    if prefix[-1:].isalnum():  # the heading held nothing else
+    if prefix[-1:].isalnum():  # the heading contained only the prefix
         prefix += ": "
     if old is None or number is None:
         return "" if re.search(r"\d", prefix) else prefix

@@ -19,7 +19,7 @@ _TITLE_LIMIT = 120
 
 
 def set_status(file: TextFile, status: str, date: str, successor: tuple[str, str] | None = None) -> TextFile:
-    """`successor` is a path from this file and a title. `date` is written only where statuses are dated."""
+    """`successor` is a path relative to this file and a title. `date` is written only if statuses are dated."""
     record = Record(Document(file))
     if status != "superseded" and not successor:
         record = Record(Document(_without_successors(record, status)))
@@ -32,21 +32,21 @@ def set_status(file: TextFile, status: str, date: str, successor: tuple[str, str
         return _in_frontmatter(record, field, status, successor)
     language = _language(record, field)
     if not successor:
-        return _stating(record, stated, language.word(status), date, language)
+        return _with_status(record, stated, language.word(status), date, language)
     sentence = language.superseded_by.format(link(one_line(successor[1], _TITLE_LIMIT), successor[0]))
     if status == "superseded" and not named and not (field and field.layout == "toml"):
-        return _stating(record, stated, sentence, date, language)
-    # No room for this link in the status: it is another status, names a successor already, or is TOML.
-    return _below_title(Record(Document(_restated(record, stated, status, date, language))), sentence)
+        return _with_status(record, stated, sentence, date, language)
+    # The link cannot go in the status, which is not `superseded`, already names a successor, or is in TOML.
+    return _below_title(Record(Document(_with_status_if_changed(record, stated, status, date, language))), sentence)
 
 
-def _restated(record: Record, stated: Stated, status: str, date: str, language: Language) -> TextFile:
+def _with_status_if_changed(record: Record, stated: Stated, status: str, date: str, language: Language) -> TextFile:
     if stated.status == status:
         return record.document.file
-    return _stating(record, stated, language.word(status), date, language)
+    return _with_status(record, stated, language.word(status), date, language)
 
 
-def _stating(record: Record, stated: Stated, word: str, date: str, language: Language) -> TextFile:
+def _with_status(record: Record, stated: Stated, word: str, date: str, language: Language) -> TextFile:
     field = stated.field
     if not field and (unfilled := record.sections("status")):
         return _paragraph_at(record, unfilled[0].body, word)
@@ -57,14 +57,14 @@ def _stating(record: Record, stated: Stated, word: str, date: str, language: Lan
         return _with_entry(record, field, stated.history, word, date, language)
     line = record.document.lines[field.line]
     text = _reworded(field.text, word, date, language)
-    if (start := line.find(field.text, field.start)) < 0:  # a comment stands inside the value
+    if (start := line.find(field.text, field.start)) < 0:  # the value contains a comment
         line, start = record.lines[field.line], field.start
     changed = line[:start] + text + line[start + len(field.text) :]
     return record.document.file.splice(field.line, field.line + 1, [changed])
 
 
 def _language(record: Record, field: Field | None) -> Language:
-    """That of the status word, which under a Chinese label may well be English, and the other way round."""
+    """The language of the status word. It may be English under a Chinese label, or the reverse."""
     labels = " ".join(section.title for role, section in record.parts if role)
     if not field:
         return language_of(labels)
@@ -75,7 +75,7 @@ def _language(record: Record, field: Field | None) -> Language:
 
 
 def _without_successors(record: Record, status: str) -> TextFile:
-    """Drop the lines that would go on saying the record is superseded. The last status line stays."""
+    """Remove the lines that would still say that the record is superseded. The last status line is kept."""
     stated = stated_status(record)
     lines = {
         field.line
@@ -91,8 +91,8 @@ def _without_successors(record: Record, status: str) -> TextFile:
     ends = dict(record.document.header.spans.values())
     file = record.document.file
     for line in sorted(lines, reverse=True):
-        stands_alone = line > record.start and not "".join(record.lines[line - 1 : line + 2 : 2]).strip()
-        file = file.splice(line - stands_alone, ends.get(line, line + 1), [])
+        is_own_paragraph = line > record.start and not "".join(record.lines[line - 1 : line + 2 : 2]).strip()
+        file = file.splice(line - is_own_paragraph, ends.get(line, line + 1), [])
     return file
 
 
@@ -108,7 +108,7 @@ def _in_frontmatter(record: Record, field: Field | None, status: str, successor:
 
 
 def _below_title(record: Record, line: str) -> TextFile:
-    """Add a line of metadata: to the list that holds the date, else as a paragraph below the title."""
+    """Add a line of metadata to the list that contains the date, or else as a paragraph below the title."""
     file = record.document.file
     for field in record.fields("date", "deciders"):
         bullet = re.match(r"[-*+] ", record.lines[field.line])
@@ -119,8 +119,8 @@ def _below_title(record: Record, line: str) -> TextFile:
 
 
 def _paragraph_at(record: Record, at: int, line: str) -> TextFile:
-    runs_on = any(text.strip() for text in record.document.lines[at : at + 1])
-    return record.document.file.splice(at, at, [""] * bool(at) + [line] + [""] * runs_on)
+    text_follows = any(text.strip() for text in record.document.lines[at : at + 1])
+    return record.document.file.splice(at, at, [""] * bool(at) + [line] + [""] * text_follows)
 
 
 def _with_entry(
@@ -145,7 +145,7 @@ def _with_entry(
 
 
 def _reworded(old: str, word: str, date: str, language: Language) -> str:
-    """The new value. Dates and remarks that stood with the old status are kept behind it."""
+    """The new status value. Dates and remarks from the old status are kept after it."""
     if ticked := re.match(r"\[[xX]\] ", old):
         return ticked[0] + _reworded(old[ticked.end() :], word, date, language)
     if is_bare(old) or not old:

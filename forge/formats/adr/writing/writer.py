@@ -1,4 +1,4 @@
-"""A Draft as a record that reads back the same."""
+"""Render a Draft as a record that the reader parses back to the same values."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -21,7 +21,7 @@ Escape = Callable[[str], str]
 
 @dataclass(frozen=True, slots=True)
 class Draft:
-    """All of it is plain text but `context`, which is markdown."""
+    """All fields are plain text except `context`, which is markdown."""
 
     title: str
     status: str
@@ -52,7 +52,7 @@ def _render(draft: Draft, path: str, style: HouseStyle) -> str:
     """Text that would be read as structure (a title `ADR 3 x`, an option `A: b`) is escaped further."""
     draft = _tidied(draft)
     texts = []
-    for in_body, in_title in product((escape_line, _inert), repeat=2):
+    for in_body, in_title in product((escape_line, _escape_fully), repeat=2):
         blocks = [
             _frontmatter(draft, style),
             f"# {style.title_prefix}{in_title(draft.title)}",
@@ -62,11 +62,11 @@ def _render(draft: Draft, path: str, style: HouseStyle) -> str:
         texts.append("\n\n".join(filter(None, blocks)) + "\n")
         if _reads_back(draft, path, texts[-1]):
             return texts[-1]
-    return texts[0]  # the cause lies elsewhere, so more escapes would only hurt the eye
+    return texts[0]  # escaping is not the cause, so use the most readable version
 
 
 def _tidied(draft: Draft) -> Draft:
-    """Every text on one line, and each option once."""
+    """Put each text on one line, and merge duplicate options."""
     chose = one_line(draft.chose or "") or None
     reasons: dict[str, list[str]] = {}
     for rejected in draft.over:
@@ -82,8 +82,8 @@ def _reads_back(draft: Draft, path: str, text: str) -> bool:
     return read == (draft.title, draft.status, draft.chose, draft.because, draft.over, len(draft.supersedes))
 
 
-def _inert(text: str) -> str:
-    """Markdown that shows `text` and holds no mark or opening word that the reader would act on."""
+def _escape_fully(text: str) -> str:
+    """Escape `text` so that it displays unchanged but has no punctuation or first word that the reader would parse."""
 
     def escaped(found: re.Match[str]) -> str:
         is_mark = found[0].isascii() and not found[0].isalnum() and found[0] not in '"*'
@@ -148,7 +148,7 @@ def _body(draft: Draft, path: str, style: HouseStyle, escape: Escape) -> list[st
     outcome += language.because.format(escape(draft.because)) if draft.because else ""
     over = [(escape(item.option), escape(item.reason) if item.reason else "") for item in draft.over]
     sections = {"context": draft.context.strip()}
-    if style.weighs_options:
+    if style.compares_options:
         names = [subject, *(name for name, _ in over)] if over else []
         sections["options"] = "\n".join(f"* {name}" for name in names)
         sections["decision"] = outcome
