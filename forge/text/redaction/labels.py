@@ -10,7 +10,7 @@ _ENGLISH_CUES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "sig", 
 _CHINESE_CUES = ("密码", "口令", "授权码", "密钥", "秘钥", "私钥", "令牌", "凭证")
 CUES = (*_ENGLISH_CUES, *_CHINESE_CUES)
 
-_MAX_LENGTH = 200  # only this many characters of a value are examined
+_MAX_CHARS = 200  # only this many characters of a value are examined
 _MAX_NESTED = 3  # together with the limit above, this keeps the running time linear
 _LABEL = rf"(?a)(?<![\w.-])(?=[\w.-]{{0,80}}?(?i:{'|'.join(_ENGLISH_CUES)}))[\w.-]{{1,120}}+|{'|'.join(_CHINESE_CUES)}"
 _IN_VALUE = r"""[^\s"'`<>|;,(){}\\\x80-\U0010ffff]"""
@@ -63,9 +63,7 @@ def secret_spans(line: str) -> Iterator[tuple[int, int]]:
             in_url = line[label.start() - 1 : label.start()] in ("?", "&")
             value = found["quoted"] or _trimmed(found["bare"], in_url)
             last_end = max(last_end, start + len(value))
-            if not values.is_placeholder(value[:_MAX_LENGTH]) and _is_secret(
-                kind, label[0], found, value[:_MAX_LENGTH]
-            ):
+            if not values.is_placeholder(value[:_MAX_CHARS]) and _is_secret(kind, label[0], found, value[:_MAX_CHARS]):
                 yield start, start + len(value)
 
 
@@ -122,7 +120,7 @@ def _is_secret(kind: _Label, label: str, found: re.Match[str], value: str) -> bo
 def _is_code(value: str, found: re.Match[str]) -> bool:
     """Whether the value is code, such as `load(user)`, `Optional[str]`, `minLength=12` or `8-64`."""
     start = found.start("quoted" if found["quoted"] else "bare")
-    text = found.string[start : start + _MAX_LENGTH]
+    text = found.string[start : start + _MAX_CHARS]
     use = re.match(
         r"([A-Za-z_][\w.:?]*)(?:\(.*(?:\)(?!\w)|,)|[(\[]\s*$|\[.*\](?!\w)|<.*>(?!\w)|=(?:\d+|[a-z]+)(?:[\s,;.)]|$))",
         text,
@@ -153,7 +151,7 @@ def _names_a_credential(value: str) -> bool:
 
 def _is_whole_value(found: re.Match[str], value: str) -> bool:
     """Whether plain words are the whole value, and neither a variable in code nor the start of a sentence."""
-    rest = found.string[found.end() : found.end() + _MAX_LENGTH]
+    rest = found.string[found.end() : found.end() + _MAX_CHARS]
     is_plain = re.fullmatch(r"[A-Za-z][a-z]*|[a-z]+(?:-[a-z]+){2,}", value)
     if found["assigned"] == "=":
         return not re.match(r"[,)]", rest) and "." not in value

@@ -45,7 +45,7 @@ def resolve_options(record: Record, choice: Choice, title: str) -> tuple[Choice,
 def _is_rejected(option: Option, another_chosen: bool, claims: list[str]) -> bool:
     if option.taken is not None or another_chosen:
         return not option.taken
-    return option.presumed_rejected and not any(_contains_words(claim, _core_words(option.name)) for claim in claims)
+    return option.presumed_rejected and not any(_has_words(claim, _core_words(option.name)) for claim in claims)
 
 
 def _collect_options(record: Record) -> list[Option]:
@@ -97,7 +97,7 @@ def _chosen(options: list[Option], subject: str | None, claims: list[str]) -> Op
     for claim in claims:
         number = _number(claim)
         numbered = [option for option in undecided if number and _number(option.name) == number]
-        found = numbered or [option for option in candidates if _contains_words(claim, _core_words(option.name))]
+        found = numbered or [option for option in candidates if _has_words(claim, _core_words(option.name))]
         if len(found) == 1:
             return found[0]
     return None
@@ -113,9 +113,7 @@ def _lookup(name: str, options: list[Option], loosely: bool = True) -> Option | 
     tests = [
         lambda option: bool(core) and _core_words(option.name) == core,
         lambda option: bool(number) and _number(option.name) == number,
-        lambda option: (
-            loosely and (_contains_words(option.name, core) or _contains_words(name, _core_words(option.name)))
-        ),
+        lambda option: loosely and (_has_words(option.name, core) or _has_words(name, _core_words(option.name))),
         lambda option: loosely and _overlap(core, _core_words(option.name)) >= 0.6,
     ]
     for test in tests:
@@ -134,7 +132,7 @@ def _core_words(name: str) -> str:
     return words_of(re.sub(rf"{_NUMBER}|[(（][^()（）]*+[)）]", " ", name[:300]))
 
 
-def _contains_words(text: str, words: str) -> bool:
+def _has_words(text: str, words: str) -> bool:
     return bool(words and re.search(rf"(?<![a-z\d]){re.escape(words)}(?![a-z\d])", words_of(text[:600])))
 
 
