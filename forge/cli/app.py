@@ -1,4 +1,4 @@
-"""The Typer application, built from the table of commands one command at a time."""
+"""The Typer application, which builds each command from the command table only when it is needed."""
 
 import inspect
 import os
@@ -15,18 +15,18 @@ from forge.cli.commands import COMMANDS, GROUPS, SECTIONS, Takes
 from forge.model.errors import ForgeError
 
 _OPTION = r"--?(?:[A-Za-z][\w-]*(?:=.*)?)?"
-_TEXT_MARK = "\0"  # no argument can hold it
+_TEXT_MARK = "\0"  # cannot occur in a command-line argument
 
 
 class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """An argument such as `- a list item` or `--> this` is text, though it starts with a dash."""
+        """Treat an argument such as `- a list item` or `--> this` as text, even though it starts with a dash."""
         options = [name for param in self.params for name in param.opts if name[0] == "-"]
-        valued = {name for param in self.params if not getattr(param, "is_flag", True) for name in param.opts}
+        takes_value = {name for param in self.params if not getattr(param, "is_flag", True) for name in param.opts}
         marked: list[str] = []
         for arg in args:
             is_option = re.fullmatch(_OPTION, arg, re.DOTALL) or arg[:2] in options
-            is_text = arg[:1] == "-" and not is_option and not (marked and marked[-1] in valued)
+            is_text = arg[:1] == "-" and not is_option and not (marked and marked[-1] in takes_value)
             marked.append(_TEXT_MARK * is_text + arg)
         rest = super().parse_args(ctx, marked)
         ctx.params = {name: _unmarked(value) for name, value in ctx.params.items()}
@@ -37,8 +37,8 @@ class _Group(TyperGroup):
     prefix = ""
 
     def list_commands(self, ctx: Any) -> list[str]:
-        own = (name.removeprefix(self.prefix).split()[0] for name in COMMANDS if name.startswith(self.prefix))
-        return list(dict.fromkeys(own))
+        names = (name.removeprefix(self.prefix).split()[0] for name in COMMANDS if name.startswith(self.prefix))
+        return list(dict.fromkeys(names))
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         name = self.prefix + cmd_name
@@ -53,11 +53,11 @@ class _Group(TyperGroup):
         if args[0] not in known and not ctx.resilient_parsing:
             from difflib import get_close_matches
 
-            near = [self.prefix + name for name in get_close_matches(args[0], known)]
-            near += [name for name in COMMANDS if name.endswith(f" {args[0]}")]
-            suggestion = f"Did you mean {' or '.join(f'`forge {name}`' for name in near)}? " if near else ""
+            similar = [self.prefix + name for name in get_close_matches(args[0], known)]
+            similar += [name for name in COMMANDS if name.endswith(f" {args[0]}")]
+            suggestion = f"Did you mean {' or '.join(f'`forge {name}`' for name in similar)}? " if similar else ""
             message = f"There is no command `forge {self.prefix}{args[0]}`."
-            raise ForgeError("usage", message, f"{suggestion}`forge {self.prefix}--help` lists them.")
+            raise ForgeError("usage", message, f"{suggestion}`forge {self.prefix}--help` lists the commands.")
         return super().resolve_command(ctx, args)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -83,7 +83,7 @@ def command_function(name: str) -> Any:
 
 
 def build_command(name: str) -> Any:
-    """A function's docstring is its help; what follows `Examples:` is shown as written."""
+    """The function's docstring becomes the help text. The part after `Examples:` is not rewrapped."""
     function = command_function(name)
     help, _, examples = inspect.cleandoc(function.__doc__).partition("Examples:")
     single = typer.Typer(add_completion=False, rich_markup_mode=None)
@@ -114,7 +114,7 @@ def _shared_options(takes: Takes) -> list[TyperOption]:
             Takes.SESSION,
             "--session",
             "session",
-            "This Session (or set FORGE_SESSION), not the current one.",
+            "Use this Session instead of the current one (or set FORGE_SESSION).",
             "SESSION",
         ),
         (Takes.ACTOR, "--as", "actor", "Who is speaking. By default, the Git user.", "NAME"),
@@ -136,7 +136,7 @@ def _change_folder(folders: list[str] | None) -> None:
             os.chdir(folder)
         except OSError as error:
             raise ForgeError(
-                "not-a-folder", f"Cannot go to {folder}: {error.strerror}.", "Check what follows -C."
+                "not-a-folder", f"Cannot change to {folder}: {error.strerror}.", "Check the path after -C."
             ) from None
 
 
@@ -149,7 +149,7 @@ def _show_version(asked: bool) -> None:
 app = typer.Typer(cls=_Group, rich_markup_mode=None, pretty_exceptions_enable=False)
 
 
-@app.callback(epilog="New here? `forge demo` tells the whole story in a scratch repository.")
+@app.callback(epilog="New here? `forge demo` runs a full example in a scratch repository.")
 def _root(
     folder: Annotated[list[str] | None, typer.Option("-C", metavar="DIR", help="Run as if started in DIR.")] = None,
     version: Annotated[

@@ -1,4 +1,4 @@
-"""Arguments that several commands take, with their completion."""
+"""Arguments that several commands take, with their shell completion."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from forge.index.project import Project
 
 
-def _completing(names: "Callable[[Project], list[str]]") -> Callable[[str], list[str]]:
+def _completer(names: "Callable[[Project], list[str]]") -> Callable[[str], list[str]]:
     def complete(incomplete: str) -> list[str]:
         from forge.workspace.base import read_project
 
@@ -24,8 +24,8 @@ def _completing(names: "Callable[[Project], list[str]]") -> Callable[[str], list
     return complete
 
 
-complete_node = _completing(lambda project: [project.folders.node_name(path) for path in project.nodes.paths()])
-complete_session = _completing(lambda project: [name for s in project.sessions.all() for name in (s.id, s.title)])
+complete_node = _completer(lambda project: [project.folders.node_name(path) for path in project.nodes.paths()])
+complete_session = _completer(lambda project: [name for s in project.sessions.all() for name in (s.id, s.title)])
 
 NodeName = Annotated[
     str,
@@ -39,7 +39,7 @@ SessionName = Annotated[
         autocompletion=complete_session,
     ),
 ]
-Message = Annotated[str | None, typer.Option("--message", "-m", metavar="TEXT", help="What to say about it.")]
+Message = Annotated[str | None, typer.Option("--message", "-m", metavar="TEXT", help="A message to record with it.")]
 NodeType = Annotated[str | None, typer.Option("--type", metavar="T", help="Only this type, such as Decision.")]
-At = Annotated[str | None, typer.Option("--at", metavar="REV|DATE", help="As it was at a revision or on a date.")]
+At = Annotated[str | None, typer.Option("--at", metavar="REV|DATE", help="Use the state at this revision or date.")]
 AllowSecrets = Annotated[bool, typer.Option("--allow-secrets", help="Commit lines that look like secrets.")]

@@ -108,10 +108,10 @@ COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in sect
 GROUPS = {
     "session": "Start, list, show and close Sessions.",
     "node": "Write, move, list and show Ontology nodes.",
-    "import": "Take in minutes, ADR folders, transcripts and workplans.",
+    "import": "Import minutes, ADR folders, transcripts and workplans.",
     "artifact": "Write a PRD or ADRs, or link a pull request.",
     "workflow": "List, add and choose agent workflows.",
-    "retro": "Retrospectives, and reviews of what they propose.",
+    "retro": "Show retrospectives and review their proposals.",
     "task": "List and change the tasks of imported workplans.",
     "token": "Manage teammates' tokens for the web app and API.",
 }

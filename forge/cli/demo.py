@@ -1,4 +1,4 @@
-"""`demo`: the whole story, told with the real commands."""
+"""`demo`: a full example that runs the real commands."""
 
 import shlex
 import subprocess
@@ -59,14 +59,14 @@ def demo(
         typer.Argument(metavar="[DIR]", help="A new or empty folder. By default, a temporary one."),
     ] = None,
 ) -> None:
-    """Tell the whole story in a scratch repository.
+    """Run a full example in a scratch repository.
 
     Examples:
       forge demo
     """
     root = Path(folder or tempfile.mkdtemp(prefix="forge-demo-"))
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
-        raise ForgeError("not-empty", f"{root} is not an empty folder.", "Name a new one, or leave DIR out.")
+        raise ForgeError("not-empty", f"{root} is not an empty folder.", "Give a new folder, or leave out DIR.")
     settings = {
         "user.name": "Developer",
         "user.email": "developer@example.com",
@@ -82,7 +82,7 @@ def demo(
         _run(repo, command)
     _announce("git log --oneline")
     screen.block("\n".join(map(" ".join, log.subjects(repo))), indent="")
-    screen.line("\nThe repository is yours to explore: ", screen.cyan(str(repo.root)))
+    screen.line("\nYou can explore the repository at ", screen.cyan(str(repo.root)))
 
 
 def _announce(command: str) -> None:

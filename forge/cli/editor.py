@@ -1,4 +1,4 @@
-"""The user's own editor."""
+"""Editing text in the user's editor."""
 
 import os
 import shlex
@@ -24,12 +24,12 @@ def edit_text(text: str) -> str:
         _open([file])
         edited = file_argument(str(file)).strip("\n")
     if not edited.strip():
-        raise ForgeError("empty-text", "The text was left empty, so nothing is recorded.", "Run it again to write one.")
+        raise ForgeError("empty-text", "The text is empty, so nothing was recorded.", "Run it again and enter text.")
     return edited
 
 
 def edit_nodes(names: Sequence[str]) -> None:
-    """In place: what is saved there is an unsaved edit like any other."""
+    """Open the node files themselves. The changes become ordinary unsaved edits."""
     files = read_project(
         workspace(), lambda project: [project.repo.file(node_to_write(project, name)) for name in names]
     )
@@ -50,13 +50,13 @@ def section_text(name: str, heading: str | None) -> str:
 
 
 def _open(files: list[Path]) -> None:
-    named = (os.environ.get(name) for name in ("VISUAL", "EDITOR", "GIT_EDITOR"))
-    command = next(filter(None, named), None) or next(filter(shutil.which, ("nano", "vi", "notepad")), "vi")
+    configured = (os.environ.get(name) for name in ("VISUAL", "EDITOR", "GIT_EDITOR"))
+    command = next(filter(None, configured), None) or next(filter(shutil.which, ("nano", "vi", "notepad")), "vi")
     try:
-        failed = subprocess.run([*shlex.split(command.replace("\\", "/")), *files], check=False).returncode
+        exit_code = subprocess.run([*shlex.split(command.replace("\\", "/")), *files], check=False).returncode
     except (OSError, ValueError):
         raise ForgeError(
-            "editor-failed", f"The editor `{command}` could not be started.", "Set EDITOR to yours."
+            "editor-failed", f"The editor `{command}` could not be started.", "Set EDITOR to your editor's command."
         ) from None
-    if failed:
-        raise ForgeError("editor-failed", f"The editor `{command}` exited with {failed}.", "Run the command again.")
+    if exit_code:
+        raise ForgeError("editor-failed", f"The editor `{command}` exited with {exit_code}.", "Run the command again.")

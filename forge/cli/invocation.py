@@ -1,4 +1,4 @@
-"""What every command shares: its workspace, its input, and how its result is shown."""
+"""Helpers for all commands: opening the workspace, reading input and showing the result."""
 
 import os
 import sys
@@ -34,7 +34,7 @@ options = Options()
 def workspace(folder: Path = Path()) -> "Workspace":
     from forge.workspace import Workspace
 
-    # A command agent that the relay started speaks as its role.
+    # For a command agent started by the relay, the actor is its role.
     role = os.environ.get("FORGE_ROLE") or None
     return Workspace(
         folder.absolute(),
@@ -74,7 +74,7 @@ def is_interactive() -> bool:
 
 
 def text_argument(given: str) -> str:
-    """`-` stands for standard input, without the line end that closes it."""
+    """`-` means standard input, without its trailing newline."""
     return file_argument(given).removesuffix("\n") if given == "-" else given
 
 
@@ -89,7 +89,7 @@ def file_argument(name: str) -> str:
     try:
         if name == "-":
             if options.has_read_input:
-                raise ForgeError("usage", "Standard input can be read only once.", "Give `-` for one text only.")
+                raise ForgeError("usage", "Standard input can be read only once.", "Use `-` for only one argument.")
             options.has_read_input = True
             data = sys.stdin.buffer.read(limits.SESSION_BYTES + 1)
         else:

@@ -31,7 +31,7 @@ def main() -> NoReturn:
     gc.set_threshold(50_000)  # start-up makes many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            # A pipe on Windows gets the system's code page, which may have no Chinese.
+            # A pipe on Windows gets the system's code page, which may not be able to encode Chinese.
             needs_utf8 = not stream.isatty() and not "选".encode(stream.encoding, "ignore")
             stream.reconfigure(encoding="utf-8" if needs_utf8 else stream.encoding, errors="backslashreplace")
     try:
@@ -40,7 +40,7 @@ def main() -> NoReturn:
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 0
-    gc.freeze()  # nor is any worth looking for on the way out
+    gc.freeze()  # skip the final garbage collection; the process is exiting
     sys.exit(code)
 
 
@@ -63,7 +63,7 @@ def run(args: Sequence[str]) -> int:
 
 
 def _restart_in_utf8() -> None:
-    """Git's file names are UTF-8 whatever the locale. The terminal keeps its encoding, unless that is bare ASCII."""
+    """Git's file names are UTF-8 whatever the locale. The terminal keeps its encoding, unless it is plain ASCII."""
     encoding = sys.getfilesystemencoding()
     kept = {} if encoding == "ascii" else {"PYTHONIOENCODING": encoding}
     arguments = [part.encode("utf-8", "surrogateescape") for part in ("-X", "utf8", "-P", "-m", "forge", *sys.argv[1:])]
@@ -88,5 +88,5 @@ def _report(error: ForgeError, as_json: bool) -> None:
     if as_json:
         screen.print_json({"error": {"code": error.code, "message": error.message, "hint": error.hint}})
     else:
-        screen.tell(screen.red("error: "), error.message)
-        screen.tell(screen.dim("next: "), error.hint)
+        screen.stderr_line(screen.red("error: "), error.message)
+        screen.stderr_line(screen.dim("next: "), error.hint)

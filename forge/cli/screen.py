@@ -1,4 +1,4 @@
-"""Writing to the terminal. Every part passes through `visible`, so users' text cannot steer it."""
+"""Writing to the terminal. Every part passes through `visible`, so user text cannot inject control codes."""
 
 import json
 import os
@@ -19,7 +19,7 @@ class Styled(NamedTuple):
 
 
 Part = str | Styled
-Branch = tuple[Sequence[Part], list["Branch"]]  # a label, and what hangs below it
+Branch = tuple[Sequence[Part], list["Branch"]]  # a label, and its children
 
 
 def _style(code: str) -> Callable[[str], Styled]:
@@ -45,13 +45,13 @@ def line(*parts: Part) -> None:
     _write(sys.stdout, parts)
 
 
-def tell(*parts: Part) -> None:
-    """A line on standard error, which is not part of the result."""
+def stderr_line(*parts: Part) -> None:
+    """Print a line on standard error, for output that is not part of the result."""
     _write(sys.stderr, parts)
 
 
 def notice(message: str) -> None:
-    tell(yellow("note: "), message)
+    stderr_line(yellow("note: "), message)
 
 
 def block(text: str, indent: str = "  ") -> None:
@@ -60,7 +60,7 @@ def block(text: str, indent: str = "  ") -> None:
 
 
 def fields(rows: Iterable[tuple[str, Part | None]], indent: str = "  ") -> None:
-    """Labelled values, wrapped beside their labels. Empty ones are left out."""
+    """Print labelled values, wrapped beside their labels. Empty values are left out."""
     filled = [(label, value) for label, value in rows if _text(value or "")]
     label_width = max((width(label) for label, _ in filled), default=0) + 2
     for label, value in filled:
@@ -70,7 +70,7 @@ def fields(rows: Iterable[tuple[str, Part | None]], indent: str = "  ") -> None:
 
 
 def table(rows: Sequence[Sequence[Part]], indent: str = "") -> None:
-    """Columns aligned by the cells that characters take. A column with nothing in it is left out."""
+    """Print columns aligned by display width. Empty columns are left out."""
     widths = [max(width(_text(cell)) for cell in column) for column in zip(*rows, strict=True)]
     for row in rows:
         last = max((n for n, cell in enumerate(row) if _text(cell)), default=0)
@@ -116,7 +116,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
-def moment(at: str | None) -> str:
+def format_time(at: str | None) -> str:
     return (at or "")[:16].replace("T", " ")
 
 
@@ -125,14 +125,14 @@ def print_json(value: Any) -> None:
 
 
 def print_utf8(text: str) -> None:
-    """For other programs: UTF-8 whatever the locale, and never styled."""
+    """Print output for other programs: always UTF-8, whatever the locale, and never styled."""
     sys.stdout.flush()
     sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))
     sys.stdout.buffer.flush()
 
 
 class Progress:
-    """A bar on standard error for work that turns out to be long, and only in a terminal."""
+    """A progress bar on standard error. It appears only in a terminal, and only if the work is slow."""
 
     def __init__(self) -> None:
         self._started = 0.0
@@ -155,7 +155,7 @@ class Progress:
             self._bar = Bar(console=Console(stderr=True), transient=True, redirect_stdout=False)
             self._bar.add_task(label, total=total)
             self._bar.start()
-            atexit.register(self._bar.stop)  # gives the cursor back if the work is cut short
+            atexit.register(self._bar.stop)  # restores the cursor if the work is interrupted
         if self._bar:
             self._bar.update(self._bar.task_ids[0], completed=done)
             if done == total:
@@ -168,7 +168,7 @@ def _text(part: Part) -> str:
 
 
 def _wrapped(text: str, margin: int) -> list[str]:
-    """Only a terminal is wrapped: a pipe gets whole lines."""
+    """Wrap only in a terminal; a pipe gets whole lines."""
     room = max(min(os.get_terminal_size().columns or 80, 120) - margin, 20) if sys.stdout.isatty() else 0
     if not room or width(text) <= room:
         return [text]

@@ -1,4 +1,4 @@
-"""The agent at the other end: its name, where its writes go, and how a result reaches it."""
+"""The connected agent: its name, the Session it writes to, and how results are returned to it."""
 
 import json
 from collections.abc import Callable
@@ -19,18 +19,18 @@ class Connection:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace.as_caller(replace(workspace.caller, access="mcp"), on_notice=lambda _: None)
 
-    def adopt(self, session: str) -> None:
+    def switch_session(self, session: str) -> None:
         self.workspace = self.workspace.in_session(session)
 
     def call(
         self, context: Context, operation: Callable[[Workspace], object], session: str | None = None
     ) -> CallToolResult:
-        """The result as `--json` prints it, then any notices; or the refusal, with its hint."""
+        """Return the result as `--json` prints it, followed by any notices; or the error, with its hint."""
         notices: list[str] = []
         caller = replace(self.workspace.caller, name=_name(context), session=session or self.workspace.caller.session)
         workspace = self.workspace.as_caller(caller, on_notice=notices.append)
         try:
-            # A file name that is not UTF-8 has no JSON form.
+            # A file name that is not UTF-8 cannot be encoded in JSON.
             text = json.dumps(to_json(operation(workspace)), ensure_ascii=False).encode(errors="replace").decode()
         except ForgeError as error:
             return refusal_result(error)
@@ -49,5 +49,5 @@ def refusal_text(error: ForgeError) -> str:
 
 
 def _name(context: Context) -> str:
-    hello = context.session.client_params
-    return one_line(hello.client_info.name if hello else "", _NAME_LENGTH) or "agent"
+    params = context.session.client_params
+    return one_line(params.client_info.name if params else "", _NAME_LENGTH) or "agent"

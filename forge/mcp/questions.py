@@ -1,4 +1,4 @@
-"""The tools that read. Each docstring is what the agent is told."""
+"""The read-only tools. Each docstring is the tool description that the agent sees."""
 
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -20,7 +20,7 @@ def question_tools(agent: Connection) -> list[Callable[..., Any]]:
         ctx: Context,
         paths: Annotated[tuple[str, ...], Field(description="The files or folders you will change.")] = (),
         query: Annotated[str | None, Field(description="The task, in a few words.")] = None,
-        budget: Annotated[int, Field(description="The most tokens to return.", ge=1)] = 4000,
+        budget: Annotated[int, Field(description="The maximum number of tokens to return.", ge=1)] = 4000,
     ) -> Annotated[Result, forge.Context]:
         """Call this before you change code. Gives the decisions in force for it, the options the team has already
         rejected, and the open risks, as markdown."""
@@ -37,7 +37,7 @@ def question_tools(agent: Connection) -> list[Callable[..., Any]]:
         return agent.call(ctx, lambda workspace: workspace.why(question, limit=limit))
 
     def who_wrote(ctx: Context, path: File) -> Annotated[Result, forge.WhoWrote]:
-        """The last Session, turn and decision to write a file, and the hand edits since."""
+        """The last Session, turn and decision that wrote a file, and any later hand edits."""
         return agent.call(ctx, lambda workspace: workspace.who_wrote(path))
 
     def search(
@@ -47,11 +47,11 @@ def question_tools(agent: Connection) -> list[Callable[..., Any]]:
         status: Annotated[str | None, Field(description="Such as accepted, proposed or draft.")] = None,
         limit: Annotated[int, Field(ge=1)] = 20,
     ) -> Annotated[Result, forge.SearchResult]:
-        """Find the nodes and Session turns that hold every word of the query. For a question, use `why`."""
+        """Find the nodes and Session turns that contain every word of the query. For a question, use `why`."""
         return agent.call(ctx, lambda workspace: workspace.search(query, type=type, status=status, limit=limit))
 
     def impact(ctx: Context, node: Node) -> Annotated[Result, forge.Impact]:
-        """What a change to a node would reach: other nodes, Sessions, pull requests and code, each with its route."""
+        """The nodes, Sessions, pull requests and code that a change to a node would affect, and through which links."""
         return agent.call(ctx, lambda workspace: workspace.impact(node))
 
     def blame(ctx: Context, node: Node) -> Annotated[Result, forge.Blame]:
@@ -63,12 +63,12 @@ def question_tools(agent: Connection) -> list[Callable[..., Any]]:
         return agent.call(ctx, lambda workspace: workspace.node(node))
 
     def session_show(ctx: Context, session: Session = None) -> Annotated[Result, forge.SessionDetail]:
-        """A Session with all its turns: the talk that led to its decisions."""
+        """A Session with all its turns: the discussion that led to its decisions."""
         return agent.call(ctx, lambda workspace: workspace.session(session))
 
     def check(
         ctx: Context,
-        base: Annotated[str | None, Field(description="A Git revision: give only the problems new since.")] = None,
+        base: Annotated[str | None, Field(description="A Git revision. Report only problems added since.")] = None,
     ) -> Annotated[Result, forge.Check]:
         """Find broken links, stale nodes and contradicting decisions. Call it before you finish."""
         return agent.call(ctx, lambda workspace: workspace.check(base=base))

@@ -26,7 +26,7 @@ from forge.workspace.base import read_project
 _NODES = "forge://nodes/"
 _MARKDOWN = "text/markdown"
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-# Each write is one more turn in Git, which `forge undo` takes back.
+# Each write is one more turn in Git, which `forge undo` can reverse.
 _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=False)
 _INSTRUCTIONS = """
     Forge keeps this repository's decisions and the reasons for them.
@@ -45,7 +45,7 @@ class _Server(MCPServer[None]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        """The SDK drops an argument that it does not know, and the call would then do something else than was meant."""
+        """Reject unknown arguments. The SDK would drop them, and the call would not do what the agent intended."""
         known = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}.get(name, arguments)
         hint = f"`{name}` takes {', '.join(known)}."
         if unknown := sorted(arguments.keys() - known):
@@ -55,11 +55,11 @@ class _Server(MCPServer[None]):
         except ToolError as error:
             if isinstance(error, UnexpectedToolError) or not isinstance(error.__cause__, ValidationError):
                 raise
-            faults = (f"{fault['loc'][0]}: {fault['msg']}" for fault in error.__cause__.errors())
-            return refusal_result(ForgeError("usage", f"{'; '.join(faults)}.", hint))
+            problems = (f"{problem['loc'][0]}: {problem['msg']}" for problem in error.__cause__.errors())
+            return refusal_result(ForgeError("usage", f"{'; '.join(problems)}.", hint))
 
     async def list_resources(self) -> list[Resource]:
-        """The nodes as they are now, since files change while the server runs."""
+        """List the nodes on each call, since files change while the server runs."""
         try:
             nodes = (await to_thread.run_sync(self._agent.workspace.nodes)).nodes
         except ForgeError as error:

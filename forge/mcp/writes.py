@@ -1,4 +1,4 @@
-"""The tools that write. None accepts a decision, changes one, or approves a run: those are for people."""
+"""The tools that write. Only people can accept or change a decision, or approve a run, so no tool does that."""
 
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -27,7 +27,7 @@ def write_tools(agent: Connection) -> list[Callable[..., Any]]:
 
         def start(workspace: Workspace) -> forge.SessionState:
             started = workspace.new_session(title)
-            agent.adopt(started.id)
+            agent.switch_session(started.id)
             return started
 
         return agent.call(ctx, start)
@@ -40,21 +40,21 @@ def write_tools(agent: Connection) -> list[Callable[..., Any]]:
         ctx: Context,
         title: Annotated[str, Field(description="The decision in one line.")],
         because: Annotated[str, Field(description="The reason.")],
-        chose: Annotated[str | None, Field(description="The option taken.")] = None,
+        chose: Annotated[str | None, Field(description="The option chosen.")] = None,
         over: Annotated[
             tuple[forge.RejectedOption | str, ...],
             Field(description="The options rejected, each with its reason. A string is `OPTION: REASON`."),
         ] = (),
         governs: Annotated[tuple[str, ...], Field(description="Globs of the code it applies to.")] = (),
-        nodes: Annotated[tuple[str, ...], Field(description="The nodes it shapes; each gets a link to it.")] = (),
-        supersedes: Annotated[tuple[str, ...], Field(description="Decisions to retire once it is accepted.")] = (),
+        nodes: Annotated[tuple[str, ...], Field(description="The nodes it affects; each gets a link to it.")] = (),
+        supersedes: Annotated[tuple[str, ...], Field(description="Decisions to replace once it is accepted.")] = (),
         section: Section = None,
         text: Annotated[str | None, Field(description="New text for that section of the one node named.")] = None,
         anyway: Annotated[bool, Field(description="Record it even though it contradicts a decision.")] = False,
         session: InSession = None,
     ) -> Annotated[Result, forge.Decided]:
         """Propose a design decision, with the options you rejected. It is recorded as `proposed`, and only a person
-        can accept it. Refused if it chooses what a decision in force rejected for the same code or node."""
+        can accept it. Refused if it chooses an option that a decision in force rejected for the same code or node."""
 
         def propose(workspace: Workspace) -> forge.Decided:
             named = workspace.caller.session
@@ -72,7 +72,7 @@ def write_tools(agent: Connection) -> list[Callable[..., Any]]:
                 anyway=anyway,
             )
             if not named and decided.session != current:
-                agent.adopt(decided.session)  # it started one
+                agent.switch_session(decided.session)  # `decide` started a new Session
             return decided
 
         return agent.call(ctx, propose, session)
@@ -85,8 +85,8 @@ def write_tools(agent: Connection) -> list[Callable[..., Any]]:
         base: Annotated[str | None, Field(description="The `revision` from `node_show`, if the node exists.")] = None,
         session: InSession = None,
     ) -> Annotated[Result, forge.Recorded]:
-        """Create a node, or bring one up to date. Not for Decisions: use `decide`. With `base`, an edit that someone
-        made meanwhile is merged, or refuses yours."""
+        """Create a node, or bring one up to date. Not for Decisions: use `decide`. With `base`, any edit made since
+        that revision is merged with yours; if the two conflict, yours is refused."""
         return agent.call(
             ctx, lambda workspace: workspace.write_node(node, section=section, text=text, base=base), session
         )
@@ -98,10 +98,10 @@ def write_tools(agent: Connection) -> list[Callable[..., Any]]:
         area: Annotated[str | None, Field(description=f"One of {', '.join(AREAS)}.")] = None,
         severity: Annotated[str | None, Field(description=f"One of {', '.join(SEVERITIES)}.")] = None,
         evidence: Annotated[tuple[str, ...], Field(description="Paths, commands or commits that show it.")] = (),
-        related: Annotated[tuple[str, ...], Field(description="The ids of earlier turns it bears on.")] = (),
+        related: Annotated[tuple[str, ...], Field(description="The ids of related earlier turns.")] = (),
         session: InSession = None,
     ) -> Annotated[Result, forge.Recorded]:
-        """Write a journal entry, such as an error you met or a lesson you drew. Retrospectives are made of these."""
+        """Write a journal entry, such as an error you hit or a lesson you learned. Retrospectives use these entries."""
 
         def write(workspace: Workspace) -> forge.Recorded:
             return workspace.note(category, text, area=area, severity=severity, evidence=evidence, related=related)

@@ -1,4 +1,4 @@
-"""Who is asking, as FastAPI dependencies. `guard` has already turned away whoever may not come in.
+"""FastAPI dependencies that identify the caller. `Guard` has already rejected unauthorized requests.
 
 Handlers that take a `Reader`, `Member` or `Writer` are plain `def`, since a Workspace blocks.
 """
@@ -20,7 +20,7 @@ from forge.workspace import Workspace
 
 SIGN_IN_PATH = "/sign-in"
 SIGN_OUT_PATH = "/sign-out"
-STATIC_PATH = "/static"  # these three need no token, even beyond loopback
+STATIC_PATH = "/static"  # these three need no token, even on a non-loopback address
 CSRF_FIELD = "csrf"
 CSRF_HEADER = "X-CSRF-Token"
 _FORM_FIELDS = 100
@@ -33,7 +33,7 @@ _GET_A_TOKEN = (
 
 @dataclass(frozen=True)
 class Visitor:
-    name: str | None  # a teammate's; None for the owner, who speaks as the Git user
+    name: str | None  # the teammate's name; None for the owner, who acts as the Git user
     csrf: str = field(repr=False)  # for each form's `csrf` field, or a script's X-CSRF-Token header
     by_cookie: bool
 
@@ -43,12 +43,12 @@ class Visitor:
 
 
 class Access:
-    """One server's workspace, and the tokens that open it."""
+    """One server's workspace, and the tokens that give access to it."""
 
     def __init__(self, repo: Repo, owner_tokens: Iterable[str]) -> None:
         self.repo = repo
         self.workspace = Workspace(repo.root)
-        # Browsers share cookies among a host's ports, so each workspace names its own.
+        # Browsers share cookies among a host's ports, so each workspace has its own cookie name.
         self.cookie = f"forge-{proof_of(str(repo.root))[:8]}"
         self._owner_hashes = {proof_of(proof_of(token)) for token in owner_tokens if token}
 
@@ -80,18 +80,18 @@ def access_of(request: Request) -> Access:
 
 
 def visitor_of(request: Request) -> Visitor | None:
-    """Who is signed in, if anyone. For where there are no dependencies, as in an error page."""
+    """The signed-in visitor, if any. For code that cannot use FastAPI dependencies, such as an error page."""
     return getattr(request.state, "visitor", None)
 
 
 def notices_of(request: Request) -> list[str]:
-    """What this request's Workspace has reported so far, such as that a secret was masked."""
+    """The notices from this request's Workspace so far, such as that a secret was masked."""
     notices: list[str] = request.scope.setdefault("state", {}).setdefault("notices", [])
     return notices
 
 
 def sign_in(request: Request, response: Response, token: str) -> None:
-    """Have `response` sign the browser in, or raise `bad-token`. Blocks."""
+    """Set the sign-in cookie on `response`, or raise `bad-token`. Blocks."""
     access, proof = access_of(request), proof_of(token.strip())
     if access.identify(proof, by_cookie=True) is None:
         raise bad_token()
@@ -104,20 +104,20 @@ def sign_out(request: Request, response: Response) -> None:
 
 
 def local_url(path: str, query: str) -> str:
-    """Where to go once signed in: always on this site, which `//host` would leave, and without a token."""
+    """The URL to open after sign-in, without the token. It is always on this site, so never `//host`."""
     rest = urlencode([pair for pair in parse_qsl(query) if pair[0] != "token"], errors="replace")
     return quote("/" + path.lstrip("/"), errors="replace") + (f"?{rest}" if rest else "")
 
 
 async def form_of(request: Request) -> dict[str, str]:
-    """Starlette's own reader refuses a field past 1 MiB, and escaping makes Chinese text three times its size."""
+    """Parse the form here: Starlette rejects fields over 1 MiB, and URL encoding triples the size of Chinese text."""
     try:
         return dict(parse_qsl((await request.body()).decode(errors="replace"), max_num_fields=_FORM_FIELDS))
     except ValueError:
         raise ForgeError("usage", "The form has too many fields.", "Reload the page and try again.") from None
 
 
-# These are `async` because they do not block, and so need no trip to a thread.
+# These are `async` because they do not block, and so do not need to run in a thread.
 
 
 async def _reader(request: Request) -> Workspace:
@@ -150,7 +150,7 @@ async def _runs(request: Request) -> BackgroundRuns:
 
 
 Reader = Annotated[Workspace, Depends(_reader)]
-Member = Annotated[Workspace, Depends(_member)]  # a reader who is signed in, as the page of a form needs
-# Its caller is the token's holder. It has no Session: name one with `in_session`.
+Member = Annotated[Workspace, Depends(_member)]  # a signed-in reader, for pages that show a form
+# A Writer's caller is the token's holder. It has no Session: choose one with `in_session`.
 Writer = Annotated[Workspace, Depends(_writer)]
 Runs = Annotated[BackgroundRuns, Depends(_runs)]

@@ -16,17 +16,17 @@ from forge.web import api, pages
 from forge.web.access import Access
 from forge.web.errors import Refusal, as_refusal, detail_of, json_response, status_of
 from forge.web.host_names import Hosts
-from forge.web.middleware import OPENAPI_PATH, Guard, is_for_programs
+from forge.web.middleware import OPENAPI_PATH, Guard, is_api_request
 from forge.web.runs import BackgroundRuns
 
 
 def create_app(root: Path, *owner_tokens: str, host: str = "127.0.0.1", allowed_hosts: Sequence[str] = ()) -> FastAPI:
-    """`host` is where the caller will listen. Beyond loopback, or with `allowed_hosts`, reads need a token too.
+    """`host` is the address to listen on. If it is not loopback, or with `allowed_hosts`, reads need a token too.
 
     In a test: `TestClient(create_app(root, "secret"), base_url="http://127.0.0.1")`, then GET `/?token=secret`.
     """
-    app = FastAPI(title="Forge", version=forge.__version__, openapi_url=None)  # and so no Swagger page
-    # Names in requests are read from the root, wherever the server was started.
+    app = FastAPI(title="Forge", version=forge.__version__, openapi_url=None)  # also disables the Swagger page
+    # Paths in requests are relative to the repository root, wherever the server was started.
     app.state.access = Access(Repo(Repo(root).root), owner_tokens)
     app.state.runs = BackgroundRuns()
     app.add_middleware(Guard, hosts=Hosts(host, allowed_hosts), refuse=_refuse)
@@ -40,7 +40,7 @@ def create_app(root: Path, *owner_tokens: str, host: str = "127.0.0.1", allowed_
 async def _refuse(request: Request, raised: Exception) -> Response:
     error = _as_forge_error(raised)
     status = status_of(error)
-    if is_for_programs(request):
+    if is_api_request(request):
         response = json_response(Refusal(detail_of(error)), status)
     else:
         response = await run_in_threadpool(pages.error_page, request, error, status)
@@ -56,12 +56,12 @@ def _as_forge_error(error: Exception) -> ForgeError:
     if isinstance(error, RequestValidationError):
         if isinstance(error.body, bytes):  # as `curl -d` sends it
             return ForgeError("usage", "The body is not marked as JSON.", "Send `Content-Type: application/json`.")
-        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
-        return ForgeError("usage", f"{one_line('; '.join(faults), 500)}.", see_schema)
+        problems = (f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" for problem in error.errors()[:5])
+        return ForgeError("usage", f"{one_line('; '.join(problems), 500)}.", see_schema)
     if not isinstance(error, HTTPException):
         return as_refusal(error)
     if error.status_code == 404:
         return ForgeError("not-found", "There is nothing at this address.", "Check the address.")
     if error.status_code == 405:
-        return ForgeError("bad-method", "This address does not take that method.", see_schema)
+        return ForgeError("bad-method", "This address does not accept that method.", see_schema)
     return ForgeError("usage", f"{str(error.detail).rstrip('.')}.", see_schema)

@@ -1,4 +1,4 @@
-"""Refusals over HTTP: the status of each code, and the command line's JSON."""
+"""Errors over HTTP: the status for each error code, and the same JSON body as on the command line."""
 
 import errno
 import json
@@ -24,9 +24,9 @@ _CODES = {
     503: "locked git-busy",
 }
 _STATUSES = {code: status for status, codes in _CODES.items() for code in codes.split()}
-_STATUSES |= {"bad-config": 409, "bad-template": 409}  # the workspace's fault, not the request's
-_FAMILIES = {"no-such-": 404, "bad-": 422, "ambiguous-": 422}
-_CONFLICT = 409  # a sound request that the workspace, as it stands, does not allow
+_STATUSES |= {"bad-config": 409, "bad-template": 409}  # caused by the workspace, not by the request
+_STATUS_BY_PREFIX = {"no-such-": 404, "bad-": 422, "ambiguous-": 422}
+_CONFLICT = 409  # a valid request that the workspace's current state does not allow
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,12 @@ def detail_of(error: ForgeError) -> ErrorDetail:
 
 
 def status_of(error: ForgeError) -> int:
-    family = (status for prefix, status in _FAMILIES.items() if error.code.startswith(prefix))
-    return _STATUSES.get(error.code) or next(family, _CONFLICT)
+    by_prefix = (status for prefix, status in _STATUS_BY_PREFIX.items() if error.code.startswith(prefix))
+    return _STATUSES.get(error.code) or next(by_prefix, _CONFLICT)
 
 
 def as_refusal(error: Exception) -> ForgeError:
-    """Anything unforeseen goes to the server's log, and not to the caller."""
+    """The details of an unexpected error go to the server's log, not to the caller."""
     if isinstance(error, ForgeError):
         return error
     if isinstance(error, UnicodeEncodeError):  # JSON can carry half of a surrogate pair

@@ -1,4 +1,4 @@
-"""The names a server answers to, and whether anyone but this machine's user can reach it."""
+"""The host names that a server accepts, and whether anyone but this machine's user can reach it."""
 
 import ipaddress
 import socket
@@ -22,17 +22,17 @@ class Hosts:
         self._own = set() if is_loopback(bound) else {bound.lower(), machine, f"{machine}.local"}
 
     def reads_are_open(self, headers: Headers) -> bool:
-        """A request that a proxy passed on comes from beyond loopback, wherever the server listens."""
+        """A request forwarded by a proxy counts as remote, even if the server listens on loopback."""
         return self.is_local and not any(name in headers for name in _PROXY_HEADERS)
 
     def check(self, headers: Headers) -> None:
-        """Refuse another site's name pointed at this address, and another site's page calling this one."""
+        """Reject unknown host names (DNS rebinding) and cross-origin requests."""
         host = headers.get("host", "").lower()
         name = _hostname(f"//{host}")
         is_known = is_loopback(name) or name in self._allowed | self._own or (not self.is_local and _address(name))
         if not is_known:
             hint = "Use the address that `forge serve` printed, or start it with `--allow-host NAME`."
-            raise ForgeError("bad-host", "This server does not answer to that host name.", hint)
+            raise ForgeError("bad-host", "This server does not accept that host name.", hint)
         origin = headers.get("origin")
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             hint = "Use Forge's own pages. A reverse proxy must pass the Host header on unchanged."

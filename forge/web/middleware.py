@@ -1,4 +1,4 @@
-"""What every request passes before a route sees it, so that no route can forget a check."""
+"""Checks applied to every request before routing, so that no route can forget a check."""
 
 from collections.abc import Awaitable, Callable
 from urllib.parse import quote
@@ -33,7 +33,7 @@ _HEADERS = {
 }
 
 
-def is_for_programs(request: Request) -> bool:
+def is_api_request(request: Request) -> bool:
     path: str = request.scope["path"]
     return path.startswith("/api/") or path == OPENAPI_PATH
 
@@ -50,41 +50,41 @@ class Guard:
             return
         request = Request(scope, receive)
         notices = access.notices_of(request)
-        has_answered = False
+        response_started = False
 
         async def send_guarded(message: Message) -> None:
-            nonlocal has_answered
+            nonlocal response_started
             if message["type"] == "http.response.start":
-                has_answered = True
+                response_started = True
                 given = list(message.get("headers", ()))
-                told = map(_notice_header, notices[:_NOTICES]) if is_for_programs(request) else ()
+                extra = map(_notice_header, notices[:_NOTICES]) if is_api_request(request) else ()
                 names = {name for name, _ in given}
-                message["headers"] = [*given, *(pair for pair in _HEADERS.items() if pair[0] not in names), *told]
+                message["headers"] = [*given, *(pair for pair in _HEADERS.items() if pair[0] not in names), *extra]
             await send(message)
 
         try:
             self._hosts.check(request.headers)
-            if request.method == "GET" and not is_for_programs(request) and "token" in request.query_params:
-                await (await _follow_link(request))(scope, receive, send_guarded)
+            if request.method == "GET" and not is_api_request(request) and "token" in request.query_params:
+                await (await _sign_in_from_link(request))(scope, receive, send_guarded)
                 return
-            await self._admit(request)
-            await self._app(scope, receive if request.method in _READS else await _within_limit(request), send_guarded)
+            await self._authenticate(request)
+            await self._app(scope, receive if request.method in _READS else await _limit_body(request), send_guarded)
         except ClientDisconnect:
             return
         except Exception as error:
-            if has_answered:
+            if response_started:
                 raise
             await (await self._refuse(request, error))(scope, receive, send_guarded)
 
-    async def _admit(self, request: Request) -> None:
-        keys = access.access_of(request)
+    async def _authenticate(self, request: Request) -> None:
+        auth = access.access_of(request)
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         is_bearer = scheme.lower() == "bearer"
-        proof = proof_of(token.strip()) if is_bearer else request.cookies.get(keys.cookie)
-        if proof and keys.is_owner(proof):
-            visitor = keys.identify(proof, by_cookie=not is_bearer)
+        proof = proof_of(token.strip()) if is_bearer else request.cookies.get(auth.cookie)
+        if proof and auth.is_owner(proof):
+            visitor = auth.identify(proof, by_cookie=not is_bearer)
         else:
-            visitor = await run_in_threadpool(keys.identify, proof, by_cookie=not is_bearer) if proof else None
+            visitor = await run_in_threadpool(auth.identify, proof, by_cookie=not is_bearer) if proof else None
         request.state.visitor = visitor
         if visitor:
             return
@@ -95,17 +95,17 @@ class Guard:
             raise access.bad_token() if proof else access.token_required()
 
 
-async def _follow_link(request: Request) -> Response:
+async def _sign_in_from_link(request: Request) -> Response:
     """Sign in, then go to the same page without the token in its address."""
     response = RedirectResponse(access.local_url(request.scope["path"], str(request.query_params)), 303)
     await run_in_threadpool(access.sign_in, request, response, request.query_params["token"])
     return response
 
 
-async def _within_limit(request: Request) -> Receive:
-    """The body, counted as it arrives: a chunked one states no length."""
+async def _limit_body(request: Request) -> Receive:
+    """Count the body's bytes as they arrive, since a chunked request has no Content-Length."""
     stated = request.headers.get("content-length", "")
-    message = f"The request is past the limit of {BODY_BYTES // limits.MIB} MiB."
+    message = f"The request is over the limit of {BODY_BYTES // limits.MIB} MiB."
     too_large = ForgeError("too-large", message, "Split the text, or keep it in a file and link to that.")
     if stated.isdecimal() and int(stated) > BODY_BYTES:
         raise too_large

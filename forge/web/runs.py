@@ -1,4 +1,4 @@
-"""Relay runs driven in the background, so that no request has to stay open for one."""
+"""Relay runs executed in the background, so that no request has to stay open for one."""
 
 import logging
 import threading
@@ -16,7 +16,7 @@ _log = logging.getLogger(__name__)
 
 
 class BackgroundRuns:
-    """One thread for each Session. A run's state is in its turns; this knows only what is moving and what broke."""
+    """One thread for each Session. A run's state is in its turns; this tracks only active threads and errors."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -29,28 +29,28 @@ class BackgroundRuns:
         """
         session = workspace.session().id
         future: Future[T] = Future()
-        future.set_running_or_notify_cancel()  # a caller who hangs up does not cancel it
+        future.set_running_or_notify_cancel()  # a client that disconnects does not cancel it
         with self._lock:
             if self.is_running(session):
-                hint = "Wait until it stops for a person or ends."
-                raise ForgeError("run-busy", "This Session's run is under way.", hint)
+                hint = "Wait until it needs a person's input or ends."
+                raise ForgeError("run-busy", "This Session's run is already in progress.", hint)
             self._latest[session] = future
-        own = workspace.as_caller(replace(workspace.caller, session=session), on_notice=_log.warning)
+        in_session = workspace.as_caller(replace(workspace.caller, session=session), on_notice=_log.warning)
 
-        def drive() -> None:
+        def execute() -> None:
             try:
-                future.set_result(work(own))
+                future.set_result(work(in_session))
             except Exception as error:
                 future.set_exception(as_refusal(error))
 
-        threading.Thread(target=drive, name=f"forge run {session}", daemon=True).start()
+        threading.Thread(target=execute, name=f"forge run {session}", daemon=True).start()
         return future
 
     def is_running(self, session_id: str) -> bool:
         return session_id in self._latest and not self._latest[session_id].done()
 
     def last_error(self, session_id: str) -> ForgeError | None:
-        """Why the latest `start` for this Session broke off, until the next one."""
+        """The error that ended the latest `start` for this Session. It is kept until the next `start`."""
         future = self._latest.get(session_id)
         error = future.exception() if future and future.done() else None
         return error if isinstance(error, ForgeError) else None

@@ -36,7 +36,7 @@ class Site:
 
 
 class _FileNames:
-    """A file for each address: like the server's path where every file system allows that."""
+    """Maps each address to a file name. It matches the server's path if that is valid on every file system."""
 
     def __init__(self) -> None:
         self._owners: dict[str, str] = {}
@@ -57,8 +57,8 @@ class _FileNames:
 @dataclass(frozen=True)
 class _RelativeLinks:
     names: _FileNames
-    folder: str  # of the page's language; empty for the one at the top
-    up: str  # from the page to that folder
+    folder: str  # the folder for the page's language; empty for the default language
+    up: str  # the relative path from the page to that folder
 
     def to(self, address: Address) -> str:
         return self.up + quoted(self.names.of(address))
@@ -71,13 +71,13 @@ class _RelativeLinks:
 
 
 def write_site(project: Project, target: Path, language: str = "en") -> Site:
-    """`language` stands at the top, and the other in a folder. Only files that an earlier run made are replaced."""
+    """`language` goes at the top level, the other language in a subfolder. Replaces only files from an earlier run."""
     language = one_of("language", language, list(LANGUAGES))
     target = target.resolve()
     if target.exists() and not target.is_dir():
         raise ForgeError("not-a-folder", f"{target} is a file.", "Name a folder for the site.")
     try:
-        # Made apart first, so that a refusal leaves the target as it was.
+        # Build in a temporary folder first, so that an error leaves the target unchanged.
         with tempfile.TemporaryDirectory(prefix="forge-site-") as draft:
             hashes = {}
             for path, data in _files(Reader(project), language):
@@ -110,7 +110,7 @@ def _pages(reader: Reader) -> Iterator[Page]:
     for address in reader.project.listener.track("Writing pages", list(every_address(reader))):
         try:
             first = page_at(reader, address)
-        except ForgeError as error:  # one unreadable file must not stop the rest, nor leave links that lead nowhere
+        except ForgeError as error:  # one unreadable file must not stop the build or leave broken links
             reader.project.listener.notice(error.message)
             yield Page("error", address, {"refusal": refusal_of(error)})
             continue
@@ -119,18 +119,18 @@ def _pages(reader: Reader) -> Iterator[Page]:
 
 
 def _publish(draft: Path, hashes: dict[str, str], target: Path) -> int:
-    """The number of outdated files removed. A file counts as Forge's only while it is as Forge left it."""
+    """Return the number of outdated files removed. A generated file that was edited no longer counts as Forge's."""
     listed = (read_if_present(target / MANIFEST) or b"").decode(errors="surrogateescape")
     made = {(path, found) for found, path in re.findall(r"^([0-9a-f]{16}) ([^\r\n]+)", listed, re.MULTILINE)}
     present = {path: _hash_at(target, path) for path in {*hashes, *(path for path, _ in made)}}
     own = {path for path, found in present.items() if (path, found) in made}
     foreign = [path for path in hashes if present[path] not in (None, hashes[path]) and path not in own]
     if foreign or (listed and not made):
-        message = f"{target / min(foreign, default=MANIFEST)} is in the way, and is not as `forge site` made it."
+        message = f"{target / min(foreign, default=MANIFEST)} is in the way: it was edited or is not from `forge site`."
         raise ForgeError("not-ours", message, "Move it away, or name another folder. Nothing was written.")
-    # A file that was there already is not Forge's, even if it reads the same.
+    # A file that was there already is not Forge's, even if its content is the same.
     current = {(path, wanted) for path, wanted in hashes.items() if path in own or present[path] is None}
-    _write_manifest(target, made | current)  # first, so that a run cut short can be repeated
+    _write_manifest(target, made | current)  # first, so that an interrupted run can be repeated
     for path, wanted in hashes.items():
         if present[path] != wanted:
             write_atomically(target / path, (draft / wanted).read_bytes())
@@ -141,7 +141,7 @@ def _publish(draft: Path, hashes: dict[str, str], target: Path) -> int:
 
 
 def _hash_at(target: Path, path: str) -> str | None:
-    """None where nothing is in the way; empty for what is no plain file inside `target`."""
+    """The file's hash. None if the path is free; empty if it is blocked or is not a regular file inside `target`."""
     place = target / path
     if "\0" in path or place.resolve() != place or not place.is_relative_to(target):
         return ""

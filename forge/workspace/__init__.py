@@ -13,7 +13,7 @@ from forge.workspace.tokens import TokenOperations
 class Workspace(RecordOperations, AskOperations, RelayOperations, LearnOperations, TokenOperations):
     """A Git worktree that keeps a Forge record.
 
-    Each call sees the files and history as they are then, and may come from any thread. A refusal raises
-    `ForgeError` and changes nothing. Writes go to `session`, else to the current Session, in the name of
-    `actor`, else of the Git user.
+    Each call reads the current files and history, and may come from any thread. A refused call raises
+    `ForgeError` and changes nothing. Writes go to `session` (by default the current Session) and are
+    attributed to `actor` (by default the Git user).
     """

@@ -80,7 +80,7 @@ class AskOperations(WorkspaceBase):
         return self._read(lambda project: history(project, node))
 
     def why(self, question: str, *, limit: int = 3) -> Why:
-        """`question` is words, or the path of a node or of code."""
+        """`question` is free text, or the path of a node or of code."""
         from forge.queries.ask.why import why
 
         return self._read(lambda project: why(project, question, limit))

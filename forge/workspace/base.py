@@ -1,4 +1,4 @@
-"""Opening a workspace, choosing its caller, and what every operation goes through."""
+"""Opening a workspace, choosing its caller, and the helpers that every operation uses."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class WorkspaceBase:
 
     @classmethod
     def create(cls, path: str | os.PathLike[str] = ".") -> Self:
-        """The workspace at `path`, in a new Git repository if it is not in one."""
+        """Open the workspace at `path`, first creating a Git repository if `path` is not inside one."""
         try:
             return cls(path)
         except ForgeError as error:
@@ -56,7 +56,7 @@ class WorkspaceBase:
         return self._client.caller
 
     def as_caller(self, caller: Caller, *, on_notice: Callable[[str], None] | None = None) -> Self:
-        """The same workspace for another caller, whose permissions then apply. This one is unchanged."""
+        """A copy of this workspace for another caller, with that caller's permissions. The original is unchanged."""
         listener = Listener(on_notice) if on_notice else self._client.listener
         other = object.__new__(type(self))
         other._client = Client(self._client.repo, listener, policy.switch_caller(self.caller, caller))
@@ -66,10 +66,10 @@ class WorkspaceBase:
         """The same workspace and caller, writing to this Session. None means the current one."""
         return self.as_caller(replace(self.caller, session=session))
 
-    def _for(self, session: str | None) -> Self:
+    def _for_session(self, session: str | None) -> Self:
         return self.in_session(session) if session else self
 
-    def _allowed(self, operation: str) -> Client:
+    def _authorize(self, operation: str) -> Client:
         policy.require(self.caller, operation)
         return self._client
 
@@ -77,7 +77,7 @@ class WorkspaceBase:
         return self._client.read(query)
 
     def _write(self, operation: str, action: Callable[[Recording], T], typed: str = "") -> T:
-        return self._allowed(operation).write(operation, action, typed)
+        return self._authorize(operation).write(operation, action, typed)
 
 
 def read_project(workspace: WorkspaceBase, view: Callable[[Project], T]) -> T:

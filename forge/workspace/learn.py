@@ -58,14 +58,14 @@ class LearnOperations(WorkspaceBase):
         publish: bool = False,
         out: str | os.PathLike[str] | None = None,
     ) -> WindowRetro:
-        """With `publish`, also post it to the hub in the user's config. A failure to post is only a notice."""
+        """With `publish`, also post it to the hub in the user's config. A failure to post only gives a notice."""
         from forge.reports.retro.hub import configured_hub, publish_retro
         from forge.reports.retro.window import window_retro
 
         if publish:
             policy.require(self.caller, "retro window --publish")
         hub = configured_hub() if publish else None
-        others = [self._allowed("retro window --repo")._replace(repo=Repo(Path(p))) for p in as_sequence(other_repos)]
+        others = [self._authorize("retro window --repo")._replace(repo=Repo(Path(p))) for p in as_sequence(other_repos)]
         retro = window_retro([self._client, *others], days, all_branches=all_branches)
         name = f"retro-{retro.window.since}-to-{retro.window.until}"
         listener = self._client.listener.afresh()
@@ -123,7 +123,7 @@ class LearnOperations(WorkspaceBase):
         from forge.actions.imports.transcripts import import_transcripts
 
         return import_transcripts(
-            self._allowed("import transcript"), [os.fspath(path) for path in as_sequence(paths)], full
+            self._authorize("import transcript"), [os.fspath(path) for path in as_sequence(paths)], full
         )
 
     def import_workplans(
@@ -132,7 +132,7 @@ class LearnOperations(WorkspaceBase):
         from forge.actions.imports.workplans import import_workplans
 
         names = [os.fspath(path) for path in as_sequence(paths)]
-        return import_workplans(self._allowed("import workplan"), names, allow_secrets)
+        return import_workplans(self._authorize("import workplan"), names, allow_secrets)
 
     def tasks(self, *, status: str | None = None) -> TaskList:
         from forge.queries.learn.tasks import list_tasks

@@ -38,22 +38,22 @@ class RecordOperations(WorkspaceBase):
     def use_session(self, session: str | None = None) -> SessionState:
         from forge.actions.sessions import use_session
 
-        return self._allowed("session use").read(lambda project: use_session(project, session or self.caller.session))
+        return self._authorize("session use").read(lambda project: use_session(project, session or self.caller.session))
 
     def pause_session(self, session: str | None = None) -> SessionState:
         from forge.actions.sessions import set_status
 
-        return self._for(session)._write("session pause", lambda r: set_status(r, "paused"))
+        return self._for_session(session)._write("session pause", lambda r: set_status(r, "paused"))
 
     def resume_session(self, session: str | None = None) -> SessionState:
         from forge.actions.sessions import set_status
 
-        return self._for(session)._write("session resume", lambda r: set_status(r, "active"))
+        return self._for_session(session)._write("session resume", lambda r: set_status(r, "active"))
 
     def ship_session(self, session: str | None = None, *, on_merge: bool = False) -> SessionState:
         from forge.actions.sessions import set_status
 
-        return self._for(session)._write("session ship", lambda r: set_status(r, "shipped", on_merge))
+        return self._for_session(session)._write("session ship", lambda r: set_status(r, "shipped", on_merge))
 
     def rename_session(self, title: str) -> Recorded:
         from forge.actions.sessions import rename_session
@@ -115,7 +115,7 @@ class RecordOperations(WorkspaceBase):
         base: str | None = None,
         message: str | None = None,
     ) -> Recorded:
-        """`links` are relation and target. With `base`, a card's `revision`, later edits are merged or refuse this."""
+        """`links` are (relation, target). Edits since `base`, a card's `revision`, are merged; a conflict raises."""
         from forge.actions.nodes.write import NodeEdit, write_node
 
         edit = NodeEdit(section, text, fields or {}, links, base)
@@ -167,12 +167,12 @@ class RecordOperations(WorkspaceBase):
     def write_prd(self, session: str | None = None, *, force: bool = False) -> Documents:
         from forge.reports.prd import write_prd
 
-        return self._for(session)._write("artifact prd", lambda r: write_prd(r, force))
+        return self._for_session(session)._write("artifact prd", lambda r: write_prd(r, force))
 
     def write_adrs(self, session: str | None = None, *, force: bool = False) -> Documents:
         from forge.reports.adr import write_adrs
 
-        return self._for(session)._write("artifact adr", lambda r: write_adrs(r, force))
+        return self._for_session(session)._write("artifact adr", lambda r: write_adrs(r, force))
 
     def link_url(self, url: str) -> Linked:
         from forge.actions.artifacts import link_url
@@ -184,4 +184,4 @@ class RecordOperations(WorkspaceBase):
         from forge.actions.sync import sync
         from forge.relay.pull_requests import sync_with_pull_request
 
-        return (sync_with_pull_request if pr else sync)(self._allowed("sync"))
+        return (sync_with_pull_request if pr else sync)(self._authorize("sync"))

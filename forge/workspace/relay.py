@@ -28,14 +28,14 @@ class RelayOperations(WorkspaceBase):
         """`yes` approves the plan and the gate commands in advance. Without `pr`, nothing is pushed."""
         from forge.relay.runs import start_run
 
-        return start_run(self._allowed("run"), requirement, workflow=workflow, yes=yes, open_pr=pr, on_step=on_step)
+        return start_run(self._authorize("run"), requirement, workflow=workflow, yes=yes, open_pr=pr, on_step=on_step)
 
     def resume_run(
         self, *, yes: bool = False, pr: bool = True, on_step: Callable[[StepEvent], None] | None = None
     ) -> RunResult:
         from forge.relay.runs import resume_run
 
-        return resume_run(self._allowed("run"), yes=yes, open_pr=pr, on_step=on_step)
+        return resume_run(self._authorize("run"), yes=yes, open_pr=pr, on_step=on_step)
 
     def approve(
         self, message: str | None = None, *, degrade: bool = False, on_step: Callable[[StepEvent], None] | None = None
@@ -43,17 +43,17 @@ class RelayOperations(WorkspaceBase):
         """`degrade` accepts the lower review quorum, and needs a message."""
         from forge.relay.runs import approve
 
-        return approve(self._allowed("approve"), message, degrade=degrade, on_step=on_step)
+        return approve(self._authorize("approve"), message, degrade=degrade, on_step=on_step)
 
     def reject(self, message: str, *, on_step: Callable[[StepEvent], None] | None = None) -> RunResult:
         from forge.relay.runs import reject
 
-        return reject(self._allowed("reject"), message, on_step=on_step)
+        return reject(self._authorize("reject"), message, on_step=on_step)
 
     def cancel_run(self) -> RunResult:
         from forge.relay.runs import cancel_run
 
-        return cancel_run(self._allowed("run --cancel"))
+        return cancel_run(self._authorize("run --cancel"))
 
     def latest_run(self, session: str | None = None) -> RunResult | None:
         from forge.queries.session_lookup import find_session
@@ -69,11 +69,11 @@ class RelayOperations(WorkspaceBase):
     def add_workflow(
         self, name: str, *, template: str | None = None, text: str | None = None, source: str = "text"
     ) -> WorkflowSummary:
-        """Write a workflow file, from a template or from YAML `text`. Errors call that text `source`."""
+        """Write a workflow file, from a template or from YAML `text`. `source` names that text in error messages."""
         from forge.relay.workflows.catalog import add_workflow
 
         given = None if text is None else (source, text)
-        return self._allowed("workflow add").read(lambda project: add_workflow(project, name, template, given))
+        return self._authorize("workflow add").read(lambda project: add_workflow(project, name, template, given))
 
     @staticmethod
     def suggest_workflow(task: str) -> WorkflowSuggestion:

@@ -16,16 +16,16 @@ class TokenOperations(WorkspaceBase):
     def add_token(self, name: str) -> IssuedToken:
         from forge.store.tokens import add_token
 
-        client = self._allowed("token add")
+        client = self._authorize("token add")
         return add_token(client.repo, client.listener.afresh(), name)
 
     def tokens(self) -> TokenList:
         from forge.store.tokens import list_tokens
 
-        return list_tokens(self._allowed("token list").repo)
+        return list_tokens(self._authorize("token list").repo)
 
     def revoke_token(self, name: str) -> Teammate:
         from forge.store.tokens import revoke_token
 
-        client = self._allowed("token revoke")
+        client = self._authorize("token revoke")
         return revoke_token(client.repo, client.listener.afresh(), name)

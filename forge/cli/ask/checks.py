@@ -31,9 +31,9 @@ def check(
 def diff(
     base: Annotated[str, typer.Argument(metavar="BASE", help="The branch this one will merge into.")],
 ) -> None:
-    """What this branch decides and touches, for a PR comment.
+    """Summarize this branch's decisions and changes for a PR comment.
 
-    Lists the decisions and nodes changed since BASE, and the decisions that govern the code touched.
+    Lists the decisions and nodes changed since BASE, and the decisions that govern the changed code.
 
     Examples:
       forge diff origin/main

@@ -17,7 +17,7 @@ def impact(
     node: NodeName,
     mermaid: Annotated[bool, typer.Option("--mermaid", help="Print a Mermaid flowchart.")] = False,
 ) -> None:
-    """What a change to a node reaches, and by which route.
+    """Show what a change to a node affects, and through which links.
 
     Follows dependent nodes through to Sessions, pull requests and code.
 
@@ -54,13 +54,13 @@ def export(
 
 
 def _print_impact(result: "forge.Impact") -> None:
-    below: dict[str, list[screen.Branch]] = {result.path: []}
+    children: dict[str, list[screen.Branch]] = {result.path: []}
     for item in result.affected:
         name = f"Session “{item.title}”" if item.kind == "session" else item.ref
         kind = "" if item.kind in ("node", "session") else f"{item.kind}, "
         label = (screen.cyan(name) if item.kind == "node" else name, screen.dim(f"  {kind}{item.reason}"))
-        below[item.via[-1]].append((label, below.setdefault(item.ref, [])))
-    screen.tree(((screen.bold(result.path),), below[result.path]))
+        children[item.via[-1]].append((label, children.setdefault(item.ref, [])))
+    screen.tree(((screen.bold(result.path),), children[result.path]))
     if not result.affected:
         screen.line("  Nothing on record depends on it.")
 

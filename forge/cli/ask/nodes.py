@@ -6,12 +6,12 @@ from forge.cli.arguments import At, NodeName, NodeType
 from forge.cli.invocation import show, workspace
 
 _EMPTY = (
-    "No such nodes. Write one with `forge decide` or `forge node write`, or take in ADRs with `forge import adr DIR`."
+    "No nodes found. Write one with `forge decide` or `forge node write`, or import ADRs with `forge import adr DIR`."
 )
 
 
 def tree(type: NodeType = None) -> None:
-    """The Ontology as a tree.
+    """Show the Ontology as a tree.
 
     Examples:
       forge tree

@@ -9,14 +9,14 @@ from forge.cli import screen
 from forge.cli.arguments import NodeName, complete_node
 from forge.cli.invocation import show, workspace
 
-_SHALLOW = "This clone lacks older history, so earlier edits are unknown. If it is shallow, `git fetch --unshallow`."
+_SHALLOW = "Older history is missing, so earlier edits are unknown. In a shallow clone, run `git fetch --unshallow`."
 _LABEL_CELLS = 24
 
 
 def who_wrote(
     path: Annotated[str, typer.Argument(metavar="PATH", help="A node, or any file.", autocompletion=complete_node)],
 ) -> None:
-    """The last Session to write a file, and the hand edits since.
+    """Show the last Session that wrote a file, and any later hand edits.
 
     Examples:
       forge who-wrote Architecture/auth.md
@@ -25,9 +25,9 @@ def who_wrote(
 
 
 def blame(node: NodeName) -> None:
-    """Each line's Session and turn, or its Git author.
+    """Show each line's Session and turn, or its Git author.
 
-    A `?` marks a line whose author a squash or a shallow clone hides, or that is not committed yet.
+    A `?` marks a line that is not committed yet, or whose author is unknown because of a squash or a shallow clone.
 
     Examples:
       forge blame Architecture/auth.md
@@ -36,7 +36,7 @@ def blame(node: NodeName) -> None:
 
 
 def history(node: NodeName) -> None:
-    """Every revision of a node, newest first.
+    """List every revision of a node, newest first.
 
     Examples:
       forge history Architecture/auth.md
@@ -50,7 +50,7 @@ def _print_who_wrote(result: "forge.WhoWrote") -> None:
         screen.fields(
             [
                 ("Session", f"{result.session_title} ({result.session})"),
-                ("By", f"{result.actor}{' (agent)' * bool(result.agent)}, {screen.moment(result.at)}"),
+                ("By", f"{result.actor}{' (agent)' * bool(result.agent)}, {screen.format_time(result.at)}"),
                 ("Decision", result.decision),
                 ("Turn", " · ".join(filter(None, (result.turn, (result.commit or "")[:8])))),
             ]
@@ -61,7 +61,7 @@ def _print_who_wrote(result: "forge.WhoWrote") -> None:
         screen.line("Edited by hand since:" if result.session else "Its commits:")
         edits = result.edits_since
         screen.table(
-            [(screen.dim(e.commit[:8]), screen.moment(e.at), e.author or "unknown", e.subject) for e in edits],
+            [(screen.dim(e.commit[:8]), screen.format_time(e.at), e.author or "unknown", e.subject) for e in edits],
             "  ",
         )
     if result.uncommitted:
@@ -92,7 +92,7 @@ def _print_history(result: "forge.History") -> None:
     rows = [
         (
             screen.dim((revision.commit or "")[:8]),
-            screen.moment(revision.at),
+            screen.format_time(revision.at),
             screen.clipped(revision.actor or revision.author or "unknown", _LABEL_CELLS),
             screen.cyan(screen.clipped(revision.session_title or "", _LABEL_CELLS)),
             screen.clipped(revision.summary, 80),

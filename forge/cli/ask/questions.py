@@ -15,9 +15,9 @@ _QUOTE_LENGTH = 600
 
 
 def why(question: Annotated[list[str], typer.Argument(metavar="QUESTION|PATH")], limit: Limit = 3) -> None:
-    """The decisions that explain a question, a node or code.
+    """Find the decisions that explain a question, a node or code.
 
-    Answers are quoted from the record, best first. When none clearly answers, it says so and shows the closest.
+    Answers are quoted from the record, best first. If there is no clear answer, Forge says so and shows the closest.
 
     Examples:
       forge why "why NATS over Redis Streams"
@@ -34,9 +34,9 @@ def search(
     status: Annotated[str | None, typer.Option(metavar="S", help="Only nodes with this status.")] = None,
     limit: Limit = 20,
 ) -> None:
-    """Find the nodes and turns that hold every word.
+    """Find the nodes and turns that contain every word.
 
-    A query is plain text, never syntax. `--type turn` searches the conversation alone.
+    The query is plain text, with no special syntax. `--type turn` searches only the conversation.
 
     Examples:
       forge search 队列
@@ -50,19 +50,19 @@ def context(
     paths: Annotated[
         list[str] | None, typer.Argument(metavar="[PATH]...", help="Code, folders or nodes. By default, all.")
     ] = None,
-    query: Annotated[str | None, typer.Option(metavar="Q", help="Also what bears on this task.")] = None,
-    budget: Annotated[int, typer.Option(metavar="TOKENS", help="The most the text may take.")] = 4000,
+    query: Annotated[str | None, typer.Option(metavar="Q", help="Also include nodes relevant to this task.")] = None,
+    budget: Annotated[int, typer.Option(metavar="TOKENS", help="The maximum size of the output.")] = 4000,
 ) -> None:
-    """What is in force for some code, as markdown for a prompt.
+    """Print the decisions in force for code, as markdown for a prompt.
 
-    Holds decisions with their rejected options, open risks, and related nodes.
+    Includes decisions with their rejected options, open risks, and related nodes.
 
     Examples:
       forge context src/events --query "retry failed deliveries" --budget 2000
     """
     result = workspace().context(paths or (), query=query, budget=budget)
     if not result.nodes:
-        screen.notice("Nothing fits that budget." if result.omitted else "Nothing on record bears on that.")
+        screen.notice("Nothing fits that budget." if result.omitted else "Nothing on record is relevant to that.")
     show(result, lambda context: screen.block(context.text, indent=""))
 
 
@@ -75,7 +75,7 @@ def _print_why(result: "forge.Why") -> None:
             screen.line()
         _print_answer(answer)
     if result.see_also:
-        screen.line("\nIt comes up here:")
+        screen.line("\nIt is mentioned here:")
         _print_hits(result.see_also)
 
 
@@ -99,7 +99,7 @@ def _print_answer(answer: "forge.Answer") -> None:
             ),
             ("Excerpt", None if is_repeat else answer.excerpt),
             ("Decided", " ".join(filter(None, decided))),
-            *(("" if n else "Led to it", f"{said.actor}: {said.text}") for n, said in enumerate(answer.discussion)),
+            *(("" if n else "Discussion", f"{said.actor}: {said.text}") for n, said in enumerate(answer.discussion)),
             ("Record", screen.cyan(answer.path)),
         ]
     )
@@ -107,7 +107,7 @@ def _print_answer(answer: "forge.Answer") -> None:
 
 def _print_search(result: "forge.SearchResult") -> None:
     if not result.hits:
-        screen.line("Nothing holds all of that. Try fewer words, or ask `forge why`.")
+        screen.line("Nothing contains all of those words. Try fewer words, or ask `forge why`.")
     _print_hits(result.hits)
 
 

@@ -14,7 +14,7 @@ from forge.cli.invocation import show, workspace
 def digest(session: SessionName = None) -> None:
     """Show what a Session cost and how it ended.
 
-    With --json, a stable read path for other tools.
+    The --json output is a stable interface for other tools.
 
     Examples:
       forge digest
@@ -56,8 +56,8 @@ def _print_digest(result: "forge.Digest") -> None:
             ("Repo", result.repo),
             ("Flavor", result.flavor),
             ("Outcome", result.outcome),
-            ("Started", screen.moment(result.started_at)),
-            ("Ended", screen.moment(result.ended_at)),
+            ("Started", screen.format_time(result.started_at)),
+            ("Ended", screen.format_time(result.ended_at)),
             ("Tokens", f"{result.cost.input_tokens:,} in, {result.cost.output_tokens:,} out"),
             ("Tools", ", ".join(f"{tool} {count}" for tool, count in result.tool_histogram.items())),
             ("MCP", f"{share:.1%} of tool calls" if share else None),
@@ -76,7 +76,7 @@ def _print_imported(result: "forge.ImportedTranscripts") -> None:
         if session.skipped_lines:
             remarks.append(f"{screen.counted(session.skipped_lines, 'broken line')} skipped")
         if session.left_out:
-            remarks.append(f"{session.left_out:,} messages or errors left out, past the limits")
+            remarks.append(f"{session.left_out:,} messages or errors left out, over the limits")
         screen.line(screen.bold(session.title), screen.dim(f"  {session.id}  "), ", ".join(remarks))
     for skipped in result.skipped:
         screen.line(screen.dim("skipped  "), f"{skipped.path} {skipped.reason}")

@@ -12,11 +12,11 @@ from forge.cli.invocation import show, show_recorded, text_argument, workspace
 from forge.model.journal import AREAS, SEVERITIES
 
 Out = Annotated[
-    Path | None, typer.Option("--out", metavar="DIR", help="Write JSON and markdown here, readable by you alone.")
+    Path | None, typer.Option("--out", metavar="DIR", help="Write JSON and markdown here, readable only by you.")
 ]
 Reviewed = Annotated[
     str,
-    typer.Argument(metavar="ID", help="Of an improvement, hypothesis, experiment or skill-candidate; or a part."),
+    typer.Argument(metavar="ID", help="The id (or part) of an improvement, hypothesis, experiment or skill-candidate."),
 ]
 Reason = Annotated[str, typer.Option("--message", "-m", metavar="TEXT", help="Why, and what will be done.")]
 
@@ -30,7 +30,7 @@ def note(
     ] = None,
     evidence: Annotated[
         list[str] | None,
-        typer.Option("--evidence", metavar="E", help="What shows it; class:NAME classes the entry. Repeatable."),
+        typer.Option("--evidence", metavar="E", help="Evidence for the entry; class:NAME sets its class. Repeatable."),
     ] = None,
     related: Annotated[
         list[str] | None, typer.Option("--related", metavar="TURN", help="A turn's id, or a part of it. Repeatable.")
@@ -39,7 +39,7 @@ def note(
     """Add an entry to the Session's journal.
 
     CATEGORY is plan, decision, contradiction, error, lesson, observation, hypothesis, experiment, state-change or
-    skill-candidate. A lesson or skill-candidate needs evidence. A paused or shipped Session takes notes too.
+    skill-candidate. A lesson or skill-candidate needs evidence. You can also add notes to a paused or shipped Session.
 
     Examples:
       forge note error "The billing test failed, then passed unchanged" --area gates --evidence class:flaky-test
@@ -91,10 +91,10 @@ def window(
     all_branches: Annotated[
         bool, typer.Option("--all-branches", help="Also read local and fetched branches that are not merged.")
     ] = False,
-    publish: Annotated[bool, typer.Option("--publish", help="Post it to the hub that your own config names.")] = False,
+    publish: Annotated[bool, typer.Option("--publish", help="Post it to the hub set in your user config.")] = False,
     out: Out = None,
 ) -> None:
-    """Show the weekly retro: each repository's top three, and the fleet against the week before.
+    """Show the weekly retro: each repository's top three suggestions, and the fleet compared with the week before.
 
     Examples:
       forge retro window
@@ -103,7 +103,7 @@ def window(
     first, *others = repos or [Path()]
     retro = workspace(first).retro_window(days, other_repos=others, all_branches=all_branches, publish=publish, out=out)
     if retro.published:
-        screen.tell("Published to the hub.")
+        screen.stderr_line("Published to the hub.")
     _show_report(retro, first)
 
 
@@ -132,7 +132,7 @@ def _print_catalog(catalog: "forge.PatternCatalog") -> None:
         screen.line(screen.bold(pattern.title), screen.dim(f"  {pattern.path or 'starter'}"))
         screen.fields([("keys", ", ".join(pattern.keys)), ("do", pattern.resolutions[0])])
     if catalog.path is None:
-        screen.tell(screen.dim("next: "), "Make it the team's own with `forge retro patterns --copy`.")
+        screen.stderr_line(screen.dim("next: "), "Run `forge retro patterns --copy` to get a copy to edit.")
 
 
 def _show_report(retro: "forge.SessionRetro | forge.WindowRetro", folder: Path = Path()) -> None:

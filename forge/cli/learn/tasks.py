@@ -14,9 +14,9 @@ def import_workplan(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Markdown files, or folders of them.")],
     allow_secrets: AllowSecrets = False,
 ) -> None:
-    """Take in workplans, each as a Session with tasks.
+    """Import workplans, each as a Session with tasks.
 
-    A file in the repository stays where it is. One outside is copied to workplans/. Importing again updates.
+    A file in the repository stays where it is. Any other is copied to workplans/. Import again to update.
 
     Examples:
       forge import workplan plans/cost-alerts.md
@@ -27,7 +27,7 @@ def import_workplan(
 def list_tasks(
     status: Annotated[str | None, typer.Option(metavar="S", help="Only this status, such as todo.")] = None,
 ) -> None:
-    """List the tasks of imported workplans, as their files read now.
+    """List the tasks of imported workplans, from their current files.
 
     Examples:
       forge task list --status todo
@@ -75,10 +75,10 @@ def _print_set(result: "forge.TaskSet") -> None:
 
 
 def _print_tasks(tasks: "list[forge.Task]", indent: str = "") -> None:
-    is_mixed = len({task.workplan for task in tasks}) > 1
+    has_several_workplans = len({task.workplan for task in tasks}) > 1
     rows = [
         (
-            screen.dim(task.workplan * is_mixed),
+            screen.dim(task.workplan * has_several_workplans),
             task.id,
             screen.clipped(task.status or "", 20),
             screen.clipped(task.priority or "", 20),

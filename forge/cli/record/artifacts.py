@@ -9,7 +9,7 @@ from forge.cli import screen
 from forge.cli.arguments import SessionName
 from forge.cli.invocation import show, workspace
 
-Force = Annotated[bool, typer.Option("--force", help="Write afresh even what was changed by hand.")]
+Force = Annotated[bool, typer.Option("--force", help="Also overwrite documents that were changed by hand.")]
 
 
 def prd(session: SessionName = None, force: Force = False) -> None:

@@ -1,4 +1,4 @@
-"""`decide`, which asks for what is missing when a person is at the terminal."""
+"""`decide`, which prompts for missing values when run in a terminal."""
 
 from typing import Annotated
 
@@ -20,24 +20,24 @@ def decide(
     ] = None,
     supersedes: Annotated[
         list[str] | None,
-        typer.Option(metavar="NODE", help="A decision this one retires.", autocompletion=complete_node),
+        typer.Option(metavar="NODE", help="A decision that this one replaces.", autocompletion=complete_node),
     ] = None,
     governs: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Code that it governs.")] = None,
-    status: Annotated[str | None, typer.Option(metavar="S", help="By default accepted; an agent's, proposed.")] = None,
+    status: Annotated[str | None, typer.Option(metavar="S", help="Default: accepted (agents: proposed).")] = None,
     nodes: Annotated[
         list[str] | None,
-        typer.Option("--node", metavar="NODE", help="A node it shapes. Repeatable.", autocompletion=complete_node),
+        typer.Option("--node", metavar="NODE", help="A node it affects. Repeatable.", autocompletion=complete_node),
     ] = None,
     section: Annotated[str | None, typer.Option(metavar="H", help="The node's section to rewrite.")] = None,
     text: Annotated[str | None, typer.Option("--text", metavar="TEXT", help="The section's new text.")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Let --text replace a node's whole body.")] = False,
     edit: Annotated[bool, typer.Option("--edit", help="Write the section, or the nodes, in your editor.")] = False,
-    anyway: Annotated[bool, typer.Option("--anyway", help="Go against a decision in force, and record that.")] = False,
+    anyway: Annotated[bool, typer.Option("--anyway", help="Contradict a decision in force, and record that.")] = False,
 ) -> None:
-    """Record a decision, and rewrite the nodes it shapes.
+    """Record a decision, and rewrite the nodes it affects.
 
     Each --node gets --text if that is given, else its unsaved edits, else an entry under its Decisions heading.
-    Choosing what a decision in force on the same node rejected is refused. With no Session, one is started.
+    You cannot choose an option that a decision in force rejected for the same node. Starts a Session if there is none.
 
     Examples:
       forge decide "Use NATS for the event bus" --because "consumers replay by subject" \\
@@ -50,7 +50,7 @@ def decide(
         chose = chose or _ask("Option chosen")
         because = because or typer.prompt("Because")
         over = over or list(iter(lambda: _ask("Rejected (OPTION: REASON)"), ""))
-        nodes = nodes or list(iter(lambda: _ask("Node it shapes"), ""))
+        nodes = nodes or list(iter(lambda: _ask("Node it affects"), ""))
     if edit:
         from forge.cli import editor
 
@@ -89,4 +89,4 @@ def _print_decided(result: "forge.Decided") -> None:
     for path in result.superseded:
         screen.line("Superseded ", screen.cyan(path))
     for path in result.to_review:
-        screen.line("  It shaped ", screen.cyan(path), ": see whether that still holds.")
+        screen.line("  It affected ", screen.cyan(path), ": check that this node is still correct.")

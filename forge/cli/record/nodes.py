@@ -62,7 +62,7 @@ def save(
 ) -> None:
     """Record edits made in any editor as a turn.
 
-    Takes new, changed, moved and deleted nodes.
+    Includes new, changed, moved and deleted nodes.
 
     Examples:
       forge save -m "tighten token expiry"
@@ -74,7 +74,7 @@ def move(
     old: Annotated[str, typer.Argument(metavar="OLD", autocompletion=complete_node)],
     new: Annotated[str, typer.Argument(metavar="NEW", help="A path, a file name, or a type.")],
 ) -> None:
-    """Move a node and mend the links to it.
+    """Move a node and update the links to it.
 
     Examples:
       forge node mv Architecture/alerts.md Architecture/cost/alerts.md
@@ -92,7 +92,7 @@ def remove(node: NodeName) -> None:
 
 
 def confirm(node: NodeName, message: Message = None) -> None:
-    """Record that a stale node still holds.
+    """Record that a stale node is still correct.
 
     Examples:
       forge node confirm Architecture/auth.md -m "the new limit changes nothing here"

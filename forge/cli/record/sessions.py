@@ -13,7 +13,7 @@ Title = Annotated[str, typer.Argument(metavar="TITLE")]
 
 
 def status() -> None:
-    """The current Session, unsaved edits, and the next step.
+    """Show the current Session, unsaved edits, and the next step.
 
     Examples:
       forge status
@@ -73,7 +73,7 @@ def use(session: SessionName = None) -> None:
 
 
 def pause(session: SessionName = None) -> None:
-    """Set a Session aside. It still takes notes and artifacts.
+    """Pause a Session. You can still add notes and artifacts.
 
     Examples:
       forge session pause
@@ -112,7 +112,7 @@ def rename(title: Title) -> None:
 
 
 def link(node: NodeName) -> None:
-    """Tie a node to the Session without writing it.
+    """Link a node to the Session without changing the node.
 
     Examples:
       forge session link Architecture/auth.md
@@ -154,9 +154,9 @@ def _print_state(result: "forge.SessionState") -> None:
 
 def _print_list(result: "forge.SessionList") -> None:
     if not result.sessions:
-        screen.line("No such Sessions. Start one with `forge session new TITLE`.")
+        screen.line("No Sessions found. Start one with `forge session new TITLE`.")
     screen.table(
-        [(screen.dim(s.id), screen.status(s.status), screen.moment(s.updated), s.title) for s in result.sessions]
+        [(screen.dim(s.id), screen.status(s.status), screen.format_time(s.updated), s.title) for s in result.sessions]
     )
 
 
@@ -187,6 +187,6 @@ def _print_replay(result: "forge.Replay") -> None:
 
 def _print_turn(turn: "forge.TurnSummary") -> None:
     screen.line()
-    about = " · ".join(filter(None, (screen.moment(turn.at), turn.kind.removeprefix("message"), turn.id)))
+    about = " · ".join(filter(None, (screen.format_time(turn.at), turn.kind.removeprefix("message"), turn.id)))
     screen.line(screen.bold(turn.actor), screen.magenta(" (agent)" * turn.agent), screen.dim(f"  {about}"))
     screen.block(turn.text.replace("\n\n", "\n") if turn.decision else turn.text)

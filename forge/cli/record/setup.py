@@ -13,7 +13,7 @@ from forge.cli.invocation import is_interactive, show, workspace
 def init() -> None:
     """Set up the folders and forge.toml. Optional.
 
-    Outside a Git repository, creates one. Offers any ADR folders it finds.
+    Outside a Git repository, creates one. Offers to import any ADR folders it finds.
 
     Examples:
       forge init
@@ -29,9 +29,9 @@ def import_adr(
     ] = False,
     allow_secrets: AllowSecrets = False,
 ) -> None:
-    """Take in a folder of ADRs.
+    """Import a folder of ADRs.
 
-    A folder in the repository is read in place and never converted. One outside is copied in, byte for byte.
+    A folder in the repository is read in place and never converted. Any other is copied in, byte for byte.
 
     Examples:
       forge import adr docs/adr --adopt
@@ -40,7 +40,7 @@ def import_adr(
 
 
 def _print_initialized(result: "forge.Initialized") -> None:
-    screen.line("Forge is set up in " if result.created else "Forge was set up already in ", screen.bold(result.root))
+    screen.line("Forge is set up in " if result.created else "Forge was already set up in ", screen.bold(result.root))
     for folder in result.adr_folders:
         screen.line("Found ADRs in ", screen.cyan(folder), screen.dim(f"  (forge import adr {folder})"))
         if is_interactive() and typer.confirm("Read them in place?", default=True):

@@ -14,8 +14,8 @@ def sync(
 ) -> None:
     """Fetch, merge and push the current branch.
 
-    Sessions merge by themselves, and nothing is ever forced. A conflict in another file exits 1: mend the file,
-    then run this again.
+    Sessions merge automatically, and a push is never forced. Exits 1 if another file has a conflict: fix the file,
+    then run this command again.
 
     Examples:
       forge sync

@@ -20,9 +20,9 @@ def say(text: Annotated[str, typer.Argument(metavar="TEXT", help="`-` reads stan
 
 
 def undo(
-    turn: Annotated[str | None, typer.Argument(metavar="[TURN]", help="By default, the Session's last.")] = None,
+    turn: Annotated[str | None, typer.Argument(metavar="[TURN]", help="By default, the Session's last turn.")] = None,
 ) -> None:
-    """Take back a turn, with a new one.
+    """Undo a turn by recording a new turn that reverses it.
 
     Its writes are reversed, its Decision is removed, and what it superseded is in force again.
     Refused if later edits overlap.
@@ -38,7 +38,7 @@ def import_minutes(
 ) -> None:
     """Record meeting notes or a chat log as turns.
 
-    Each `Name: text` or `姓名：内容` starts a turn in that name; other lines continue it.
+    Each `Name: text` or `姓名：内容` starts a turn by that speaker; other lines continue it.
 
     Examples:
       forge import minutes standup.txt

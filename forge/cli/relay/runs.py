@@ -17,17 +17,17 @@ _STYLES = {"completed": screen.green, "waiting": screen.yellow, "failed": screen
 
 def run(
     requirement: Annotated[
-        str | None, typer.Argument(metavar="[REQUIREMENT]", help="Without one, the run on this branch goes on.")
+        str | None, typer.Argument(metavar="[REQUIREMENT]", help="Leave it out to resume the run on this branch.")
     ] = None,
     workflow: Annotated[str | None, typer.Option(metavar="W", help="By default, zero-to-pr.")] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Approve the plan and the gate commands.")] = False,
     no_pr: Annotated[bool, typer.Option("--no-pr", help="End at the branch, and push nothing.")] = False,
     cancel: Annotated[bool, typer.Option("--cancel", help="End the run.")] = False,
 ) -> None:
-    """Take a requirement to a tested pull request, through agents.
+    """Have agents turn a requirement into a tested pull request.
 
     Exits 3 when the run waits for a person, and 1 when it has failed. It can be interrupted at any
-    moment: `forge run` goes on from the last finished step.
+    moment: `forge run` resumes from the last finished step.
 
     Examples:
       forge run "想做一个成本超 50 元每日告警"
@@ -41,17 +41,17 @@ def run(
     if cancel:
         _show(workspace().cancel_run())
     elif requirement is None:
-        _show(workspace().resume_run(yes=yes, pr=not no_pr, on_step=_tell))
+        _show(workspace().resume_run(yes=yes, pr=not no_pr, on_step=_print_step))
     else:
         text = text_argument(requirement)
-        _show(workspace().start_run(text, workflow=workflow, yes=yes, pr=not no_pr, on_step=_tell))
+        _show(workspace().start_run(text, workflow=workflow, yes=yes, pr=not no_pr, on_step=_print_step))
 
 
 def approve(
     message: Message = None,
     degrade: Annotated[bool, typer.Option("--degrade", help="Accept the lower review quorum. Needs -m.")] = False,
 ) -> None:
-    """Approve what the run waits for, and go on.
+    """Approve what the run is waiting for, and continue the run.
 
     Your edits to the plan are recorded first, its decisions become accepted, and the gate commands
     that were shown may run on this machine.
@@ -60,7 +60,7 @@ def approve(
       forge approve
       forge approve --degrade -m "The second reviewer's endpoint is down"
     """
-    _show(workspace().approve(optional_text(message), degrade=degrade, on_step=_tell))
+    _show(workspace().approve(optional_text(message), degrade=degrade, on_step=_print_step))
 
 
 def reject(message: Annotated[str, typer.Option("--message", "-m", metavar="TEXT", help="What must change.")]) -> None:
@@ -69,17 +69,17 @@ def reject(message: Annotated[str, typer.Option("--message", "-m", metavar="TEXT
     Examples:
       forge reject -m "Use the mailer we have; no new service"
     """
-    _show(workspace().reject(text_argument(message), on_step=_tell))
+    _show(workspace().reject(text_argument(message), on_step=_print_step))
 
 
-def _tell(event: "forge.StepEvent") -> None:
+def _print_step(event: "forge.StepEvent") -> None:
     name = screen.bold(event.step + f" #{event.attempt}" * (event.attempt > 1))
     summary = screen.clipped(event.summary, 200)
     if event.outcome is None:
-        screen.tell(screen.dim("… "), name, "  ", screen.dim(summary))
+        screen.stderr_line(screen.dim("… "), name, "  ", screen.dim(summary))
     else:
         mark = screen.green("✓ ") if event.ok else screen.red("✗ ")
-        screen.tell(mark, name, "  ", summary, screen.dim(f"  {event.seconds:.1f} s"))
+        screen.stderr_line(mark, name, "  ", summary, screen.dim(f"  {event.seconds:.1f} s"))
 
 
 def _show(result: "forge.RunResult") -> None:

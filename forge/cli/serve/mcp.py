@@ -6,7 +6,7 @@ from forge.cli.invocation import workspace
 def mcp() -> None:
     """Serve the record to a coding agent over MCP, on standard input and output.
 
-    The agent speaks under its own name, its decisions are proposed, and it cannot approve.
+    The agent's turns are recorded under its own name, its decisions are only proposed, and it cannot approve.
 
     Examples:
       claude mcp add forge -- forge mcp

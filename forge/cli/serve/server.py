@@ -12,12 +12,12 @@ from forge.cli import screen
 
 def serve(
     host: Annotated[
-        str, typer.Option(metavar="H", help="The address to listen on. Beyond loopback, reads need a token too.")
+        str, typer.Option(metavar="H", help="The address to listen on. If it is not loopback, reads need a token too.")
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="0 takes any free port.")] = 8420,
     allow_host: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Also answer to this name, such as a proxy's. Reads then need a token."),
+        typer.Option(metavar="NAME", help="Also accept this host name, such as a proxy's. Reads then need a token."),
     ] = None,
 ) -> None:
     """Serve the web app and the HTTP API.
@@ -33,8 +33,8 @@ def serve(
     from forge.web.app import create_app
     from forge.web.listening import address_of, listen, run_server
 
-    # Taken out of the environment, or every agent, gate and hook that the server starts could act as the owner.
-    # It is never printed: the link has a token of its own, which ends with this process.
+    # Remove FORGE_TOKEN from the environment, so that agents, gates and hooks started here cannot act as the owner.
+    # It is never printed: the link has a separate token, which is valid only until this process exits.
     chosen, generated = os.environ.pop("FORGE_TOKEN", "").strip(), new_token()
     app = create_app(Path.cwd(), chosen, generated, host=host, allowed_hosts=allow_host or ())
     with listen(host, port) as listener:
@@ -43,5 +43,5 @@ def serve(
         screen.line(screen.dim(f"The API is described at {address}/openapi.json. Ctrl-C stops the server."))
         sys.stdout.flush()
         if not is_loopback(host):
-            screen.notice("Reads need a token too. Plain HTTP shows tokens to the network: put HTTPS in front.")
+            screen.notice("Reads need a token too. Plain HTTP exposes tokens to the network: use an HTTPS proxy.")
         run_server(app, listener)

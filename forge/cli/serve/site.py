@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 
 def site(
-    folder: Annotated[str, typer.Argument(metavar="DIR", help="Where the site goes. Files not made by Forge stay.")],
+    folder: Annotated[str, typer.Argument(metavar="DIR", help="The output folder. Files not made by Forge are kept.")],
     language: Annotated[
-        str, typer.Option("--lang", metavar="en|zh", help="The language it opens in. Both are written.")
+        str, typer.Option("--lang", metavar="en|zh", help="The default language. Both languages are written.")
     ] = "en",
 ) -> None:
     """Write the Ontology and the Sessions as a static site, with search.

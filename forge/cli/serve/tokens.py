@@ -8,13 +8,13 @@ import forge
 from forge.cli import screen
 from forge.cli.invocation import show, workspace
 
-Name = Annotated[str, typer.Argument(metavar="NAME", help="The teammate, as their turns name them.")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The teammate's name, as shown on their turns.")]
 
 
 def add(name: Name) -> None:
-    """Make a teammate's token for the web app and API.
+    """Create a teammate's token for the web app and API.
 
-    What they record with it is theirs. It is shown once: only its hash is kept, outside the tree.
+    Turns recorded with it carry their name. The token is shown once: only its hash is stored, outside the worktree.
 
     Examples:
       forge token add PM
@@ -32,9 +32,9 @@ def list_tokens() -> None:
 
 
 def revoke(name: Name) -> None:
-    """Take a teammate's token back.
+    """Revoke a teammate's token.
 
-    A running server refuses it, and signs their browser out, from the next request on.
+    From the next request, a running server rejects the token and signs their browser out.
 
     Examples:
       forge token revoke PM
@@ -50,6 +50,6 @@ def _print_issued(issued: "forge.IssuedToken") -> None:
 
 
 def _print_list(result: "forge.TokenList") -> None:
-    screen.table([(screen.bold(one.name), screen.dim(screen.moment(one.created))) for one in result.tokens])
+    screen.table([(screen.bold(one.name), screen.dim(screen.format_time(one.created))) for one in result.tokens])
     if not result.tokens:
-        screen.line("No teammate has a token. Make one with `forge token add NAME`.")
+        screen.line("No teammate has a token. Create one with `forge token add NAME`.")

@@ -18,7 +18,7 @@ def add_to(app: FastAPI) -> None:
 
     @app.get(OPENAPI_PATH, include_in_schema=False)
     def describe() -> Response:
-        """FastAPI's own route would build this on the event loop, and know nothing of the guard's tokens."""
+        """Replaces FastAPI's route, which would build the schema on the event loop and omit token authentication."""
         schema = app.openapi()
         schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         for methods in schema["paths"].values():

@@ -1,4 +1,4 @@
-"""The queries. None gives out the text of a file that is not one of the record's documents."""
+"""The queries. They return the text of the record's documents only, never of other files."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -25,7 +25,7 @@ class Graph:
 
 @router.get("/who-wrote")
 def who_wrote(workspace: Reader, path: FileQuery) -> forge.WhoWrote:
-    """The last Session to write a file, and the hand edits since."""
+    """The last Session that wrote a file, and any later hand edits."""
     return workspace.who_wrote(path)
 
 
@@ -45,7 +45,7 @@ def history(workspace: Reader, path: FileQuery) -> forge.History:
 def why(
     workspace: Reader, q: Annotated[str, Query(description="A question or a path.")], limit: Limit = 3
 ) -> forge.Why:
-    """The decisions that explain it, best first. With nothing on record, `answers` is empty."""
+    """The decisions that explain a question or path, best first. If nothing is on record, `answers` is empty."""
     return workspace.why(q, limit=limit)
 
 
@@ -53,13 +53,13 @@ def why(
 def search(
     workspace: Reader, q: str, type: str | None = None, status: str | None = None, limit: Limit = 20
 ) -> forge.SearchResult:
-    """The nodes and turns that hold every word."""
+    """The nodes and turns that contain every word."""
     return workspace.search(q, type=type, status=status, limit=limit)
 
 
 @router.get("/status")
 def status(workspace: Reader, session: str | None = None) -> forge.Status:
-    """The served worktree's branch and unsaved edits, with this Session or else its current one."""
+    """The served worktree's branch and unsaved edits, with the given Session or else the current one."""
     return workspace.in_session(session).status()
 
 
@@ -76,7 +76,7 @@ def show_session(workspace: Reader, session: str) -> forge.SessionDetail:
 
 @router.get("/replay")
 def replay(workspace: Reader, session: SessionQuery, until: str | None = None) -> forge.Replay:
-    """The timeline with each diff, up to the turn `until`. In `texts`, code is null."""
+    """The timeline with each diff, up to the turn `until`. In `texts`, the text of a code file is null."""
     return workspace.replay(session, until=until)
 
 
@@ -93,7 +93,7 @@ def show_node(workspace: Reader, path: str, at: Revision = None) -> forge.NodeCa
 
 @router.get("/impact")
 def impact(workspace: Reader, path: NodeQuery) -> forge.Impact:
-    """What a change to a node reaches, each with its route."""
+    """Everything that a change to a node affects, and through which links."""
     return workspace.impact(path)
 
 
@@ -104,19 +104,19 @@ def context(
     q: str | None = None,
     budget: Annotated[int, Query(ge=1, description="In tokens.")] = 4000,
 ) -> forge.Context:
-    """What is in force for this code or task, as markdown for a prompt."""
+    """The decisions in force for this code or task, as markdown for a prompt."""
     return workspace.context(path, query=q, budget=budget)
 
 
 @router.get("/diff")
 def diff(workspace: Reader, base: str) -> forge.Diff:
-    """The decisions and nodes changed since a revision, and the decisions governing the code touched."""
+    """The decisions and nodes changed since a revision, and the decisions that govern the changed code."""
     return workspace.diff(base)
 
 
 @router.get("/check")
 def check(workspace: Reader, base: Revision = None) -> forge.Check:
-    """Broken links, stale nodes, contradictions and more. With `base`, only those that are new since."""
+    """Broken links, stale nodes, contradictions and more. With `base`, only problems added since that revision."""
     return workspace.check(base=base)
 
 

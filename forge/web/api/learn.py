@@ -1,4 +1,4 @@
-"""The journal, retrospectives, digests and tasks, for the served repository alone."""
+"""The journal, retrospectives, digests and tasks, for the served repository only."""
 
 from typing import Annotated
 
@@ -23,7 +23,7 @@ class Note(InSession):
 
 
 class Reviewing(InSession):
-    id: str = Field(description="Of an improvement, hypothesis, experiment or skill-candidate.")
+    id: str = Field(description="The id of an improvement, hypothesis, experiment or skill-candidate.")
     message: str
 
 
@@ -70,7 +70,7 @@ def retro_patterns(workspace: Reader) -> forge.PatternCatalog:
 
 @router.get("/digest")
 def digest(workspace: Reader, session: SessionQuery) -> forge.Digest:
-    """What a Session cost and how it ended."""
+    """A Session's cost and outcome."""
     return workspace.digest(session)
 
 
@@ -88,5 +88,5 @@ def tasks(workspace: Reader, status: str | None = None) -> forge.TaskList:
 
 @router.post("/task/set")
 def task_set(writer: Writer, body: TaskChange) -> forge.TaskSet:
-    """Change a task where it stands in its workplan."""
+    """Change a task in place in its workplan."""
     return body.workspace(writer).set_task(body.id, body.fields)

@@ -1,4 +1,4 @@
-"""What the API's routes share: how a result is sent, and how a request says who writes where."""
+"""Code shared by the API routes: sending results, and the request fields for the actor and the Session."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,18 +21,18 @@ NodeField = Annotated[str, Field(description=_NODE)]
 
 
 class Operations(APIRouter):
-    """A `def` handler returns a result. Its type gives the schema, and it is sent just as `--json` prints it."""
+    """A `def` handler returns a result. The return type gives the schema, and the JSON is the same as for `--json`."""
 
     def add_api_route(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         status = options.get("status_code") or 200
 
         @wraps(endpoint)
-        def answer(**arguments: Any) -> Response:
+        def handler(**arguments: Any) -> Response:
             result = endpoint(**arguments)
             return result if isinstance(result, Response) else json_response(result, status)
 
         options["operation_id"] = endpoint.__name__
-        super().add_api_route(path, endpoint if iscoroutinefunction(endpoint) else answer, **options)
+        super().add_api_route(path, endpoint if iscoroutinefunction(endpoint) else handler, **options)
 
 
 class Authored(BaseModel):

@@ -1,4 +1,4 @@
-"""The writes. Each names its Session, and none takes a path on the server's disk."""
+"""The write operations. Each names its Session, and none takes a path on the server's disk."""
 
 from pydantic import BaseModel, Field
 
@@ -12,7 +12,7 @@ router = Operations(tags=["Record"])
 class NewSession(Authored):
     title: str
     participants: list[str] = Field([])
-    branch: bool | None = Field(None, description="Switch the served worktree to a new branch; null as the team sets.")
+    branch: bool | None = Field(None, description="Switch the served worktree to a new branch. Null: team setting.")
 
 
 class Shipping(InSession):
@@ -56,7 +56,7 @@ class NodeWrite(OfNode):
     text: str | None = None
     fields: dict[str, str | list[str]] = Field({})
     links: list[NodeLink] = Field([])
-    base: str | None = Field(None, description="The card's `revision`. An edit made since is merged, or refuses this.")
+    base: str | None = Field(None, description="The card's `revision`. Later edits are merged; a conflict fails.")
     message: str | None = None
 
 
@@ -75,7 +75,7 @@ class Saving(InSession):
 
 
 class Undoing(InSession):
-    turn: str | None = Field(None, description="By default the Session's last.")
+    turn: str | None = Field(None, description="By default the Session's last turn.")
 
 
 class Generating(InSession):
@@ -117,7 +117,7 @@ def rename_session(writer: Writer, body: Renaming) -> forge.Recorded:
 
 @router.post("/session/link")
 def link_node(writer: Writer, body: OfNode) -> forge.Recorded:
-    """Tie a node to the Session without writing it."""
+    """Link a node to the Session without changing the node."""
     return body.workspace(writer).link_node(body.path)
 
 
@@ -128,7 +128,7 @@ def say(writer: Writer, body: Text) -> forge.Recorded:
 
 @router.post("/decide")
 def decide(writer: Writer, body: Deciding) -> forge.Decided:
-    """Write a Decision and, in the same commit, each node that it shapes."""
+    """Write a Decision and, in the same commit, each node that it affects."""
     return body.workspace(writer).decide(**{key: value for key, value in body if key not in InSession.model_fields})
 
 
@@ -158,7 +158,7 @@ def remove_node(writer: Writer, body: OfNode) -> forge.Recorded:
 
 @router.post("/node/confirm")
 def confirm_node(writer: Writer, body: Confirming) -> forge.Recorded:
-    """Record that a stale node still holds."""
+    """Record that a stale node is still correct."""
     return body.workspace(writer).confirm_node(body.path, message=body.message)
 
 
@@ -175,7 +175,7 @@ def undo(writer: Writer, body: Undoing) -> forge.Recorded:
 
 @router.post("/import/minutes")
 def import_minutes(writer: Writer, body: Text) -> forge.ImportedMinutes:
-    """Lines of `Name: text` as turns. For the owner only."""
+    """Record lines of `Name: text` as turns. For the owner only."""
     return body.workspace(writer).import_minutes(body.text)
 
 
@@ -196,5 +196,5 @@ def link_url(writer: Writer, body: Linking) -> forge.Linked:
 
 @router.post("/sync")
 def sync(writer: Writer, body: Syncing) -> forge.Synced:
-    """Fetch, merge and push the served branch. Never forces."""
+    """Fetch, merge and push the served branch. Never force-pushes."""
     return body.workspace(writer).sync(pr=body.pr)

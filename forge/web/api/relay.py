@@ -1,4 +1,4 @@
-"""Runs. Each is driven in the background, so it goes on when its caller hangs up."""
+"""Routes for runs. A run executes in the background, so it continues if the client disconnects."""
 
 import asyncio
 from collections.abc import Callable
@@ -21,14 +21,14 @@ router = Operations(tags=["Relay"])
 @dataclass(frozen=True)
 class RunProgress:
     session: str
-    running: bool  # whether this server is driving it now
+    running: bool  # whether this server is executing the run now
     run: RunResult | None
     last_error: ErrorDetail | None
 
 
 class Driving(InSession):
     wait: float | None = Field(
-        None, ge=0, le=86_400, description="Answer 202 after so many seconds. By default, wait until the run stops."
+        None, ge=0, le=86_400, description="Return 202 after this many seconds. By default, wait until the run stops."
     )
 
 
@@ -53,9 +53,9 @@ _STILL_RUNNING: dict[int | str, dict[str, object]] = {202: {"model": RunProgress
 
 @router.get("/run")
 def run_progress(workspace: Reader, runs: Runs, session: SessionQuery) -> RunProgress:
-    """Where the Session's latest run stands."""
+    """The state of the Session's latest run."""
     session_id = workspace.session(session).id
-    running, error = runs.is_running(session_id), runs.last_error(session_id)  # first, so that `run` is no older
+    running, error = runs.is_running(session_id), runs.last_error(session_id)  # first, so `run` is at least as new
     latest = workspace.latest_run(session_id)
     return RunProgress(session_id, running, latest, detail_of(error) if error else None)
 
@@ -71,36 +71,36 @@ async def run(writer: Writer, runs: Runs, body: Running) -> Response:
             return workspace.resume_run(yes=body.yes, pr=not body.no_pr)
         return workspace.start_run(body.requirement, workflow=body.workflow, yes=body.yes, pr=not body.no_pr)
 
-    return await _drive(writer, runs, body, work)
+    return await _execute(writer, runs, body, work)
 
 
 @router.post("/approve", responses=_STILL_RUNNING, response_model=RunResult)
 async def approve(writer: Writer, runs: Runs, body: Approving) -> Response:
-    """Record an approval, and go on with the run."""
-    return await _drive(writer, runs, body, lambda workspace: workspace.approve(body.message, degrade=body.degrade))
+    """Record an approval, and continue the run."""
+    return await _execute(writer, runs, body, lambda workspace: workspace.approve(body.message, degrade=body.degrade))
 
 
 @router.post("/reject", responses=_STILL_RUNNING, response_model=RunResult)
 async def reject(writer: Writer, runs: Runs, body: Rejecting) -> Response:
-    """Record a rejection, whose reason goes to the agents, and go on with the run."""
-    return await _drive(writer, runs, body, lambda workspace: workspace.reject(body.message))
+    """Record a rejection, whose reason goes to the agents, and continue the run."""
+    return await _execute(writer, runs, body, lambda workspace: workspace.reject(body.message))
 
 
 @router.post("/run/cancel")
 def cancel_run(writer: Writer, body: InSession) -> RunResult:
-    """End a run that is not being driven."""
+    """End a run that is not currently executing."""
     return body.workspace(writer).cancel_run()
 
 
-async def _drive(
+async def _execute(
     writer: Workspace, runs: BackgroundRuns, body: Driving, work: Callable[[Workspace], RunResult]
 ) -> Response:
-    """A wait of many minutes holds none of the threads that answer other requests."""
+    """Wait asynchronously, so that a long wait does not occupy a thread that other requests need."""
     outcome = asyncio.wrap_future(await run_in_threadpool(runs.start, body.workspace(writer), work))
     try:
         await asyncio.wait([outcome], timeout=body.wait)
         if outcome.done():
             return json_response(outcome.result())
     finally:
-        outcome.cancel()  # only the waiting: the run goes on
+        outcome.cancel()  # cancels only the wait; the run continues
     return json_response(await run_in_threadpool(run_progress, writer, runs, body.session), 202)

@@ -31,5 +31,5 @@ def suggest_workflow(text: str) -> forge.WorkflowSuggestion:
 
 @router.post("/workflow/add")
 def add_workflow(workspace: Writer, body: NewWorkflow) -> forge.WorkflowSummary:
-    """Write a workflow file, to edit and commit. It makes no turn. For the owner only."""
+    """Write a workflow file, to edit and commit. No turn is recorded. For the owner only."""
     return workspace.add_workflow(body.name, template=body.template, text=body.text)

@@ -1,4 +1,4 @@
-"""Where each page is. The server and the static site spell the same addresses differently."""
+"""Page addresses. The server and the static site turn the same address into different URLs."""
 
 import re
 from typing import NamedTuple, Protocol
@@ -41,5 +41,5 @@ def quoted(path: str) -> str:
 
 
 def is_safe_url(url: str) -> bool:
-    """Whether an outside address may be a link. No other scheme ever is."""
+    """Whether an external URL may become a link: only http, https and mailto may."""
     return bool(_SAFE_URL.fullmatch(url))

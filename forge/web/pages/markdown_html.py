@@ -1,4 +1,4 @@
-"""A document's markdown as HTML that holds no markup, script address or image of the document's own."""
+"""Render markdown as safe HTML. The document's raw HTML, script URLs and images are never passed through."""
 
 import re
 from collections import Counter
@@ -24,18 +24,18 @@ _BARE_URL = re.compile(r"(https?://[!#-'*-;=?-Z_a-z~]*[\w/=#-])", re.ASCII)
 _SCHEME = re.compile(r"[a-zA-Z][\w+.-]*:|//")
 _TASK = re.compile(r"\[([ xX])\] ")
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
-_OUTSIDE = Markup('<a href="{}" rel="noreferrer nofollow">')
+_EXTERNAL = Markup('<a href="{}" rel="noreferrer nofollow">')
 _MARKABLE = ("paragraph_open", "heading_open", "list_item_open", "tr_open", "fence", "code_block")
 
 
 @dataclass
-class _Place:
+class _Context:
     """The document being rendered."""
 
     reader: Reader
     url: Callable[[Address], str]
     path: str
-    closers: list[str] = field(default_factory=list)  # of the links that are open
+    closers: list[str] = field(default_factory=list)  # the closing tags of the open links
 
     def open_link(self, target: str, fragment: str, *, is_href: bool) -> str:
         reader = self.reader
@@ -43,12 +43,12 @@ class _Place:
         if address is None and (paths := reader.project.nodes.named(target, self.path, is_href)):
             address = Address("nodes", paths[0])
         if address is None:
-            return self.open_dead_end(target)
+            return self.open_broken_link(target)
         if address.view == "sessions" and (turn := reader.address_of_turn(fragment)):
             return self.open(Markup('<a href="{}#{}">').format(self.url(turn), fragment))
         return self.open(Markup('<a href="{}{}">').format(self.url(address), _to_heading(fragment)))
 
-    def open_dead_end(self, target: str) -> str:
+    def open_broken_link(self, target: str) -> str:
         return self.open(Markup('<span class="dead-end" title="{}">').format(target), "</span>")
 
     def open(self, tag: str, closer: str = "</a>") -> str:
@@ -57,9 +57,9 @@ class _Place:
 
     def open_href(self, href: str) -> str:
         if is_safe_url(href):
-            return self.open(_OUTSIDE.format(href))
+            return self.open(_EXTERNAL.format(href))
         if _SCHEME.match(href):
-            return self.open_dead_end("")
+            return self.open_broken_link("")
         target, _, fragment = href.partition("#")
         if not target:
             return self.open(Markup('<a href="{}">').format(_to_heading(unquote(fragment)) or "#"))
@@ -75,10 +75,10 @@ def prose(
     title: str | None = None,
     added: Collection[int] | None = None,
 ) -> Markup:
-    """An H1 that says `title` is left out. With `added` (lines, from 0) it is a snapshot: those blocks are marked."""
+    """Omits an H1 that repeats `title`. For a snapshot, `added` has the 0-based lines whose blocks are highlighted."""
     document = Document(TextFile(text))
     parser = _parser()
-    env = {"place": _Place(reader, url, path)}
+    env = {"context": _Context(reader, url, path)}
     tokens = parser.parse("\n" * document.header.end + document.body + "\n", env)
     first = next((n for n, token in enumerate(tokens) if token.tag == "h1"), None)
     if title and first is not None and title in (document.heading or ""):
@@ -94,31 +94,31 @@ def prose(
             token.attrJoin("class", "added")
         _join_unspaced(token.children or [])
         if token.type == "list_item_open" and (words := tokens[min(n + 2, len(tokens) - 1)].children):
-            words[0].content = _TASK.sub(_box, words[0].content[:4]) + words[0].content[4:]
+            words[0].content = _TASK.sub(_checkbox, words[0].content[:4]) + words[0].content[4:]
     return Markup(parser.renderer.render(tokens, parser.options, env))
 
 
 def linked(text: str) -> Markup:
-    """Plain text, with its web addresses made links."""
+    """Plain text, with its URLs turned into links."""
     parts = _BARE_URL.split(text)
     return Markup().join(
-        _OUTSIDE.format(part) + part + Markup("</a>") if n % 2 else part for n, part in enumerate(parts)
+        _EXTERNAL.format(part) + part + Markup("</a>") if n % 2 else part for n, part in enumerate(parts)
     )
 
 
 def _join_unspaced(words: Sequence[Token]) -> None:
-    """A line end within Chinese text is no space, though a browser would show one."""
+    """Remove line breaks within Chinese text, which a browser would show as spaces."""
     for before, gap, after in zip(words, words[1:], words[2:], strict=False):
         if gap.type == "softbreak" and _UNSPACED.fullmatch(before.content[-1:] + after.content[:1]):
             gap.type = "text"
 
 
-def _box(task: re.Match[str]) -> str:
+def _checkbox(task: re.Match[str]) -> str:
     return "☐ " if task[1] == " " else "☑ "
 
 
 def _anchor(heading: str) -> str:
-    """GitHub's name for a heading, behind a prefix that keeps it from the page's own ids."""
+    """GitHub's anchor for a heading, with a prefix so that it cannot collide with the page's own ids."""
     return "h-" + re.sub(r"[^\w -]", "", heading.strip().lower()).replace(" ", "-")
 
 
@@ -147,32 +147,32 @@ def _read_wikilink(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _wikilink(token: Token, place: _Place) -> str:
-    opening = place.open_link(token.meta["target"], token.meta["fragment"], is_href=False)
-    return f"{opening}{escape(token.content)}{place.closers.pop()}"
+def _wikilink(token: Token, context: _Context) -> str:
+    opening = context.open_link(token.meta["target"], token.meta["fragment"], is_href=False)
+    return f"{opening}{escape(token.content)}{context.closers.pop()}"
 
 
-def _image(token: Token, place: _Place) -> str:
-    """Never fetched. One on the web becomes a link to it."""
+def _image(token: Token, context: _Context) -> str:
+    """Images are never loaded. An image on the web becomes a link."""
     source = str(token.attrs["src"])
     label = Markup('<span class="image">{}</span>').format(token.content or unquote(source.rpartition("/")[2])[:80])
-    return _OUTSIDE.format(source) + label + Markup("</a>") if is_safe_url(source) and not place.closers else label
+    return _EXTERNAL.format(source) + label + Markup("</a>") if is_safe_url(source) and not context.closers else label
 
 
-def _html_block(token: Token, place: _Place) -> str:
+def _html_block(token: Token, context: _Context) -> str:
     text = without_comments(token.content).strip()
     return Markup('<p class="markup">{}</p>\n').format(text) if text else ""
 
 
-def _html_inline(token: Token, place: _Place) -> str:
+def _html_inline(token: Token, context: _Context) -> str:
     is_break = re.fullmatch(r"<br\s*/?>", token.content, re.IGNORECASE)
     return "<br>" if is_break else escape(without_comments(token.content))
 
 
-_RULES: dict[str, Callable[[Token, _Place], str]] = {
-    "text": lambda token, place: escape(token.content) if place.closers else linked(token.content),
-    "link_open": lambda token, place: place.open_href(str(token.attrs["href"])),
-    "link_close": lambda token, place: place.closers.pop(),
+_RULES: dict[str, Callable[[Token, _Context], str]] = {
+    "text": lambda token, context: escape(token.content) if context.closers else linked(token.content),
+    "link_open": lambda token, context: context.open_href(str(token.attrs["href"])),
+    "link_close": lambda token, context: context.closers.pop(),
     "wikilink": _wikilink,
     "image": _image,
     "html_block": _html_block,
@@ -181,7 +181,7 @@ _RULES: dict[str, Callable[[Token, _Place], str]] = {
 
 
 def _render_token(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: dict[str, Any]) -> str:
-    return str(_RULES[tokens[index].type](tokens[index], env["place"]))
+    return str(_RULES[tokens[index].type](tokens[index], env["context"]))
 
 
 @cache

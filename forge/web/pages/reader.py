@@ -1,4 +1,4 @@
-"""What pages look up in a workspace, and the rule on which files they may show."""
+"""Workspace lookups for pages, and the rule for which files pages may show."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -51,13 +51,13 @@ class Reader:
         return exact or node_at(self.project, find_node(self.project, name))
 
     def statement(self, path: str) -> str:
-        """The first lines of markdown under a record's Decision heading, for one that names no chosen option."""
+        """The first lines of markdown under a record's Decision heading, for records with no chosen option."""
         text = adr.decision_statement(Document(self.project.readable_text(path))) or ""
         cut = text.find("\n", _STATEMENT_LENGTH)
         return text if cut < 0 else f"{text[:cut].rstrip()} …"
 
     def is_document(self, path: str) -> bool:
-        """A PRD or ADR that a Session links. Anyone can edit a Session file, so its word alone is not enough."""
+        """Whether this is a PRD or ADR that a Session links. Anyone can edit a Session, so the path is checked too."""
         project = self.project
         return (
             is_markdown(path)

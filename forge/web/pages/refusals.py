@@ -1,4 +1,4 @@
-"""A refusal in the pages' words. Forge's own hints name commands, which someone in a browser cannot type."""
+"""Error wording for the pages. Forge's usual hints name commands, which cannot be run in a browser."""
 
 from typing import NamedTuple
 
@@ -19,24 +19,24 @@ WORDING = {
     "nothing-to-write": ("Nothing has changed", "Change the text, the status or a link first."),
     "needs-replace": ("Which section?", "Name the section that the new text replaces."),
     "missing-option": ("Something is missing", "To rewrite a section, give the node, the section and its new text."),
-    "needs-evidence": ("Something is missing", "Say what showed it: a turn, a commit, a file or a URL."),
+    "needs-evidence": ("Something is missing", "Give the evidence: a turn, a commit, a file or a URL."),
     "stale-edit": (
         "Someone else changed the same lines",
-        "Nothing was overwritten, and your text is kept below. Work their change into it, tick the box, and save.",
+        "Nothing was overwritten, and your text is kept below. Include their change in it, tick the box, and save.",
     ),
-    "needs-reason": ("Please give a reason", "It goes on record with your verdict."),
-    "run-moved-on": ("The run has moved on", "Read where it stands now, then answer again."),
-    "run-unfinished": ("Another run is not finished", "Open its Session, and go on with it or cancel it."),
-    "run-busy": ("The relay is running", "Wait until it stops for a person or ends."),
+    "needs-reason": ("Please give a reason", "It is recorded with your verdict."),
+    "run-moved-on": ("The run has advanced", "Check its current state, then answer again."),
+    "run-unfinished": ("Another run is not finished", "Open its Session, and continue or cancel that run."),
+    "run-busy": ("The relay is running", "Wait until it needs a person's input or ends."),
     "no-agent": ("No agent is set up on this server", ""),
-    "no-remote": ("There is nowhere to sync to", "Whoever runs this server can add a Git remote."),
+    "no-remote": ("There is nowhere to sync to", "The owner of this server can add a Git remote."),
     "already-exists": ("That name is taken", ""),
     "too-large": ("The text is too long", ""),
     "locked": ("Someone else is writing", "Send the form again in a moment."),
     "session-paused": _CLOSED,
     "session-shipped": _CLOSED,
 }
-FALLBACK = "That did not go through"
+FALLBACK = "The request failed"
 
 
 class ShownRefusal(NamedTuple):
@@ -48,6 +48,6 @@ class ShownRefusal(NamedTuple):
 
 def refusal_of(error: ForgeError) -> ShownRefusal:
     headline, hint = WORDING.get(error.code, (FALLBACK, ""))
-    if error.code == "no-such-node" and error.hint.startswith("`"):  # it has no near name to suggest
+    if error.code == "no-such-node" and error.hint.startswith("`"):  # the hint suggests no similar name
         hint = _NOT_FOUND[1]
     return ShownRefusal(error.code, headline, error.message, hint or error.hint)

@@ -1,4 +1,4 @@
-"""A page as HTML, for the server and the static site alike."""
+"""Render a page as HTML, for both the server and the static site."""
 
 import re
 import shlex
@@ -26,20 +26,20 @@ _HUES = 8
 
 @dataclass(frozen=True)
 class Visit:
-    """How a page is being seen."""
+    """The context in which a page is viewed: its links, language and visitor."""
 
     links: Links
     language: str
     translations: Mapping[str, str]  # the same page's URL in each language
-    is_live: bool = False  # served, as against written to a file
+    is_live: bool = False  # true on the server, false in the static site
     writer: str | None = None  # the visitor's name, if they may write
     is_owner: bool = False
-    hidden_fields: Mapping[str, str] = field(default_factory=dict)  # what every form must send back
+    hidden_fields: Mapping[str, str] = field(default_factory=dict)  # every form must send these back
     notices: tuple[str, ...] = ()
 
 
 def render(page: Page, visit: Visit, reader: Reader | None = None) -> str:
-    """Without a reader, the page can tell nothing of the workspace."""
+    """Without a reader, the page cannot show any workspace data."""
 
     def url(view: str = "", name: str = "", page: int = 1) -> str:
         return visit.links.to(Address(view, name, page))
@@ -64,7 +64,7 @@ def render(page: Page, visit: Visit, reader: Reader | None = None) -> str:
 
 
 def _marked(text: str, query: str) -> Markup:
-    """`text` with the query's words picked out."""
+    """`text` with the query's words highlighted."""
     words = {part for word, is_run in tokens(query[:200]) for part in ([word, *pairs(word)] if is_run else [word])}
     pattern = "|".join(re.escape(word) for word in sorted(words, key=len, reverse=True))
     parts = re.split(f"(?<![a-z](?=[a-z]))({pattern})", text, flags=re.IGNORECASE) if words else [text]

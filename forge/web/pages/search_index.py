@@ -1,4 +1,4 @@
-"""What the static site's search reads. It is a script, since a page opened from disk may not fetch."""
+"""The static site's search index. It is a script, since a page opened from disk cannot use `fetch`."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""The pages' words. Templates are written in English, and `zh.toml` has the Chinese for each phrase."""
+"""Page translations. Templates are written in English, and `zh.toml` has the Chinese for each phrase."""
 
 import re
 import tomllib
@@ -6,7 +6,7 @@ from functools import cache
 from importlib import resources
 
 LANGUAGES = {"en": "English", "zh": "中文"}
-# Stored names that are not yet English.
+# English labels for stored names that are not readable as they are.
 _ENGLISH = {
     "UserStory": "User story",
     "TechStack": "Tech stack",
@@ -30,7 +30,7 @@ def translate(language: str, phrase: object, **values: object) -> str:
 
 
 def preferred_language(accepted: str) -> str:
-    """The first language in an Accept-Language header that the pages speak."""
+    """The first language in an Accept-Language header that the pages support."""
     tags = re.findall(r"(?:^|,)\s*([a-z]+)", accepted.lower())
     return next((tag for tag in tags if tag in LANGUAGES), "en")
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from forge.config import Settings
 from forge.model.node import TYPES
 
-_SHOWN = 24  # of a folder's entries
-_SMALL = 200  # up to this many nodes, the whole tree is there
+_SHOWN = 24  # the maximum number of entries shown per folder
+_SMALL = 200  # up to this many nodes, the whole tree is shown
 
 
 class Leaf(NamedTuple):
@@ -24,7 +24,7 @@ class Folder:
     parent: "Folder | None" = None
     folders: list["Folder"] = field(default_factory=list)
     leaves: list[Leaf] = field(default_factory=list)
-    count: int = 0  # of the nodes at any depth
+    count: int = 0  # the number of nodes at any depth
 
     @property
     def entries(self) -> "list[Folder | Leaf]":
@@ -32,7 +32,7 @@ class Folder:
 
     @property
     def trail(self) -> "list[Folder]":
-        """From the top folder down to this one."""
+        """The folders from the top down to this one."""
         return [*self.parent.trail, self] if self.parent else []
 
 
@@ -40,12 +40,12 @@ class Branch(NamedTuple):
     folder: Folder
     is_open: bool
     entries: "list[Branch | Leaf]"  # empty for a folder that only links to its own page
-    is_cut: bool
+    is_truncated: bool
 
 
 class Tree:
     def __init__(self, outline: Iterable[tuple[str, str, str | None]], settings: Settings) -> None:
-        """The type folders and the ADR folders stand side by side at the top."""
+        """The type folders and the ADR folders are all at the top level."""
         self.root = Folder("", "")
         self.folders = {"": self.root, settings.folders.ontology: self.root}
         self._adr_folders = set(settings.adr_folders)
@@ -64,7 +64,7 @@ class Tree:
         return self.folders[place]
 
     def around(self, current: str) -> Branch:
-        """Opened down to `current`, a node or a folder. Its size is bounded however large the Ontology is."""
+        """The tree, expanded down to `current`, a node or a folder. Its size is bounded for any Ontology."""
         return self._branch(self.root, current)
 
     def _branch(self, folder: Folder, current: str) -> Branch:

@@ -8,6 +8,6 @@ from forge.web.pages.routes.sign_in import error_page
 __all__ = ["error_page", "router"]
 
 router = APIRouter(include_in_schema=False)
-# `reading` comes last: the others take some of its addresses, to add what only a server can do.
+# `reading` comes last: the others override some of its routes to add server-only features.
 for part in (sign_in, sessions, deciding, editing, relay, syncing, reading):
     router.include_router(part.router)

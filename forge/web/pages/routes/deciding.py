@@ -1,4 +1,4 @@
-"""The form that makes a decision, and the choice that the guard's refusal leaves."""
+"""The form that records a decision, and the options it offers when the guard refuses the decision."""
 
 from fastapi import APIRouter, Request, Response
 

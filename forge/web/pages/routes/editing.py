@@ -35,15 +35,15 @@ def edit(request: Request, workspace: access.Writer, typed: Typed, name: str) ->
         if not base:
             raise ForgeError("usage", "The form does not say which revision was edited.", "Send it again.")
         if not typed["text"].strip():
-            raise ForgeError("empty-text", "The text is empty.", "Give a text.")
-        own = workspace.in_session(_session_for(workspace, typed, message or node.title))
-        # Only the very text that the form held is confirmed; any other is an edit.
-        if typed["confirm"] and comparable(typed["text"]) == comparable(own.node(node.path).text):
-            own.confirm_node(node.path, message=message)
+            raise ForgeError("empty-text", "The text is empty.", "Enter some text.")
+        writer = workspace.in_session(_session_for(workspace, typed, message or node.title))
+        # Confirm only if the submitted text matches the node's current text; otherwise this is an edit.
+        if typed["confirm"] and comparable(typed["text"]) == comparable(writer.node(node.path).text):
+            writer.confirm_node(node.path, message=message)
         else:
             fields = {"status": typed["status"]} if typed["status"] else {}
             links = [(typed["relation"], typed["target"].strip())] if typed["target"].strip() else []
-            own.write_node(node.path, text=typed["text"], fields=fields, links=links, base=base, message=message)
+            writer.write_node(node.path, text=typed["text"], fields=fields, links=links, base=base, message=message)
         return LINKS.to(Address("nodes", node.path))
 
     return submit(request, workspace, typed, act, lambda reader: _edit_form(reader, name, typed["base"]))
@@ -57,14 +57,14 @@ def new_node_form(request: Request, workspace: access.Member) -> Response:
 @router.post("/new-node")
 def create(request: Request, workspace: access.Writer, typed: Typed) -> Response:
     def act() -> str:
-        own = workspace.in_session(_session_for(workspace, typed, typed["title"]))
-        return LINKS.to(Address("nodes", own.create_node(typed["type"], typed["title"], typed["text"]).writes[0]))
+        writer = workspace.in_session(_session_for(workspace, typed, typed["title"]))
+        return LINKS.to(Address("nodes", writer.create_node(typed["type"], typed["title"], typed["text"]).writes[0]))
 
     return submit(request, workspace, typed, act, _new_form)
 
 
 def _session_for(workspace: Workspace, typed: dict[str, str], title: str) -> str:
-    """A Session started here stays chosen if the form comes back, so that sending it again starts no second one."""
+    """A Session started here stays selected if the form is shown again, so resubmitting does not start another."""
     if not typed["session"]:
         typed["session"] = workspace.new_session(title).id
     return typed["session"]

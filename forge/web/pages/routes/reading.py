@@ -1,4 +1,4 @@
-"""The pages that only read."""
+"""The read-only pages."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Answering a browser: a page in its language, and a form that is either done or handed back with its text."""
+"""Responses to a browser: pages in its language, and forms that either succeed or are shown again with their text."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -53,8 +53,8 @@ def show(request: Request, workspace: Workspace, view: Callable[[Reader], Page],
 
 def respond(request: Request, page: Page, status: int = 200, reader: Reader | None = None) -> Response:
     chosen = request.query_params.get("lang")
-    wishes = (chosen, request.cookies.get(_LANGUAGE_COOKIE), request.headers.get("accept-language"))
-    language = preferred_language(",".join(filter(None, wishes)))
+    preferences = (chosen, request.cookies.get(_LANGUAGE_COOKIE), request.headers.get("accept-language"))
+    language = preferred_language(",".join(filter(None, preferences)))
     carried = unquote(request.cookies.get(_NOTICE_COOKIE, "")).splitlines()
     visitor = access.visitor_of(request)
     visit = Visit(
@@ -82,11 +82,11 @@ def submit(
     act: Callable[[], str],
     form: Callable[[Reader], Page],
 ) -> Response:
-    """Do `act` and go to the URL it gives. If it is refused, show `form` again with the reason and what was typed."""
+    """Call `act` and redirect to the URL it returns. If it fails, show `form` again with the error and the input."""
     try:
         response = RedirectResponse(act(), 303)
     except ForgeError as error:
-        return hand_back(request, workspace, typed, error, form)
+        return show_form_again(request, workspace, typed, error, form)
     if notices := "\n".join(access.notices_of(request)):
         while len(quote(notices, safe="", errors="replace")) > _COOKIE_LENGTH:
             notices = notices[: len(notices) * 3 // 4] + "…"
@@ -94,13 +94,13 @@ def submit(
     return response
 
 
-def hand_back(
+def show_form_again(
     request: Request, workspace: Workspace, typed: dict[str, str], error: ForgeError, form: Callable[[Reader], Page]
 ) -> Response:
     values = {"typed": typed, "refusal": refusal_of(error)}
     try:
         return show(request, workspace, lambda reader: form(reader).adding(**values), status_of(error))
-    except ForgeError:  # the form's node or Session is gone, and the text must still not be lost
+    except ForgeError:  # the form's node or Session is gone, but the user's text must not be lost
         return respond(request, Page("error", Address(""), values), status_of(error))
 
 
@@ -108,8 +108,8 @@ def latest_url(session: str, turn: str = "latest") -> str:
     return f"{LINKS.to(Address('sessions', session, LAST_PAGE))}#{turn}"
 
 
-def nothing_to_do() -> ForgeError:
-    return ForgeError("usage", "The form names nothing to do.", "Reload the page and try again.")
+def bad_action() -> ForgeError:
+    return ForgeError("usage", "The form does not specify a valid action.", "Reload the page and try again.")
 
 
 def lines_of(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""A live Session: start it, talk in it, close it, link its artifacts, and keep its journal."""
+"""A live Session: start it, add messages, close it, link its artifacts, and write its journal."""
 
 from collections.abc import Callable
 
@@ -13,14 +13,14 @@ from forge.web import access
 from forge.web.pages.addresses import LAST_PAGE, Address
 from forge.web.pages.reader import Page, Reader, no_such_page
 from forge.web.pages.refusals import refusal_of
-from forge.web.pages.routes.responses import LINKS, Typed, address_in, latest_url, lines_of, nothing_to_do, show, submit
+from forge.web.pages.routes.responses import LINKS, Typed, address_in, bad_action, latest_url, lines_of, show, submit
 from forge.web.pages.views.sessions import retro_page, session_page, sessions_page
 from forge.web.runs import BackgroundRuns
 from forge.workspace import Workspace
 from forge.workspace.base import read_project
 
 router = APIRouter()
-_CHORES: dict[str, Callable[[Workspace, dict[str, str]], object]] = {
+_ACTIONS: dict[str, Callable[[Workspace, dict[str, str]], object]] = {
     "pause": lambda workspace, _: workspace.pause_session(),
     "resume": lambda workspace, _: workspace.resume_session(),
     "ship": lambda workspace, _: workspace.ship_session(),
@@ -31,25 +31,25 @@ _CHORES: dict[str, Callable[[Workspace, dict[str, str]], object]] = {
 
 
 def live_page(reader: Reader, runs: BackgroundRuns, name: str, number: int = LAST_PAGE) -> Page:
-    """The timeline, with where its run stands."""
+    """The timeline, with the state of the Session's run."""
     project = reader.project
     session_id = name if project.sessions.get(name) else named_session(project, name).session.id
-    # Taken first, so that whatever happens while the page is made shows as a change.
+    # Read these first, so that anything that happens while the page is built is detected as a change.
     is_running = runs.is_running(session_id)
-    beat = _beat(project, session_id, is_running)
+    beat = _etag(project, session_id, is_running)
     page = session_page(reader, Address("sessions", session_id, number))
     run, error = latest_run(page.values["session"]), runs.last_error(session_id)
     return page.adding(
         beat=beat,
         run=run,
         is_running=is_running,
-        breakdown=refusal_of(error) if error and run and not run.stop else None,
+        run_error=refusal_of(error) if error and run and not run.stop else None,
         workflows=[workflow.name for workflow in list_workflows(project).workflows],
     )
 
 
-def _beat(project: Project, session_id: str, is_running: bool) -> str:
-    """Changes when the Session's page would."""
+def _etag(project: Project, session_id: str, is_running: bool) -> str:
+    """A value that changes whenever the Session's page would change."""
     entry = project.sessions.get(session_id)
     if entry is None:
         raise no_such_page()
@@ -63,7 +63,7 @@ def timeline(request: Request, workspace: access.Reader, runs: access.Runs, name
 
 @router.get("/pulse/{session}")
 def pulse(workspace: access.Reader, runs: access.Runs, session: str) -> Response:
-    return PlainTextResponse(read_project(workspace, lambda project: _beat(project, session, runs.is_running(session))))
+    return PlainTextResponse(read_project(workspace, lambda project: _etag(project, session, runs.is_running(session))))
 
 
 @router.post("/sessions")
@@ -85,19 +85,19 @@ def say(request: Request, workspace: access.Writer, runs: access.Runs, typed: Ty
 
 
 @router.post("/sessions/{name}")
-def chore(request: Request, workspace: access.Writer, runs: access.Runs, typed: Typed, name: str) -> Response:
+def session_action(request: Request, workspace: access.Writer, runs: access.Runs, typed: Typed, name: str) -> Response:
     def act() -> str:
-        if typed["do"] not in _CHORES:
-            raise nothing_to_do()
-        _CHORES[typed["do"]](workspace.in_session(name), typed)
+        if typed["do"] not in _ACTIONS:
+            raise bad_action()
+        _ACTIONS[typed["do"]](workspace.in_session(name), typed)
         return latest_url(name)
 
     return submit(request, workspace, typed, act, lambda reader: live_page(reader, runs, name))
 
 
 @router.post("/retro/{name}")
-def keep_journal(request: Request, workspace: access.Writer, typed: Typed, name: str) -> Response:
-    """A verdict on a proposed improvement, or a new entry."""
+def update_journal(request: Request, workspace: access.Writer, typed: Typed, name: str) -> Response:
+    """Record a verdict on a proposed improvement, or a new journal entry."""
     own, address = workspace.in_session(name), Address("retro", name)
 
     def act() -> str:

@@ -1,4 +1,4 @@
-"""What anyone may see: the static files, the sign-in form and a refusal."""
+"""Routes that need no token: the static files, the sign-in form and the error page."""
 
 from urllib.parse import unquote
 
@@ -19,11 +19,11 @@ _FILES = StaticFiles(packages=[("forge.web.pages", "static")])
 
 
 def error_page(request: Request, error: ForgeError, status: int) -> Response:
-    """It reads nothing from the workspace. Text sent with an ended sign-in is still in the browser's history."""
+    """Reads nothing from the workspace. Text submitted after a sign-in expired is still in the browser's history."""
     if status != 401:
         return respond(request, Page("error", Address(""), {"refusal": refusal_of(error)}), status)
-    wanted = access.local_url(request.scope["path"], str(request.query_params))
-    return _sign_in_page(request, wanted if request.method == "GET" else _page_before(request), error)
+    requested = access.local_url(request.scope["path"], str(request.query_params))
+    return _sign_in_page(request, requested if request.method == "GET" else _referring_page(request), error)
 
 
 @router.get(f"{access.STATIC_PATH}/{{name}}")
@@ -33,7 +33,7 @@ async def static_file(request: Request, name: str) -> Response:
 
 @router.get(access.SIGN_IN_PATH)
 def sign_in_form(request: Request) -> Response:
-    return _sign_in_page(request, _page_before(request))
+    return _sign_in_page(request, _referring_page(request))
 
 
 @router.post(access.SIGN_IN_PATH)
@@ -60,7 +60,7 @@ def _sign_in_page(request: Request, destination: str, error: ForgeError | None =
     return respond(request, page.adding(refusal=refusal_of(error)), status_of(error))
 
 
-def _page_before(request: Request) -> str:
+def _referring_page(request: Request) -> str:
     return request.headers.get("referer", "").partition(f"://{request.headers['host']}/")[2]
 
 

@@ -8,7 +8,7 @@ from forge.store.remote import remotes
 from forge.web import access
 from forge.web.pages.addresses import Address
 from forge.web.pages.reader import Page, Reader
-from forge.web.pages.routes.responses import Typed, hand_back, show
+from forge.web.pages.routes.responses import Typed, show, show_form_again
 
 router = APIRouter()
 
@@ -19,12 +19,12 @@ def sync_form(request: Request, workspace: access.Member, session: str = "") -> 
 
 
 @router.post("/sync")
-def exchange(request: Request, workspace: access.Writer, typed: Typed) -> Response:
-    """Its result is shown at once: sending it twice does no harm."""
+def sync(request: Request, workspace: access.Writer, typed: Typed) -> Response:
+    """Show the result without a redirect, since submitting this form twice is harmless."""
     try:
         synced = workspace.in_session(typed["session"] or None).sync(pr=bool(typed["pr"]))
     except ForgeError as error:
-        return hand_back(request, workspace, typed, error, lambda reader: _form(reader, typed["session"]))
+        return show_form_again(request, workspace, typed, error, lambda reader: _form(reader, typed["session"]))
     return show(request, workspace, lambda reader: _form(reader, typed["session"]).adding(synced=synced))
 
 

@@ -1,4 +1,4 @@
-// Conveniences only: every page reads, and every form works, without this file.
+// Optional enhancements: every page and form works without this file.
 "use strict";
 (() => {
   const root = document.documentElement;
@@ -9,7 +9,7 @@
     try {
       use(localStorage);
     } catch {
-      // Storage is switched off; the theme then lasts for this page.
+      // Storage is disabled, so the theme applies to this page only.
     }
   }
 
@@ -43,7 +43,7 @@
     addEventListener("pageshow", () => all("form[aria-busy]").forEach((form) => form.removeAttribute("aria-busy")));
   }
 
-  // Within their own scrolling boxes only, so that the page itself stays where it is.
+  // Scroll the tree and the graph to the current node, without scrolling the page itself.
   function centre() {
     const [leaf, tree, node, picture] = [".tree [aria-current]", ".tree", ".box.centre", ".picture"].map(one);
     if (leaf && leaf.offsetTop > tree.clientHeight - 80) tree.scrollTop = leaf.offsetTop - tree.clientHeight / 2;
@@ -96,14 +96,14 @@
     for (const fresh of all("[data-live-part]", page)) {
       const old = document.getElementById(fresh.id);
       if (!old || (fresh.dataset.livePart && fresh.dataset.livePart === old.dataset.livePart)) continue;
-      const [area, place] = [old, fresh].map((part) => part.querySelector("textarea"));
-      if (area?.value && !place) continue;
+      const [area, newArea] = [old, fresh].map((part) => part.querySelector("textarea"));
+      if (area?.value && !newArea) continue;
       const hadFocus = area === document.activeElement;
       old.replaceWith(fresh);
-      if (!area || !place) continue;
-      place.value = area.value;
-      place.setSelectionRange(area.selectionStart, area.selectionEnd);
-      if (hadFocus) place.focus({ preventScroll: true });
+      if (!area || !newArea) continue;
+      newArea.value = area.value;
+      newArea.setSelectionRange(area.selectionStart, area.selectionEnd);
+      if (hadFocus) newArea.focus({ preventScroll: true });
     }
     if (wasAtEnd) one("#latest").scrollIntoView({ block: "nearest" });
   }
@@ -123,12 +123,12 @@
         if (!pulse.ok || (await pulse.text()) === beat) continue;
         const reply = await fetch(timeline.dataset.source, { cache: "no-store" });
         const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-        if (one("form[aria-busy]")) continue; // this page is about to go, and must invite no more typing
-        if (isComposing) continue; // replacing the box would break off a word that is half chosen
+        if (one("form[aria-busy]")) continue; // a form is being submitted, so do not show a new box to type in
+        if (isComposing) continue; // replacing the box would interrupt input method (IME) composition
         beat = page.querySelector("[data-pulse]").dataset.beat;
         merge(page);
       } catch {
-        // The server is away; ask again next time.
+        // The server is unreachable; retry on the next poll.
       }
     }
   }

@@ -2,7 +2,7 @@
 "use strict";
 (() => {
   const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー]+/gu;
-  const [ANSWERS, HITS_A_PAGE, EXCERPT] = [3, 20, 240];
+  const [ANSWERS, HITS_PER_PAGE, EXCERPT] = [3, 20, 240];
   const { entries, questionWords, unspacedQuestionWords } = window.forgeSearchIndex;
   const fold = (text) => text.normalize("NFKC").toLowerCase();
   const labels = new Map([...document.querySelector("#labels").content.children].map((data) => [data.value, data.textContent]));
@@ -23,10 +23,10 @@
     return rest.replace(/[a-z]+/g, (word) => (questionWords.includes(word) ? " " : word));
   }
 
-  // Each entry that has any term, with a score and the share of the terms that it has.
+  // The entries that contain any term, each with a score and the fraction of the terms it contains.
   function rank(terms) {
     const found = entries.map((entry) => {
-      // A turn goes by its Session's title, which is no reason to find it.
+      // A turn is shown with its Session's title, but that title must not count as a match.
       const [title, text] = [entry.type === "turn" ? "" : fold(entry.title), fold(entry.text)];
       return { entry, weights: terms.map((term) => 3 * title.includes(term) + text.includes(term)) };
     });
@@ -84,7 +84,7 @@
   document.querySelector("#hits").hidden = !hits.length;
   document.querySelector("#nothing").hidden = decisions.length + hits.length > 0;
   more.addEventListener("click", () => {
-    document.querySelector("#hits ol").append(...hits.splice(0, HITS_A_PAGE).map((one) => hit(one, terms)));
+    document.querySelector("#hits ol").append(...hits.splice(0, HITS_PER_PAGE).map((one) => hit(one, terms)));
     more.hidden = !hits.length;
   });
   more.click();

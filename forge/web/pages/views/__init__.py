@@ -1,1 +1,1 @@
-"""What each page shows: plain data from the queries, with no links, words or markup."""
+"""The data for each page, taken from the queries, with no links, wording or markup."""

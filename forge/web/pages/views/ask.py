@@ -1,4 +1,4 @@
-"""One box: the decisions that answer a question, then whatever holds its words."""
+"""The search page: the decisions that answer a question, then the nodes and turns that contain its words."""
 
 from forge.model.errors import ForgeError
 from forge.queries.ask.search import search
@@ -9,25 +9,25 @@ from forge.web.pages.paging import paged
 from forge.web.pages.reader import Page, Reader
 
 _ANSWERS = 3
-_HITS_A_PAGE = 20
-_MOST_PAGES = 50
+_HITS_PER_PAGE = 20
+_MAX_PAGES = 50
 
 
 def ask_page(reader: Reader, address: Address, query: str, type: str) -> Page:
-    project, number = reader.project, min(address.page, _MOST_PAGES)
+    project, number = reader.project, min(address.page, _MAX_PAGES)
     reply, found = None, []
     if query.strip():
-        # One hit past the page tells whether another page follows.
+        # Fetch one extra hit to find out whether another page follows.
         found = search(
-            project, query, type or None, None, min(number * _HITS_A_PAGE + 1, _MOST_PAGES * _HITS_A_PAGE)
+            project, query, type or None, None, min(number * _HITS_PER_PAGE + 1, _MAX_PAGES * _HITS_PER_PAGE)
         ).hits
         try:
             reply = why(project, query, _ANSWERS) if number == 1 and not type else None
-        except ForgeError:  # it looked like a path and names no file; its words may still be found
+        except ForgeError:  # the query looks like a path but names no file; the word search may still match
             reply = None
-    hits = paged(found or (reply.see_also if reply else []), number, _HITS_A_PAGE)
+    hits = paged(found or (reply.see_also if reply else []), number, _HITS_PER_PAGE)
     answers = reply.answers if reply else []
-    # The best answer stands with those that replaced it; for a path, every decision counts as much.
+    # Show the best answer together with the decisions that superseded it. For a path, show every decision.
     leading = next((n for n, answer in enumerate(answers, 1) if not answer.superseded_by), len(answers))
     values = {
         "query": query,

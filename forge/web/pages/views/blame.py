@@ -1,4 +1,4 @@
-"""A node's lines in runs by who wrote them, with the talk that led to each."""
+"""A node's lines grouped by who wrote them, with the discussion that led to each group."""
 
 from collections import Counter
 from itertools import groupby
@@ -12,9 +12,9 @@ from forge.queries.provenance.blame import BlameLine, blame
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
 from forge.web.pages.reader import Page, Reader
-from forge.web.pages.views.turns import talk_around
+from forge.web.pages.views.turns import discussion_around
 
-_LINES_A_PAGE = 1000
+_LINES_PER_PAGE = 1000
 _PREVIEWS = 60
 
 
@@ -35,7 +35,7 @@ def blame_page(reader: Reader, address: Address) -> Page:
     project, node = reader.project, reader.node(address.name)
     blamed = blame(project, node.path).lines
     header_end = read_header([line.text for line in blamed]).end
-    lines = paged(list(enumerate(blamed, 1)), address.page, _LINES_A_PAGE)
+    lines = paged(list(enumerate(blamed, 1)), address.page, _LINES_PER_PAGE)
     runs = []
     for _, group in groupby(lines.items, lambda item: (item[1].turn, item[1].commit)):
         numbered = list(group)
@@ -45,10 +45,10 @@ def blame_page(reader: Reader, address: Address) -> Page:
         runs.append(LineGroup(credit, turn, commit, [_line(n, line.text, header_end) for n, line in numbered]))
     turns = {run.turn.id: run.turn for run in runs if run.turn}
     weights = Counter(line.turn for number, line in lines.items if number > header_end)
-    # The page opens on the decision that wrote most of it, if a decision wrote any.
+    # The page first shows the decision that wrote the most lines, if any decision wrote some.
     ranked = sorted(turns.values(), key=lambda turn: (turn.kind != TurnKind.DECISION, -weights[turn.id]))
-    talks = [talk_around(project, turn) for turn in ranked[:_PREVIEWS]]
-    values = {"node": node, "lines": lines, "runs": runs, "talks": talks}
+    discussions = [discussion_around(project, turn) for turn in ranked[:_PREVIEWS]]
+    values = {"node": node, "lines": lines, "runs": runs, "discussions": discussions}
     return Page("blame", address._replace(name=node.path), values, lines.pages)
 
 

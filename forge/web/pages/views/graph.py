@@ -1,4 +1,4 @@
-"""A node's neighbourhood and impact: the picture, and the whole list beneath it."""
+"""A node's neighbourhood and impact: the diagram, and the full list below it."""
 
 from collections import defaultdict
 
@@ -8,8 +8,8 @@ from forge.web.pages.paging import paged
 from forge.web.pages.reader import Page, Reader
 from forge.web.pages.views.graph_layout import Item, draw
 
-_ROWS_A_PAGE = 100
-_FROM_THE_OTHER_END = {"affects": "decided it", "supersedes": "supersedes it"}
+_ROWS_PER_PAGE = 100
+_INCOMING_LABELS = {"affects": "decided it", "supersedes": "supersedes it"}
 
 
 def graph_page(reader: Reader, address: Address) -> Page:
@@ -21,7 +21,7 @@ def graph_page(reader: Reader, address: Address) -> Page:
     direct = {reached.ref for reached in reached_from[node.path]}
     graph = reader.project.graph
     links = [(target, relation) for _, target, relation in graph.out_edges(node.path, keys=True)]
-    links += [(source, _FROM_THE_OTHER_END.get(key, key)) for source, _, key in graph.in_edges(node.path, keys=True)]
+    links += [(source, _INCOMING_LABELS.get(key, key)) for source, _, key in graph.in_edges(node.path, keys=True)]
     neighbours: dict[str, Item] = {}
     for other, how in links:
         if other not in direct and other != node.path and (found := catalog.get(other)):
@@ -33,7 +33,7 @@ def graph_page(reader: Reader, address: Address) -> Page:
     onward = [(item(near), [item(far) for far in reached_from[near.ref]]) for near in reached_from[node.path]]
     titles = {reached.ref: reached.title for reached in affected}
     listed = [(neighbour, None) for neighbour in neighbours.values()]
-    rows = paged([*listed, *((item(a), titles.get(a.via[-1])) for a in affected)], address.page, _ROWS_A_PAGE)
+    rows = paged([*listed, *((item(a), titles.get(a.via[-1])) for a in affected)], address.page, _ROWS_PER_PAGE)
     picture = draw(Item(node.path, "node", node.title, ""), list(neighbours.values()), onward)
     values = {"node": node, "picture": picture, "rows": rows, "reach": len(affected)}
     return Page("graph", address._replace(name=node.path), values, rows.pages)

@@ -1,4 +1,4 @@
-"""Lay a neighbourhood out in columns. What would not stay legible is folded into a count."""
+"""Lay out a node's neighbours in columns. Items that do not fit are collapsed into a count."""
 
 import re
 import unicodedata
@@ -10,8 +10,8 @@ from forge.text.display import one_line
 WIDTH, HEIGHT = 216, 62
 _COLUMN, _ROW, _TOP, _MARGIN = WIDTH + 48, HEIGHT + 12, 34, 2
 _LINE_CELLS = 27  # a Chinese character takes two
-_MOST_IN_A_COLUMN = 9
-_MOST_ROWS = 12
+_MAX_PER_COLUMN = 9
+_MAX_ROWS = 12
 
 
 class Item(NamedTuple):
@@ -19,7 +19,7 @@ class Item(NamedTuple):
     kind: str  # as in an impact, or `more`
     title: str
     how: str
-    hidden: int = 0  # how many a `more` stands for
+    hidden: int = 0  # the number of items collapsed into a `more` item
 
 
 class Box(NamedTuple):
@@ -39,12 +39,12 @@ class Picture(NamedTuple):
 
 
 def draw(centre: Item, left: Sequence[Item], right: Sequence[tuple[Item, Sequence[Item]]]) -> Picture:
-    """`right` has what a change reaches at once, each with what that reaches in turn."""
-    sources = _folded(left, _MOST_IN_A_COLUMN)
-    near = _folded([item for item, _ in right], _MOST_IN_A_COLUMN)
+    """`right` has the directly affected items, each with the items that it affects in turn."""
+    sources = _collapsed(left, _MAX_PER_COLUMN)
+    near = _collapsed([item for item, _ in right], _MAX_PER_COLUMN)
     beyond = dict(right)
-    share = max(_MOST_ROWS // max(len(near), 1), 1)
-    fans = [_folded(beyond.get(item, ()), share) for item in near]
+    share = max(_MAX_ROWS // max(len(near), 1), 1)
+    fans = [_collapsed(beyond.get(item, ()), share) for item in near]
     right_rows = sum(max(len(fan), 1) for fan in fans)
     rows = max(len(sources), right_rows, 1)
     first = 1 if sources else 0
@@ -62,10 +62,10 @@ def draw(centre: Item, left: Sequence[Item], right: Sequence[tuple[Item, Sequenc
     return Picture(width, _TOP + rows * _ROW, middle, boxes, curves)
 
 
-def _folded(items: Sequence[Item], most: int) -> list[Item]:
-    if len(items) <= most:
+def _collapsed(items: Sequence[Item], limit: int) -> list[Item]:
+    if len(items) <= limit:
         return list(items)
-    return [*items[: most - 1], Item("", "more", "", "", len(items) - most + 1)]
+    return [*items[: limit - 1], Item("", "more", "", "", len(items) - limit + 1)]
 
 
 def _box(item: Item, column: int, row: float) -> Box:

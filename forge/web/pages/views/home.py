@@ -1,4 +1,4 @@
-"""The first page: what is under way, and what was decided last."""
+"""The home page: recent Sessions and the latest decisions."""
 
 from forge.model.node import DECISION
 from forge.queries.session_lookup import open_session

@@ -17,8 +17,8 @@ from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
 from forge.web.pages.reader import DOCUMENT_KINDS, Page, Reader, no_such_page
 
-_ENTRIES_A_PAGE = 100
-_REVISIONS_A_PAGE = 20
+_ENTRIES_PER_PAGE = 100
+_REVISIONS_PER_PAGE = 20
 
 
 class RevisionDiff(NamedTuple):
@@ -32,7 +32,7 @@ def folder_page(reader: Reader, address: Address) -> Page:
     folder = folders.get(f"{DEFAULT_FOLDERS.ontology}/{name}") or folders.get(name)
     if folder is None:
         raise no_such_page()
-    entries = paged(folder.entries, address.page, _ENTRIES_A_PAGE)
+    entries = paged(folder.entries, address.page, _ENTRIES_PER_PAGE)
     return Page("folder", address._replace(name=folder.path), {"folder": folder, "entries": entries}, entries.pages)
 
 
@@ -57,7 +57,7 @@ def node_page(reader: Reader, address: Address) -> Page:
 def history_page(reader: Reader, address: Address) -> Page:
     project, node = reader.project, reader.node(address.name)
     found = history(project, node.path)
-    revisions = paged(found.revisions, address.page, _REVISIONS_A_PAGE)
+    revisions = paged(found.revisions, address.page, _REVISIONS_PER_PAGE)
     provenance = project.provenance(node.path)
     values = {
         "node": node,

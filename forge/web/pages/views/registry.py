@@ -1,4 +1,4 @@
-"""The pages that only read, which the server and the static site both have."""
+"""The read-only pages, shared by the server and the static site."""
 
 from collections.abc import Callable, Iterator
 
@@ -12,15 +12,15 @@ from forge.web.pages.views.sessions import newest_sessions, replay_page, retro_p
 
 View = Callable[[Reader, Address], Page]
 
-_OF_A_NODE: dict[str, View] = {"nodes": node_page, "blame": blame_page, "history": history_page, "graph": graph_page}
-_OF_A_SESSION: dict[str, View] = {"sessions": session_page, "replay": replay_page, "retro": retro_page}
+_NODE_VIEWS: dict[str, View] = {"nodes": node_page, "blame": blame_page, "history": history_page, "graph": graph_page}
+_SESSION_VIEWS: dict[str, View] = {"sessions": session_page, "replay": replay_page, "retro": retro_page}
 VIEWS: dict[str, View] = {
     "": home_page,
     "ontology": folder_page,
     "status": sessions_page,
     "documents": document_page,
-    **_OF_A_NODE,
-    **_OF_A_SESSION,
+    **_NODE_VIEWS,
+    **_SESSION_VIEWS,
 }
 
 
@@ -30,12 +30,12 @@ def page_at(reader: Reader, address: Address) -> Page:
 
 
 def every_address(reader: Reader) -> Iterator[Address]:
-    """The first page of each."""
+    """The address of every view. For a view with several pages, only the first page."""
     sessions = newest_sessions(reader)
     yield from (Address(""), Address("sessions"))
     yield from (Address("ontology", path) for path in sorted({f.path for f in reader.tree.folders.values()}))
     yield from (Address("status", status) for status in sorted({session.status for session in sessions}))
-    yield from (Address(view, path) for path in reader.project.nodes.paths() for view in _OF_A_NODE)
-    yield from (Address(view, session.id) for session in sessions for view in _OF_A_SESSION)
+    yield from (Address(view, path) for path in reader.project.nodes.paths() for view in _NODE_VIEWS)
+    yield from (Address(view, session.id) for session in sessions for view in _SESSION_VIEWS)
     linked = {artifact.ref for session in sessions for artifact in reader.project.sessions.artifacts(session.path)}
     yield from (Address("documents", path) for path in sorted(linked) if reader.is_document(path))

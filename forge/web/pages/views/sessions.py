@@ -1,4 +1,4 @@
-"""The Sessions, one as a timeline, and its replay."""
+"""The list of Sessions, and a Session's timeline, replay and retrospective."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -18,13 +18,13 @@ from forge.web.pages.reader import TURNS_A_PAGE, Page, Reader
 from forge.web.pages.views.diffs import diff_rows
 from forge.web.pages.views.turns import facts
 
-_SESSIONS_A_PAGE = 50
-_LEAD_IN = 3  # turns repeated from the page before, so that none is cut off from its talk
+_SESSIONS_PER_PAGE = 50
+_LEAD_IN = 3  # turns repeated from the previous page, so that the first turns have context
 _CARRIED_OVER = 12  # documents from earlier pages of a replay
 
 
 class NodeVersion(NamedTuple):
-    """A node as one turn left it. It stands from step `first` until step `end`."""
+    """A node as one turn left it. It is current from step `first` until step `end`."""
 
     path: str
     text: str | None
@@ -39,15 +39,15 @@ def newest_sessions(reader: Reader) -> list[SessionSummary]:
 
 
 def sessions_page(reader: Reader, address: Address) -> Page:
-    """The address's name is a status to keep to, if any."""
+    """The address's name is an optional status to filter by."""
     everything = newest_sessions(reader)
-    sessions = paged([s for s in everything if address.name in ("", s.status)], address.page, _SESSIONS_A_PAGE)
+    sessions = paged([s for s in everything if address.name in ("", s.status)], address.page, _SESSIONS_PER_PAGE)
     values = {"sessions": sessions, "counts": Counter(session.status for session in everything)}
     return Page("sessions", address, values, sessions.pages)
 
 
 def heading_of(reader: Reader, name: str) -> tuple[Session, dict[str, object]]:
-    """A Session, and what each of its pages says at the top."""
+    """A Session, and the values for the heading of its pages."""
     session = named_session(reader.project, name).session
     return session, {"session": session, "status": statuses(reader.project, [session])[0]}
 
@@ -55,11 +55,11 @@ def heading_of(reader: Reader, name: str) -> tuple[Session, dict[str, object]]:
 def session_page(reader: Reader, address: Address) -> Page:
     session, heading = heading_of(reader, address.name)
     turns = paged(session.turns, address.page, TURNS_A_PAGE)
-    standing = {turn.id for turn in session.effective_turns}
+    effective = {turn.id for turn in session.effective_turns}
     values = heading | {
         "turns": turns,
         "lead_in": session.turns[max(turns.start - _LEAD_IN, 0) : turns.start],
-        "undone": {turn.id for turn in turns.items} - standing,
+        "undone": {turn.id for turn in turns.items} - effective,
         "agents": {turn.actor for turn in session.turns if turn.agent},
         "tokens": sum(facts(turn.data).tokens for turn in session.turns),
     }
@@ -103,7 +103,7 @@ def _snapshots(reader: Reader, session: Session, first: int, last: int) -> list[
 
 
 def _added(write: Write) -> set[int]:
-    """In a new node nothing stands out, since all of it is new."""
+    """The lines to highlight. A new node has none, since all of it is new."""
     rows = diff_rows(write.diff or "") if write.before else []
     return {row.number - 1 for row in rows if row.kind == "add" and row.number}
 

@@ -1,4 +1,4 @@
-"""What a turn's card shows beyond its text."""
+"""The details that a turn's card shows in addition to its text."""
 
 import re
 import shlex
@@ -10,8 +10,8 @@ from forge.model.turn_data import TurnData, TurnKind
 from forge.queries.learn.digest import TokenUsage
 from forge.text.redaction import redact_values
 
-_TALK_BEFORE = 3
-_SPEECH = (TurnKind.MESSAGE, TurnKind.RUN, TurnKind.AGENT, TurnKind.APPROVAL)
+_TURNS_BEFORE = 3
+_MESSAGE_KINDS = (TurnKind.MESSAGE, TurnKind.RUN, TurnKind.AGENT, TurnKind.APPROVAL)
 _TONES = {
     **dict.fromkeys(("approved", "completed"), "good"),
     **dict.fromkeys(("waiting", "degraded", "warning"), "warn"),
@@ -31,10 +31,10 @@ class Facts(NamedTuple):
     seconds: float | None
     tokens: int
     tools: dict[str, int]
-    verdicts: list[tuple[str, str]]  # each reviewer's
+    verdicts: list[tuple[str, str]]  # (reviewer, verdict)
 
 
-class Talk(NamedTuple):
+class Discussion(NamedTuple):
     before: list[TurnEntry]
     turn: TurnEntry
     after: list[TurnEntry]
@@ -61,12 +61,12 @@ def facts(stored: TurnData) -> Facts:
 
 
 def decision_parts(text: str) -> tuple[str, list[tuple[str, str]]]:
-    """A decision turn's title, and each labelled part as it was said then."""
+    """A decision turn's title, and each labelled part as it was originally recorded."""
     title, *rest = _LABELLED.split(text)
     return title, list(zip(rest[::2], rest[1::2], strict=True))
 
 
-def talk_around(project: Project, turn: TurnEntry) -> Talk:
-    before = [other for other in project.sessions.turns_before(turn, 4 * _TALK_BEFORE) if other.kind in _SPEECH]
-    after = [other for other in project.sessions.turns_after(turn, _TALK_BEFORE) if other.kind in _SPEECH]
-    return Talk(before[-_TALK_BEFORE:], turn, after[:1])
+def discussion_around(project: Project, turn: TurnEntry) -> Discussion:
+    before = [other for other in project.sessions.turns_before(turn, 4 * _TURNS_BEFORE) if other.kind in _MESSAGE_KINDS]
+    after = [other for other in project.sessions.turns_after(turn, _TURNS_BEFORE) if other.kind in _MESSAGE_KINDS]
+    return Discussion(before[-_TURNS_BEFORE:], turn, after[:1])
