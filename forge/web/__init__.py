@@ -1,1 +1,1 @@
-"""The web app and the HTTP API. Only `tokens` loads without the `web` extra."""
+"""The web app and the HTTP API. The static site (`site`) works without the `web` extra."""
