@@ -6,7 +6,9 @@ BIN := .venv/bin
 demo: .venv/.core
 	$(BIN)/forge demo
 
+# Many tests start Forge as a process, so compile it first, even where PYTHONDONTWRITEBYTECODE is set.
 test: .venv/.dev
+	$(BIN)/python -m compileall -q forge
 	$(BIN)/pytest -q -n auto $(PYTEST_ARGS)
 
 coverage: .venv/.dev

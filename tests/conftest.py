@@ -1,4 +1,6 @@
+import gc
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -24,6 +26,8 @@ email = developer@example.com
 defaultBranch = main
 [maintenance]
 auto = false
+[core]
+fsync = none
 """
 
 
@@ -32,18 +36,29 @@ def own_home(tmp_path_factory):
     """No test sees the real home folder, its Git settings, or any key in the environment."""
     home = tmp_path_factory.mktemp("home")
     (home / ".gitconfig").write_text(_GIT_CONFIG)
+    empty = tmp_path_factory.mktemp("empty")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             is_kept = name == "FORGE_SAMPLE_DATA" or name.startswith("FORGE_TEST_")
             is_private = name.endswith(("_KEY", "_TOKEN", "_BASE_URL")) or name in ("EDITOR", "VISUAL", "NO_COLOR")
-            if not is_kept and (is_private or name.startswith(("GIT_", "FORGE_", "XDG_"))):
+            if not is_kept and (is_private or name.startswith(("GIT_", "FORGE_", "XDG_", "SSL_"))):
                 patch.delenv(name)
         for name in ("HOME", "USERPROFILE"):
             patch.setenv(name, str(home))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("NO_PROXY", "127.0.0.1,localhost")
         patch.setenv("FORGE_DEBUG", "1")
+        # For speed: find Git on the first try, copy no sample hooks, and load no certificates.
+        patch.setenv("PATH", str(Path(shutil.which("git")).parent), prepend=os.pathsep)
+        patch.setenv("GIT_TEMPLATE_DIR", str(empty))
+        patch.setenv("SSL_CERT_DIR", str(empty))
         yield home
+
+
+def pytest_collection_finish():
+    """Keep the garbage collector from rescanning the imported libraries."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)
@@ -54,12 +69,17 @@ def personal_config(tmp_path, monkeypatch):
     return path
 
 
-@pytest.fixture
-def repo(tmp_path):
-    """A repository with one commit."""
-    sandbox = Sandbox.create(tmp_path / "repo")
+@pytest.fixture(scope="session")
+def prepared(tmp_path_factory, own_home):
+    sandbox = Sandbox.create(tmp_path_factory.mktemp("prepared") / "repo")
     sandbox.commit("Start", {"README.md": "# Product\n"})
     return sandbox
+
+
+@pytest.fixture
+def repo(tmp_path, prepared):
+    """A repository with one commit."""
+    return prepared.copy(tmp_path / "repo")
 
 
 @pytest.fixture

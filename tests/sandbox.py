@@ -4,13 +4,20 @@ import contextlib
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
+import traceback
+import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from forge import Workspace
 from forge.cli.main import run
+
+KILLED = -9
 
 
 @dataclass
@@ -40,7 +47,12 @@ class Sandbox:
         self.git("clone", "--quiet", *options, self.root.as_uri(), str(self.root.parent / name))
         return Sandbox(self.root.parent / name)
 
-    @property
+    def copy(self, root):
+        copied = Sandbox(shutil.copytree(self.root, root))
+        copied.git("update-index", "-q", "--refresh")
+        return copied
+
+    @cached_property
     def workspace(self):
         return Workspace(self.root)
 
@@ -110,6 +122,23 @@ class Sandbox:
         assert error["hint"]
         assert self.snapshot() == before
         return error
+
+    def forked(self, *args, before):
+        """Run a command in a forked copy of this process, which may be killed. `before` runs there first."""
+        with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+            warnings.simplefilter("ignore", DeprecationWarning)  # the child does not use pytest-xdist's thread
+            result = Path(folder, "result")
+            if (child := os.fork()) == 0:
+                try:
+                    tempfile.tempdir = str(self.root.parent)  # a killed run leaves its scratch worktree
+                    before()
+                    result.write_text(json.dumps(vars(self.forge(*args))))
+                except BaseException:
+                    result.write_text(json.dumps({"code": 70, "out": "", "err": traceback.format_exc()}))
+                finally:
+                    os._exit(0)
+            os.waitpid(child, 0)
+            return Outcome(**json.loads(result.read_text())) if result.exists() else Outcome(KILLED, "", "")
 
     def process(self, *args, stdin=b"", **env):
         """Run a command as its own process."""

@@ -15,14 +15,17 @@ from forge.web.app import create_app
 
 OWNER = "the-owners-token"
 FORGE = [sys.executable, "-m", "forge"]
+_shared_routes = {}  # FastAPI takes long to prepare them, and they keep no state
 
 
 def bearer(token):
     return {"Authorization": f"Bearer {token}"}
 
 
-def visit(sandbox, token=None, url="http://127.0.0.1", **options):
+def visit(sandbox, token=None, url="http://127.0.0.1", own_routes=False, **options):
     app = create_app(sandbox.root, OWNER, **options)
+    if not own_routes:
+        app.router = _shared_routes.setdefault("router", app.router)
     return TestClient(app, base_url=url, headers=bearer(token) if token else {}, follow_redirects=False)
 
 

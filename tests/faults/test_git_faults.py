@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.faults.injection import FAULTS, KILLED, run_with_fault
+from tests.faults.injection import FAULTS, run_with_fault
 from tests.faults.scenarios import NODE, RESOLVED, SCENARIOS
-from tests.sandbox import Sandbox
+from tests.sandbox import KILLED, Sandbox
 from tests.team import Team
 
 _SAMPLE = 3

@@ -10,6 +10,7 @@ import pytest
 
 from tests.hosts.scripted_host import behind_a_host, scripted_host
 from tests.relay.crew import BAD, GOOD, REQUIREMENT
+from tests.sandbox import KILLED
 from tests.team import team  # noqa: F401
 
 LOOP = """
@@ -106,6 +107,7 @@ def test_one_driver_at_a_time_and_a_kill_in_mid_step(repo, crew):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the hook sends a signal")
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_kill_in_and_after_every_commit(team, repo, host, crew):  # noqa: F811
     pid, toggle = crew.folder / "pid", crew.folder / "toggle"
     # Each commit is first killed before it lands, and then again just after.
@@ -114,13 +116,13 @@ def test_a_kill_in_and_after_every_commit(team, repo, host, crew):  # noqa: F811
     kills = 0
     while True:
         has_begun = "sessions" in repo.git("ls-tree", "--name-only", "HEAD")
-        with launch(repo, "run", "--yes", *([] if has_begun else [REQUIREMENT])) as driver:
-            pid.write_text(str(driver.pid))
-        if driver.returncode != -9:
+        arguments = ["run", "--yes", *([] if has_begun else [REQUIREMENT])]
+        outcome = repo.forked(*arguments, before=lambda: pid.write_text(str(os.getpid())))
+        if outcome.code != KILLED:
             break
         kills += 1
         assert kills < 40
-    assert (driver.returncode, kills > 20) == (0, True)
+    assert (outcome.code, kills > 20) == (0, True)
     assert crew.calls() == {"pm": 1, "architect": 1, "code": 1}
     assert crew.steps() == [
         *("stories:done", "design:done", "approve:approved", "implement:done", "test:pass", "publish:done")

@@ -89,7 +89,7 @@ def test_the_api_takes_no_token_from_the_address(repo):
 
 
 def test_a_cookie_writes_only_with_its_csrf_value(repo):
-    http = with_form(visit(repo))
+    http = with_form(visit(repo, own_routes=True))
     assert http.get("/test/form").json() is None
     http.get("/", params={"token": OWNER})
     owners = http.get("/test/form").json()
