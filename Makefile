@@ -23,7 +23,7 @@ lint: .venv/.dev
 test-faults: .venv/.dev
 	FORGE_TEST_EVERY_FAULT=1 $(BIN)/pytest -q -n auto -rP tests/faults
 
-# The story from a wheel with no extras, installed and run outside the checkout.
+# The demo from a wheel with no extras, installed and run outside the checkout.
 test-wheel:
 	rm -rf dist .tools/wheel
 	$(PYTHON) -m venv .tools/wheel

@@ -86,7 +86,7 @@ def kills(root: Path, count: int, seed: int = 1) -> tuple[Counter[str], list[str
         notices: list[str] = []
         Workspace(root, session="Shared", on_notice=notices.append).say(f"after kill {number}")
         told = " ".join(notices)
-        outcomes["undone" if "undone" in told else "finished" if "after all" in told else "nothing to mend"] += 1
+        outcomes["undone" if "undone" in told else "finished" if "after all" in told else "nothing to recover"] += 1
         found += [
             f"a read saw {turn}, which was undone" for turn in seen - {t.id for t in workspace.session("Shared").turns}
         ]

@@ -57,19 +57,19 @@ class Table:
         if kind is float and type(value) is int:
             value = float(value)
         if value is not None and type(value) is not kind:
-            raise self.wrong(key, _KINDS[kind])
+            raise self.invalid(key, _KINDS[kind])
         return value
 
     def texts(self, key: str) -> tuple[str, ...]:
         value = self._values.get(field_name(key), [])
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
-            raise self.wrong(key, 'a list of strings, such as ["one", "two"]')
+            raise self.invalid(key, 'a list of strings, such as ["one", "two"]')
         return tuple(value)
 
     def table(self, key: str) -> "Table":
         return Table(self.get(key, dict) or {}, self.file, f"{self._prefix}{key}.")
 
-    def wrong(self, key: str, expected: str) -> ForgeError:
+    def invalid(self, key: str, expected: str) -> ForgeError:
         return ForgeError("bad-config", f"`{self._prefix}{key}` in {self.file} must be {expected}.", "Fix that value.")
 
 
@@ -92,7 +92,7 @@ class Settings(NamedTuple):
         own = [f"{ontology}/{name}" for name in TYPES] if self.only_type_folders else [ontology]
         return (*own, *self.adr_folders)
 
-    def holds_nodes(self, path: str) -> bool:
+    def in_node_folder(self, path: str) -> bool:
         return path.startswith(tuple(f"{folder}/" for folder in self.node_folders))
 
 
@@ -141,7 +141,7 @@ def _own_folders(table: Table) -> Folders:
     sessions = _folder(table, "sessions", table.get("sessions", str)) or DEFAULT_FOLDERS.sessions
     ontology = _folder(table, "ontology", table.get("ontology", str)) or DEFAULT_FOLDERS.ontology
     if _is_within(sessions, ontology) or _is_within(ontology, sessions):
-        raise table.wrong("sessions", f"a folder separate from the Ontology, which is in {ontology}")
+        raise table.invalid("sessions", f"a folder separate from the Ontology, which is in {ontology}")
     return Folders(ontology, sessions)
 
 
@@ -161,7 +161,7 @@ def _folder(table: Table, key: str, written: str | None, sessions: str = "") -> 
         or "\0" in folder
         or _is_within(folder, sessions)
     ):
-        raise table.wrong(key, "a folder inside the repository, such as docs/adr")
+        raise table.invalid(key, "a folder inside the repository, such as docs/adr")
     return folder
 
 

@@ -35,7 +35,7 @@ class Documents:
 
 def link_url(recording: Recording, url: str) -> Linked:
     session = recording.use_session(any_status=True)
-    artifact = url_artifact(recording.filled(url, "URL").strip())
+    artifact = url_artifact(recording.clean_nonempty(url, "URL").strip())
     if artifact not in session.artifacts:
         recording.add(TurnKind.ARTIFACT, f"Linked {artifact.ref}", artifact_data([artifact]))
         recording.commit(f"link {artifact.ref}")
@@ -91,5 +91,5 @@ def _was_changed_by_hand(recording: Recording, path: str) -> bool:
         return not generated
     # A formatting hook may have changed the file while Forge was committing it.
     commit = provenance.commit_of(generated[-1].turn)
-    is_own_commit = commit and len(provenance.brought.get(commit.hash, ())) == 1 and commit.author
+    is_own_commit = commit and len(provenance.turns_by_commit.get(commit.hash, ())) == 1 and commit.author
     return not (commit and is_own_commit and fingerprint(recording.project.repo.blob(commit.hash, path)) == current)

@@ -31,7 +31,7 @@ class Client(NamedTuple):
         return self._replace(caller=replace(self.caller, session=session))
 
     def read(self, query: Callable[[Project], T]) -> T:
-        return with_project(self.repo, self.listener.afresh(), query)
+        return with_project(self.repo, self.listener.for_new_operation(), query)
 
     def write(self, purpose: str, action: "Callable[[Recording], T]", typed: str = "") -> T:
         """Run `action` under the write lock. If it fails, save the user's text `typed` to a file named in the error."""
@@ -42,7 +42,7 @@ class Client(NamedTuple):
         from forge.store.state import keep_draft
         from forge.text.redaction import redact
 
-        listener = self.listener.afresh()
+        listener = self.listener.for_new_operation()
         try:
             with write_lock(self.repo, f"forge {purpose}", listener):
                 recover(self.repo, listener)

@@ -64,7 +64,7 @@ def link_node(recording: Recording, name: str) -> Recorded:
 
 
 def say(recording: Recording, text: str) -> Recorded:
-    turn = recording.add(TurnKind.MESSAGE, recording.filled(text))
+    turn = recording.add(TurnKind.MESSAGE, recording.clean_nonempty(text))
     return recording.commit(f"say {turn.text[:200]}")
 
 

@@ -51,7 +51,7 @@ class BranchSync:
 
     def __init__(self, client: Client) -> None:
         self.repo = client.repo
-        self.listener = client.listener.afresh()
+        self.listener = client.listener.for_new_operation()
         if not PendingMerge.load(self.repo):
             require_no_operation_in_progress(self.repo)
         self.branch, self.target, self.upstream = remotes.route(self.repo)

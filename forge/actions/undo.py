@@ -8,7 +8,7 @@ from forge.model.session import Change, Session, Turn, Write
 from forge.model.turn_data import TurnKind, UndoData
 from forge.queries.provenance.replay import Versions
 from forge.queries.session_lookup import current_session, find_turn, named_session
-from forge.text.alignment import carry_bytes
+from forge.text.alignment import merge_change_bytes
 from forge.text.display import one_line
 from forge.text.fingerprints import fingerprint
 
@@ -78,7 +78,7 @@ def _reverse(recording: Recording, versions: Versions, turn: Turn, write: Write)
     is_untouched = fingerprint(current) == write.after
     after = versions.after(turn.id, write)
     # Splicing keeps the checkout's line endings. Restore Git's bytes only if the file matches Git's bytes exactly.
-    restored = before if current == after else carry_bytes(after, before, current)
+    restored = before if current == after else merge_change_bytes(after, before, current)
     if restored is None and is_untouched:
         restored = before
     name_is_taken = write.moved_from and files.read(write.moved_from) is not None

@@ -12,7 +12,7 @@ from forge.text.redaction import redact
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
-_CORRECTION = "That could not be used. {}\n\nMend that and reply again in full, in the form first asked for."
+_CORRECTION = "That could not be used. {}\n\nFix that and reply again in full, in the form first asked for."
 
 
 def ask(

@@ -50,7 +50,7 @@ def agent_for(role: str, settings: Table) -> Agent:
 def _command_agent(role: str, table: Table) -> Agent:
     configured = table.texts("command")
     if not configured or not configured[0].strip() or "\0" in "".join(configured):
-        raise table.wrong("command", 'a program and its arguments, such as ["claude", "-p"]')
+        raise table.invalid("command", 'a program and its arguments, such as ["claude", "-p"]')
     program = os.path.expanduser(configured[0])
     found = shutil.which(program)
     # A relative path is looked for in the folder that the agent works in, which does not exist yet.
@@ -58,22 +58,22 @@ def _command_agent(role: str, table: Table) -> Agent:
         message = f"The {role} agent's program `{program}` was not found, or is not executable."
         raise ForgeError("no-agent", message, f"Install it, or fix `command` in {table.file}.")
     if found and found.lower().endswith((".bat", ".cmd")) and any("{prompt}" in argument for argument in configured):
-        raise table.wrong("command", "without {prompt}, which a batch file would run as commands; use {prompt_file}")
+        raise table.invalid("command", "without {prompt}, which a batch file would run as commands; use {prompt_file}")
     return CommandAgent(role, (program, *configured[1:]), table.get("model", str))
 
 
 def _model_agent(role: str, table: Table) -> Agent:
     model = table.get("model", str)
     if not model:
-        raise table.wrong("model", "a model's name, unless the table has a `command`")
+        raise table.invalid("model", "a model's name, unless the table has a `command`")
     base_url = _base_url(table)
     is_anthropic = urlsplit(base_url).hostname == "api.anthropic.com"
     api = (table.get("api", str) or ("anthropic" if is_anthropic else "openai")).lower()
     if api not in APIS:
-        raise table.wrong("api", " or ".join(f'"{name}"' for name in APIS))
+        raise table.invalid("api", " or ".join(f'"{name}"' for name in APIS))
     max_output_tokens = table.get("max_output_tokens", int)
     if max_output_tokens is not None and max_output_tokens < 1:
-        raise table.wrong("max_output_tokens", "at least 1")
+        raise table.invalid("max_output_tokens", "at least 1")
     variable = table.get("api_key_env", str)
     key = None if variable is None else _key(role, table, variable)
     if not all(map(find_spec, ("pydantic_ai", api))):
@@ -92,13 +92,13 @@ def _base_url(table: Table) -> str:
     except ValueError:
         is_valid = False
     if not is_valid or re.search(r"[\x00-\x20?#]", configured):
-        raise table.wrong("base_url", "an address with no password or query, such as http://127.0.0.1:11434/v1")
+        raise table.invalid("base_url", "an address with no password or query, such as http://127.0.0.1:11434/v1")
     return configured.removesuffix("/chat/completions")
 
 
 def _key(role: str, table: Table, variable: str) -> str:
     if not re.fullmatch(r"[A-Za-z_]\w*", variable, re.ASCII) or redact(variable) != variable:
-        raise table.wrong("api_key_env", "the name of an environment variable, not the key itself")
+        raise table.invalid("api_key_env", "the name of an environment variable, not the key itself")
     key = os.environ.get(variable, "").strip()
     if not re.fullmatch(r"[ -~]+", key):
         state = "contains characters that are not valid in a key" if key else "is not set"

@@ -91,7 +91,9 @@ class Tools:
         """Read a text file. A long one comes in parts: ask again with `first_line`."""
         lines = split_lines(redact(self._text(path).text))
         start = max(first_line, 1) - 1
-        return _truncated(iter(lines[start:]), "Go on with first_line={next}.", start) or f"It has {len(lines)} lines."
+        return (
+            _truncated(iter(lines[start:]), "Continue with first_line={next}.", start) or f"It has {len(lines)} lines."
+        )
 
     def search(self, text: str, path: str = "") -> str:
         """Find the lines that hold `text`, taken literally in any letter case. `path` is a folder or a glob."""
@@ -175,6 +177,6 @@ def _truncated(lines: Iterator[str], advice: str, skipped: int = 0) -> str:
         if size > _RESULT_CHARACTERS:
             kept.append(f"[There is more. {advice.format(next=skipped + len(kept) + 1)}]")
             break
-        kept.append(line if len(line) <= _LINE_CHARACTERS else f"{line[:_LINE_CHARACTERS]}[the line goes on]")
+        kept.append(line if len(line) <= _LINE_CHARACTERS else f"{line[:_LINE_CHARACTERS]}[the line continues]")
         size += len(kept[-1]) + 1
     return "\n".join(kept)

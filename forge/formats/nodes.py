@@ -70,7 +70,7 @@ def substance(document: Document) -> str:
     return hashlib.sha256(words.encode()).hexdigest()[:12]
 
 
-def substance_of(data: bytes) -> str | None:
+def content_hash_of(data: bytes) -> str | None:
     try:
         return substance(Document(TextFile.decode(data)))
     except Unreadable:

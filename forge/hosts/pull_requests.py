@@ -8,7 +8,7 @@ from forge.hosts.providers import Host, PullRequest
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
 from forge.text.display import one_line
-from forge.text.host_commands import inert
+from forge.text.host_commands import disable_host_commands
 from forge.text.redaction import redact
 
 _ATTEMPTS = 4
@@ -54,7 +54,7 @@ def _sanitized(proposal: PullRequest, listener: Listener) -> PullRequest:
     title, body = redact(proposal.title), redact(proposal.body)
     if (title, body) != (proposal.title, proposal.body):
         listener.notice("A secret was redacted from the pull request's text. If it was live, revoke it.")
-    title, body = inert(one_line(title)), inert(body)
+    title, body = disable_host_commands(one_line(title)), disable_host_commands(body)
     if len(body) > _BODY_LENGTH:
         body = f"{body[:_BODY_LENGTH]}\n\n… The rest is cut: `forge diff` shows the whole record."
     return proposal._replace(title=one_line(title, _TITLE_LENGTH), body=body)

@@ -40,15 +40,15 @@ def _configured(address: RemoteUrl, table: Table) -> Host:
     default_kind, default_variables = _PUBLIC.get(address.host, ("", ()))
     kind = KINDS.get((table.get("kind", str) or default_kind).lower())
     if kind is None:
-        raise table.wrong("kind", '"github", "gitlab" or "gitea"')
+        raise table.invalid("kind", '"github", "gitlab" or "gitea"')
     api_url = table.get("api_url", str)
     if api_url is not None and not _is_plain_url(api_url):
-        raise table.wrong("api_url", "an address such as https://git.example.com/api/v1, with no credentials in it")
+        raise table.invalid("api_url", "an address such as https://git.example.com/api/v1, with no credentials in it")
     named = table.get("token_env", str)
     variables = (named,) if named else default_variables
     # A token pasted here by mistake must not be echoed as a variable's name.
     if not variables or not all(_is_variable_name(name) for name in variables):
-        raise table.wrong("token_env", 'the name of the variable that holds your token, such as "GITEA_TOKEN"')
+        raise table.invalid("token_env", 'the name of the variable that holds your token, such as "GITEA_TOKEN"')
     variable = next((name for name in variables if os.environ.get(name, "").strip()), variables[0])
     token = os.environ.get(variable, "").strip()
     if not re.fullmatch(r"[!-~]+", token):

@@ -102,10 +102,10 @@ class Project:
         """The tracked files that a glob covers."""
         from bisect import bisect_left
 
-        from forge.text.globs import fixed_folder, governs
+        from forge.text.globs import governs, literal_prefix
 
         if (key := (glob, *exclusions)) not in self._governed:
-            tracked, start = self.files.tracked(), fixed_folder(glob)
+            tracked, start = self.files.tracked(), literal_prefix(glob)
             near = tracked[bisect_left(tracked, start) : bisect_left(tracked, start + chr(0x10FFFF))]
             self._governed[key] = [path for path in near if governs(glob, path, exclusions) and self.files.exists(path)]
         return self._governed[key]

@@ -13,7 +13,7 @@ AREAS = ("harness", "gates", "implementation", "workflow", "documentation", "sec
 SEVERITIES = ("info", "warning", "error")
 NEEDS_EVIDENCE = ("lesson", "skill-candidate")
 IMPROVABLE = ("error", "lesson")
-TO_SETTLE = ("hypothesis", "experiment", "skill-candidate")
+REVIEWABLE = ("hypothesis", "experiment", "skill-candidate")
 PROPOSED, ACCEPTED, REJECTED = "proposed", "accepted", "rejected"
 
 _AREA_OF = {"error": "implementation", "plan": "workflow", "state-change": "workflow", "skill-candidate": "harness"}

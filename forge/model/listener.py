@@ -16,7 +16,7 @@ class Listener:
         self._on_progress = on_progress
         self._reported: set[str] = set()
 
-    def afresh(self) -> "Listener":
+    def for_new_operation(self) -> "Listener":
         """A listener for a new operation, with the same callbacks and no record of earlier notices."""
         return Listener(self._on_notice, self._on_progress)
 

@@ -7,7 +7,7 @@ from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
 from forge.index.provenance.file_writes import current_name
 from forge.model.node import DECISION, Node
-from forge.text.globs import fixed_folder, governs
+from forge.text.globs import governs, literal_prefix
 
 
 def decisions_at(project: Project, paths: Iterable[str]) -> list[Node]:
@@ -30,7 +30,7 @@ def decisions_on(project: Project, path: str) -> list[Node]:
     return [node for node in decisions_at(project, [*writing, *declared]) if node.path != path]
 
 
-def nodes_shaped_by(project: Project, decision: str) -> list[str]:
+def nodes_affected_by(project: Project, decision: str) -> list[str]:
     paths = [edge.target for edge in project.nodes.edges_from(decision) if edge.relation == "affects" and edge.target]
     if turn := deciding_turn(project, decision):
         written = [path for turn_id, path in project.sessions.writes_of(turn.session_path) if turn_id == turn.id]
@@ -45,12 +45,14 @@ def globs_of(project: Project, path: str) -> list[str]:
 
 def deciding_turn(project: Project, decision: str) -> TurnEntry | None:
     """The turn that made the decision, under this path or an earlier one."""
-    if turns := project.sessions.turns_naming("decision", decision):
+    if turns := project.sessions.turns_referring_to("decision", decision):
         return turns[0]
     if not project.sessions.has_turns:
         return None
     provenance = project.provenance(decision)
-    named = [(turn, name) for name in provenance.names[1:] for turn in project.sessions.turns_naming("decision", name)]
+    named = [
+        (turn, name) for name in provenance.names[1:] for turn in project.sessions.turns_referring_to("decision", name)
+    ]
     # Another decision may have taken a former path since.
     own = [turn for turn, name in named if (turn.id, name) in provenance.writes]
     return next(iter(own or [turn for turn, _ in named]), None)
@@ -66,9 +68,9 @@ def nodes_governing(project: Project, path: str) -> list[str]:
     def reaches(glob: str, exclusions: tuple[str, ...]) -> bool:
         if not is_folder:
             return any(governs(glob, name, exclusions) for name in spellings)
-        if governs(glob, inside, exclusions) or f"{fixed_folder(glob)}/".startswith(inside):
+        if governs(glob, inside, exclusions) or f"{literal_prefix(glob)}/".startswith(inside):
             return True
-        may_reach = inside.startswith(fixed_folder(glob))
+        may_reach = inside.startswith(literal_prefix(glob))
         return may_reach and any(file.startswith(inside) for file in project.governed(glob, exclusions))
 
     scopes = project.nodes.scopes()

@@ -84,7 +84,7 @@ def node_at(project: Project, path: str) -> Node:
 def sessions_of(project: Project, path: str) -> dict[str, str]:
     """The title of each Session that wrote or linked a node, by id, in order of first write or link."""
     provenance = project.provenance(path)
-    linking = [turn for name in provenance.names for turn in project.sessions.turns_naming("node", name)]
+    linking = [turn for name in provenance.names for turn in project.sessions.turns_referring_to("node", name)]
     return {turn.session: turn.session_title for turn in [*(written.turn for written in provenance.in_order), *linking]}
 
 
@@ -115,7 +115,7 @@ def _creator(provenance: Provenance) -> tuple[str | None, bool | None]:
     if first and first.write.before is None:
         return first.turn.actor, first.turn.agent
     oldest = provenance.revisions[-1].commit if provenance.revisions else None
-    if oldest is None or oldest.author is None or provenance.brought[oldest.hash]:
+    if oldest is None or oldest.author is None or provenance.turns_by_commit[oldest.hash]:
         return None, None
     return oldest.author, False
 

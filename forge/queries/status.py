@@ -44,7 +44,7 @@ def status(project: Project, session_name: str | None) -> Status:
     state = statuses(project, [session])[0] if session else None
     unsaved = unsaved_nodes(project)
     unpushed = branches.unpushed_commits(repo)
-    brought = log.turns_brought(repo, project.folders, unpushed) if unpushed else {}
+    brought = log.turns_added(repo, project.folders, unpushed) if unpushed else {}
     turns = len(set().union(*brought.values()))
     if (merge := PendingMerge.load(repo)) and not merge.conflicts:
         step = "A sync is running, or was interrupted. Finish it with `forge sync`."

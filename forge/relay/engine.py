@@ -146,4 +146,4 @@ def _merge_hint(driver: Driver, run: Run) -> str:
 def _restart_hint(run: Run) -> str:
     kept = f"See the code with `git show {run.work_branch}`, or take it with `git cherry-pick {run.work_branch}`. "
     kept *= bool(run.work and run.work.data.get("files"))
-    return f"{kept}`forge session show` has each step's output; `forge run REQUIREMENT` starts afresh."
+    return f"{kept}`forge session show` has each step's output; `forge run REQUIREMENT` starts a new run."

@@ -63,7 +63,7 @@ def checkout(repo: Repo, run: Run) -> Iterator[tuple[Scratch, bool]]:
 
 
 def cannot_apply(run: Run) -> Stop:
-    hint = "Go on in the clone that has it, or merge it by hand; or end the run with `forge run --cancel`."
+    hint = "Continue in the clone that has it, or merge it by hand; or end the run with `forge run --cancel`."
     detail = f"It is on {run.work_branch}, which conflicts with later commits or is not in this clone."
     return Stop("failed", "The code cannot be put on this branch", hint, detail=detail, resumable=True)
 

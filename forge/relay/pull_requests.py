@@ -76,7 +76,9 @@ def _publish(client: Client, describe: Describe) -> Synced:
         client.listener.notice(f"{branch_sync.branch} has nothing that {base} lacks, so no pull request is opened.")
         linked = [artifact.ref for artifact in session.artifacts if artifact.kind == "pr"] if session else []
         return replace(synced, pull_request=linked[-1] if linked else None)
-    url = propose(host, PullRequest(target.name, base.name, *describe(session, base)), client.listener.afresh())
+    url = propose(
+        host, PullRequest(target.name, base.name, *describe(session, base)), client.listener.for_new_operation()
+    )
     if session and url not in (artifact.ref for artifact in session.artifacts):
         try:
             client.in_session(session.id).write("sync --pr", lambda recording: link_url(recording, url))

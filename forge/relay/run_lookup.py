@@ -10,7 +10,7 @@ from forge.queries.session_lookup import current_session, named_session, open_se
 from forge.queries.status import RunStatus, Status, status
 from forge.relay.run_state import UNFINISHED, Run, latest_run
 from forge.store.commit.preflight import operation_in_progress
-from forge.store.lock import is_driving
+from forge.store.lock import is_run_executing
 
 
 def find_run(project: Project, session_name: str | None) -> Run | None:
@@ -32,7 +32,7 @@ def status_with_run(project: Project, session_name: str | None) -> Status:
         return base
     result = run.result()
     state, step = result.state, result.next or base.next
-    if is_driving(project.repo):
+    if is_run_executing(project.repo):
         state, step = "running", "Another process is executing the run. Wait for it."
     elif state == UNFINISHED:
         step = f"The run was interrupted. {step}"

@@ -103,13 +103,13 @@ def cancel_run(client: Client) -> RunResult:
     with _locked_run(client, None) as (driver, run):
         if run.is_over:
             raise ForgeError("no-run", f"The last run has ended: {run.state}.", "Start with `forge run REQUIREMENT`.")
-        hint = f"What it recorded stays on {driver.branch}. `forge run REQUIREMENT` starts afresh."
+        hint = f"What it recorded stays on {driver.branch}. `forge run REQUIREMENT` starts a new run."
         return _conclude(driver, record_stop(driver, Stop("cancelled", "The run was cancelled", hint)))
 
 
 def _begin(recording: Recording, requirement: str, name: str, workflow: Workflow, open_pr: bool) -> str:
     project, repo = recording.project, recording.project.repo
-    requirement = recording.filled(requirement, "requirement").strip()
+    requirement = recording.clean_nonempty(requirement, "requirement").strip()
     title = one_line(requirement.partition("\n")[0], _TITLE_LENGTH)
     _require_no_run(project, recording.caller.session)
     current = current_session(project)
@@ -208,5 +208,5 @@ def _conclude(driver: Driver, run: Run) -> RunResult:
 
 
 def _is_pushed(project: Project, run: Run) -> bool:
-    brought = log.turns_brought(project.repo, project.folders, branches.unpushed_commits(project.repo))
+    brought = log.turns_added(project.repo, project.folders, branches.unpushed_commits(project.repo))
     return all(run.stop is None or run.stop.id not in turns for turns in brought.values())

@@ -86,9 +86,9 @@ class WorkingFiles:
         self._overlaid.add(path)
         if data == old or fingerprint(data) == fingerprint(new):
             return old
-        from forge.text.alignment import carry_bytes
+        from forge.text.alignment import merge_change_bytes
 
-        return carry_bytes(new, old, data) or data  # edited by hand after the write
+        return merge_change_bytes(new, old, data) or data  # edited by hand after the write
 
     def prefetch(self, paths: Sequence[str]) -> None:
         wanted = [path for path in paths if path in self._off_disk and path not in self._fetched]

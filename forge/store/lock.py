@@ -14,7 +14,7 @@ from forge.text.display import one_line
 IN_COMMIT = "FORGE_IN_COMMIT"  # set for the hooks of Forge's own commits
 _DEFAULT_WAIT = 60.0
 _WAIT_BEFORE_NOTICE = 2.0
-_RUN_LOCK_WAIT = 0.2  # long enough for `is_driving` to release the lock
+_RUN_LOCK_WAIT = 0.2  # long enough for `is_run_executing` to release the lock
 
 
 def wait_limit() -> float:
@@ -76,7 +76,7 @@ def run_lock(repo: Repo) -> Iterator[None]:
         lock.release()
 
 
-def is_driving(repo: Repo) -> bool:
+def is_run_executing(repo: Repo) -> bool:
     try:
         with run_lock(repo):
             return False

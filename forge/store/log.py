@@ -75,7 +75,7 @@ def subjects(repo: Repo, *options: str) -> list[tuple[str, str]]:
     return [line.partition(" ")[::2] for line in listed]
 
 
-def turns_brought(repo: Repo, folders: Folders, names: Sequence[str]) -> dict[str, set[str]]:
+def turns_added(repo: Repo, folders: Folders, names: Sequence[str]) -> dict[str, set[str]]:
     """The turns that each commit added to Session files. Unlike commit trailers, these survive a squash."""
     try:
         changes = _turn_changes(repo, names, git.literal(folders.sessions_in_history))

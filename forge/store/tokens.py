@@ -45,7 +45,7 @@ def proof_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def holder_of(repo: Repo, proof: str) -> Teammate | None:
+def find_teammate(repo: Repo, proof: str) -> Teammate | None:
     """Reads the file on every call, so that a revocation takes effect on the next request."""
     return _load(repo).get(proof_of(proof))
 

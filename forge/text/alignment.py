@@ -35,12 +35,12 @@ def align(old: Sequence[str], new: Sequence[str]) -> Pairs:
     return pairs
 
 
-def align_surely(old: Sequence[str], new: Sequence[str]) -> Pairs:
+def align_unambiguous(old: Sequence[str], new: Sequence[str]) -> Pairs:
     """Only the pairs that are in every LCS, since a repeated line could match either copy."""
     return dict(choices[0] for choices in _choices(old, new, repeated(old, new)) if len(choices) == 1)
 
 
-def surely_added(old: Sequence[str], new: Sequence[str]) -> set[int]:
+def definitely_added(old: Sequence[str], new: Sequence[str]) -> set[int]:
     """The indexes of the new lines that are not in any LCS."""
     return set(range(len(new))) - {i for choices in _choices(old, new, repeated(old, new)) for i, _ in choices}
 
@@ -70,7 +70,7 @@ def rewrite(file: TextFile, lines: Sequence[str]) -> TextFile:
     return file
 
 
-def carry(base: Sequence[str], changed: Sequence[str], onto: TextFile) -> TextFile | None:
+def merge_change(base: Sequence[str], changed: Sequence[str], onto: TextFile) -> TextFile | None:
     """Three-way merge: apply the change from `base` to `changed` to `onto`. None if the edits overlap."""
     old, new, current = ([line.rstrip() for line in lines] for lines in (base, changed, onto.lines))
     theirs = edits_between(old, current)
@@ -86,12 +86,12 @@ def carry(base: Sequence[str], changed: Sequence[str], onto: TextFile) -> TextFi
     return onto
 
 
-def carry_bytes(base: bytes | None, changed: bytes | None, onto: bytes | None) -> bytes | None:
-    """`carry` for whole files. Also returns None if a file is missing or is not text."""
+def merge_change_bytes(base: bytes | None, changed: bytes | None, onto: bytes | None) -> bytes | None:
+    """`merge_change` for whole files. Also returns None if a file is missing or is not text."""
     if base is None or changed is None or onto is None:
         return None
     try:
-        merged = carry(TextFile.decode(base).lines, TextFile.decode(changed).lines, TextFile.decode(onto))
+        merged = merge_change(TextFile.decode(base).lines, TextFile.decode(changed).lines, TextFile.decode(onto))
     except Unreadable:
         return None
     return merged.encode() if merged else None

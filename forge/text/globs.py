@@ -19,7 +19,7 @@ def governs(glob: str, path: str, exclusions: Iterable[str] = ()) -> bool:
     return is_covered and not any(governs(exclusion, path) for exclusion in exclusions)
 
 
-def fixed_folder(glob: str) -> str:
+def literal_prefix(glob: str) -> str:
     """The literal path prefix shared by everything that `glob` covers."""
     pattern = _pattern(glob)
     parts = pattern.strip("/").split("/") if "/" in pattern.rstrip("/") else []

@@ -9,7 +9,7 @@ _CLOSING = rf"(?i)(?<![a-z\d])((?:clos|fix|resolv|implement|reopen)[a-z]*+:?)(?=
 _MENTION = r"(?<![A-Za-z\d])@(?=\w)"
 
 
-def inert(text: str) -> str:
+def disable_host_commands(text: str) -> str:
     """Idempotent: a second call changes nothing."""
     if "[" in text:
         text = re.sub(_CI_DIRECTIVE, r"(\1)", text)

@@ -14,7 +14,7 @@ from fastapi import Depends, Request, Response
 from forge.model.caller import Caller
 from forge.model.errors import ForgeError
 from forge.store.repo import Repo
-from forge.store.tokens import holder_of, proof_of
+from forge.store.tokens import find_teammate, proof_of
 from forge.web.runs import BackgroundRuns
 from forge.workspace import Workspace
 
@@ -60,7 +60,7 @@ class Access:
         csrf = proof_of(f"csrf {proof}")
         if self.is_owner(proof):
             return Visitor(None, csrf, by_cookie)
-        teammate = holder_of(self.repo, proof)
+        teammate = find_teammate(self.repo, proof)
         return Visitor(teammate.name, csrf, by_cookie) if teammate else None
 
 

@@ -46,7 +46,7 @@ class LearnOperations(WorkspaceBase):
         from forge.reports.retro.session import session_retro
 
         retro = self._read(lambda project: session_retro(project, session or self.caller.session))
-        self._write_retro(retro, f"retro-{retro.session}", out, self._client.listener.afresh())
+        self._write_retro(retro, f"retro-{retro.session}", out, self._client.listener.for_new_operation())
         return retro
 
     def retro_window(
@@ -68,7 +68,7 @@ class LearnOperations(WorkspaceBase):
         others = [self._authorize("retro window --repo")._replace(repo=Repo(Path(p))) for p in as_sequence(other_repos)]
         retro = window_retro([self._client, *others], days, all_branches=all_branches)
         name = f"retro-{retro.window.since}-to-{retro.window.until}"
-        listener = self._client.listener.afresh()
+        listener = self._client.listener.for_new_operation()
         self._write_retro(retro, name, out, listener)  # first, so that the files exist even if posting is interrupted
         if hub and (retro := publish_retro(hub, retro, listener)).published:
             self._write_retro(retro, name, out, listener)

@@ -17,7 +17,7 @@ class TokenOperations(WorkspaceBase):
         from forge.store.tokens import add_token
 
         client = self._authorize("token add")
-        return add_token(client.repo, client.listener.afresh(), name)
+        return add_token(client.repo, client.listener.for_new_operation(), name)
 
     def tokens(self) -> TokenList:
         from forge.store.tokens import list_tokens
@@ -28,4 +28,4 @@ class TokenOperations(WorkspaceBase):
         from forge.store.tokens import revoke_token
 
         client = self._authorize("token revoke")
-        return revoke_token(client.repo, client.listener.afresh(), name)
+        return revoke_token(client.repo, client.listener.for_new_operation(), name)

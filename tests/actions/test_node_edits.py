@@ -38,7 +38,7 @@ def test_save_takes_new_changed_moved_and_deleted_nodes_and_nothing_else(bus):
     assert bus.refused("save")["code"] == "nothing-to-save"
 
 
-def test_mv_mends_every_kind_of_link_in_its_own_manner(bus):
+def test_mv_fixes_every_kind_of_link_in_its_own_manner(bus):
     linking = (
         "---\ndepends_on: [Architecture/bus.md]  # why\n---\n[a](../Architecture/bus.md#limits) [[bus|it]] `[[bus]]`\n"
     )

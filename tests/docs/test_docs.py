@@ -15,7 +15,7 @@ from forge.cli.commands import COMMANDS
 from tests.docs.reference import PAGE, reference
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -25,13 +25,14 @@ def blocks(page, language):
 def run_blocks(page, folder):
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     scripts = [["sh", "-ec", block] for block in blocks(page, "sh")]
+    scripts += [[sys.executable, "-c", block] for block in blocks(page, "python")]
     assert scripts
-    for command in scripts + [[sys.executable, "-c", block] for block in blocks(page, "python")]:
+    for command in scripts:
         done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
         assert done.returncode == 0, (command[-1], done.stdout, done.stderr)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/guide.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/guide.md", "docs/python.md"])
 def test_the_commands_run_as_written(repo, page):
     run_blocks(page, repo.root)
 

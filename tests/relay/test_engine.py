@@ -148,7 +148,7 @@ def test_another_clone_goes_on_with_the_code_but_not_the_gates_approval(team, re
     assert (other.read("alert.py"), crew.calls()) == (GOOD["write"]["alert.py"], {"code": 1})
 
 
-def test_a_host_that_refuses_stops_the_run_until_it_is_mended(repo, host, crew, monkeypatch):
+def test_a_host_that_refuses_stops_the_run_until_it_is_fixed(repo, host, crew, monkeypatch):
     crew.script(code=[GOOD | {"reply": "<img src=x>"}])
     with monkeypatch.context() as patch:
         patch.setenv("HOST_TOKEN", "wrong")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forge.text.alignment import align, align_surely, carry, carry_bytes, rewrite, surely_added
+from forge.text.alignment import align, align_unambiguous, definitely_added, merge_change, merge_change_bytes, rewrite
 from forge.text.file import TextFile, join_lines
 
 SHORT = st.lists(st.sampled_from(["", "a", "b", "c", "队列"]), max_size=7)
@@ -47,21 +47,21 @@ def test_align_gives_a_longest_match(old, new):
 @given(SHORT, SHORT)
 def test_sure_pairs_are_those_in_every_longest_match(old, new):
     matches = longest_matches(old, new)
-    assert align_surely(old, new).items() == set.intersection(*(set(match.items()) for match in matches))
-    assert surely_added(old, new) == set(range(len(new))).difference(*matches)
+    assert align_unambiguous(old, new).items() == set.intersection(*(set(match.items()) for match in matches))
+    assert definitely_added(old, new) == set(range(len(new))).difference(*matches)
 
 
 def test_a_blank_line_beside_an_insertion_may_be_either_copy():
     old, new = ["a", "", "b"], ["a", "", "new", "", "b"]
-    assert align_surely(old, new) == {0: 0, 4: 2}
-    assert surely_added(old, new) == {2}
+    assert align_unambiguous(old, new) == {0: 0, 4: 2}
+    assert definitely_added(old, new) == {2}
 
 
 def test_a_long_text_changed_all_over_keeps_every_other_line():
     old = [line for number in range(4000) for line in (f"kept {number}", "", f"old {number}", "")]
     new = [line.replace("old", "new") for line in old]
     expected = {index: index for index, line in enumerate(old) if line == new[index]}
-    assert align(old, new) == align_surely(old, new) == expected
+    assert align(old, new) == align_unambiguous(old, new) == expected
 
 
 @pytest.mark.parametrize("kinds", [2, 50, 5000])
@@ -69,14 +69,14 @@ def test_long_unrelated_texts_still_give_a_match(kinds):
     random = Random(kinds)
     old, new = ([str(random.randrange(kinds)) for _ in range(length)] for length in (1500, 1100))
     assert_is_a_match(pairs := align(old, new), old, new)
-    assert_is_a_match(align_surely(old, new), old, new)
+    assert_is_a_match(align_unambiguous(old, new), old, new)
     assert pairs
 
 
 @given(SPLICES, SPLICES)
 def test_carry_refuses_or_keeps_both_sides_changes(our_splices, their_splices):
     ours, theirs = spliced(our_splices, "ours"), spliced(their_splices, "theirs")
-    merged = carry(BASE, ours, TextFile(join_lines(theirs)))
+    merged = merge_change(BASE, ours, TextFile(join_lines(theirs)))
     if merged is not None:
         wanted = {line for line in ours + theirs if line not in BASE or (line in ours and line in theirs)}
         assert sorted(merged.lines) == sorted(wanted)
@@ -87,14 +87,14 @@ def test_carry_refuses_or_keeps_both_sides_changes(our_splices, their_splices):
 @given(SHORT, SHORT)
 def test_carry_with_one_side_unchanged_or_both_alike_gives_the_other(base, changed):
     for mine, onto in ((changed, base), (base, changed), (changed, changed)):
-        assert carry(base, mine, TextFile(join_lines(onto))).lines == changed
+        assert merge_change(base, mine, TextFile(join_lines(onto))).lines == changed
 
 
 def test_carry_joins_edits_in_different_places_and_refuses_those_in_one():
     theirs = TextFile("A\r\nb\r\nc  \r\nd\r\n")
-    assert carry(list("abcd"), list("abcD"), theirs).raw == "A\r\nb\r\nc  \r\nD\r\n"
-    assert carry(list("abcd"), list("xbcd"), theirs) is None
-    assert carry_bytes(b"a\n", b"b\n", b"\xff\0") is None
+    assert merge_change(list("abcd"), list("abcD"), theirs).raw == "A\r\nb\r\nc  \r\nD\r\n"
+    assert merge_change(list("abcd"), list("xbcd"), theirs) is None
+    assert merge_change_bytes(b"a\n", b"b\n", b"\xff\0") is None
 
 
 @given(SHORT, SHORT)

@@ -1,7 +1,7 @@
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from forge.text.alignment import align_surely
+from forge.text.alignment import align_unambiguous
 from forge.text.diffs import apply_diff, changed_lines, make_diff
 from forge.text.file import join_lines
 
@@ -20,7 +20,7 @@ def test_a_diff_applies_back(old, new):
 
 @given(LINES, LINES)
 def test_a_diff_keeps_exactly_the_pairs_it_was_given(old, new):
-    pairs = align_surely(old, new)
+    pairs = align_unambiguous(old, new)
     lines, sources = apply_diff(old, make_diff(old, new, pairs))
     assert (lines, sources) == (new, [pairs.get(index) for index in range(len(new))])
 

@@ -16,7 +16,7 @@ def test_a_session_has_one_run_at_a_time_and_keeps_its_last_error(repo):
 
     held = runs.start(workspace.in_session("First"), refuse)
     assert runs.is_running(first)
-    with pytest.raises(ForgeError, match="under way"):
+    with pytest.raises(ForgeError, match="already in progress"):
         runs.start(workspace.in_session(first), refuse)
     assert runs.start(workspace.in_session("Second"), lambda own: own.caller.session).result(60) == second
     go_on.set()

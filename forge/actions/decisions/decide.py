@@ -15,7 +15,7 @@ from forge.model.errors import ForgeError, editing
 from forge.model.node import DECISION, DECISION_STATUSES, Node, RejectedOption
 from forge.model.session import Change, Turn
 from forge.model.turn_data import DecisionData, StepKeys, TurnKind, in_step
-from forge.queries.decisions import nodes_shaped_by
+from forge.queries.decisions import nodes_affected_by
 from forge.queries.node_lookup import find_node, node_to_write
 from forge.queries.nodes import node_at
 from forge.queries.validation import one_of
@@ -46,7 +46,7 @@ def decide(recording: Recording, proposal: NewDecision) -> Decided:
     superseded = list(turn.data.get("supersedes", ()))
     written = {write.path for write in turn.writes} if proposal.text is not None else set()
     affected = dict.fromkeys(
-        path for old in superseded for path in nodes_shaped_by(project, old) if path not in written
+        path for old in superseded for path in nodes_affected_by(project, old) if path not in written
     )
     for glob in proposal.governs:
         if not glob.startswith("!") and not project.governed(glob):
@@ -88,7 +88,7 @@ def _validated(recording: Recording, given: NewDecision) -> NewDecision:
     proposal = replace(
         given,
         title=recording.line(given.title, "title"),
-        because=recording.filled(given.because, "reason"),
+        because=recording.clean_nonempty(given.because, "reason"),
         chose=recording.line(given.chose, "chosen option") if given.chose else None,
         over=[_clean_option(recording, rejected) for rejected in given.over],
         supersedes=list(dict.fromkeys(find_node(project, name) for name in given.supersedes)),

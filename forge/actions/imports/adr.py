@@ -109,7 +109,7 @@ def _reason_not_to_copy(recording: Recording, path: str, data: bytes, allow_secr
 
 def _settings_change(recording: Recording, folder: str, adopt: bool) -> dict[str, bytes | None]:
     settings = recording.project.settings
-    is_registered = settings.holds_nodes(f"{folder}/")
+    is_registered = settings.in_node_folder(f"{folder}/")
     values: dict[str, str | list[str]] = {} if is_registered else {"folders": [folder]}
     if adopt and settings.adopted_folder != folder:
         values["adopt"] = folder

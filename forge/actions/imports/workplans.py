@@ -17,7 +17,7 @@ from forge.model.errors import ForgeError, Unreadable
 from forge.model.ordering import instant
 from forge.model.session import Change
 from forge.model.turn_data import RenameData, TaskEdit, TurnKind, WorkplanData
-from forge.queries.learn.tasks import effective_turns, home_of, latest_imports
+from forge.queries.learn.tasks import current_path_of, effective_turns, latest_imports
 from forge.store.files import too_large
 from forge.store.repo import Repo
 from forge.text.file import TextFile
@@ -108,7 +108,7 @@ def _check(source: _Source, allow_secrets: bool, project: Project) -> None:
 
 def _repo_path(project: Project, source: _Source, last: "TurnEntry | None") -> str:
     """The workplan's path in the repository. A workplan has only one path."""
-    known = home_of(project, last) if last else None
+    known = current_path_of(project, last) if last else None
     if source.in_place:
         if known and known != source.name and _contains_workplan(project, known, source):
             raise _duplicate_id_error(source, known)

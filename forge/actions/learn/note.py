@@ -29,12 +29,12 @@ def note(
         list(dict.fromkeys(find_turn(recording.project, name).id for name in related)),
     )
     recording.use_session(any_status=True)
-    turn = recording.add(TurnKind.NOTE, recording.filled(text, "summary"), data)
+    turn = recording.add(TurnKind.NOTE, recording.clean_nonempty(text, "summary"), data)
     return recording.commit(f"note {category}: {turn.text[:200]}")
 
 
 def _checked_evidence(recording: Recording, category: str, given: Sequence[str]) -> list[str]:
-    evidence = list(dict.fromkeys(recording.filled(item, "piece of evidence").strip() for item in given))
+    evidence = list(dict.fromkeys(recording.clean_nonempty(item, "piece of evidence").strip() for item in given))
     if any(journal.class_of(item) == "" for item in evidence):
         raise ForgeError("bad-value", "The evidence `class:` names no class.", "Add a name, such as class:flaky-test.")
     if category in journal.NEEDS_EVIDENCE and not evidence:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from forge.actions.recording.turns import Recorded, Recording
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.model.journal import ACCEPTED, REJECTED, TO_SETTLE, JournalEntry
+from forge.model.journal import ACCEPTED, REJECTED, REVIEWABLE, JournalEntry
 from forge.model.turn_data import ReviewData, TurnKind
 from forge.queries.learn.journal import Journal, journal_turns, unmerged_branches
 from forge.queries.learn.signals import key_name, ranked_signals
@@ -24,7 +24,7 @@ class _Proposal(NamedTuple):
 
 def review(recording: Recording, id: str, accept: bool, message: str) -> Recorded:
     """`id` may be a unique part of an id. A later review overrides an earlier one."""
-    reason = recording.filled(message, "reason").strip()
+    reason = recording.clean_nonempty(message, "reason").strip()
     project = recording.project
     proposal = _find(project, id)
     if not recording.caller.session and not current_session(project):
@@ -45,7 +45,7 @@ def _find(project: Project, name: str) -> _Proposal:
     branch_turns = [turn for branch in unmerged_branches(project) for turn in journal_turns(branch)]
     entries = Journal([*branch_turns, *journal_turns(project)]).entries()
     proposals = [_Proposal(s.id, s.summary, s.sessions, s.key) for s in ranked_signals(entries)]
-    proposals += [_Proposal(e.id, one_line(e.summary, 300), [e.session]) for e in entries if e.category in TO_SETTLE]
+    proposals += [_Proposal(e.id, one_line(e.summary, 300), [e.session]) for e in entries if e.category in REVIEWABLE]
     query = name.strip().lower()
     key = ":".join(map(key_name, name.split(":", 2)))  # a class may be typed as it appears in the journal
     found = [proposal for proposal in proposals if query and (query in proposal.id or key == proposal.key)]

@@ -6,7 +6,7 @@ from forge.actions.recording.turns import Recorded, Recording
 from forge.formats.markdown.document import Document
 from forge.formats.markdown.frontmatter import read_header, replace_in_field
 from forge.formats.markdown.links import WrittenLink, retarget_links
-from forge.index.catalog.link_names import linked_path, names_meant
+from forge.index.catalog.link_names import candidate_names, linked_path
 from forge.index.catalog.nodes import Edge
 from forge.index.project import Project
 from forge.model.errors import ForgeError, editing
@@ -116,7 +116,7 @@ def _new_target(folders: Folders, edge: Edge, old: str, new: str) -> str | None:
     """The new link target, in the same style as the old one. A link by title, alias or number needs no change."""
     if edge.href:
         return f"/{new}" if edge.written.startswith("/") else relative(new, edge.source)
-    if f"stem:{fold(stem(old))}" in names_meant(edge.source, edge.written, False, folders):
+    if f"stem:{fold(stem(old))}" in candidate_names(edge.source, edge.written, False, folders):
         name = posixpath.basename(new)
     elif "/" in edge.written.replace("\\", "/"):
         name = folders.node_name(new)

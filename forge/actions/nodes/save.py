@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from forge.actions.recording.turns import Recorded, Recording
-from forge.formats.nodes import substance_of
+from forge.formats.nodes import content_hash_of
 from forge.model.errors import ForgeError
 from forge.model.session import Change
 from forge.model.turn_data import NodesData, TurnKind
@@ -70,8 +70,8 @@ def confirm(recording: Recording, name: str, message: str | None) -> Recorded:
 def add_confirmation(recording: Recording, paths: list[str], text: str) -> None:
     staleness = Staleness(recording.project)
     bases = {
-        path: {OWN: substance_of(recording.files.read(path) or b"") or ""}
-        | {support.key: support.state for support in staleness.supports(path)}
+        path: {OWN: content_hash_of(recording.files.read(path) or b"") or ""}
+        | {support.key: support.state for support in staleness.dependencies(path)}
         for path in paths
     }
     recording.add(TurnKind.CONFIRM, text, NodesData(nodes=paths, basis=bases))

@@ -18,7 +18,7 @@ def current_text(recording: Recording, path: str) -> TextFile:
 
 
 def with_text(recording: Recording, path: str, file: TextFile, section: str | None, text: str) -> TextFile:
-    text = recording.filled(text).replace("\0", visible("\0"))
+    text = recording.clean_nonempty(text).replace("\0", visible("\0"))
     with editing(path):
         if section is None:
             return replace_body(file, text)

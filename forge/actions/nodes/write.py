@@ -18,7 +18,7 @@ from forge.queries.decisions import decisions_at
 from forge.queries.node_lookup import find_node, free_path, node_to_write
 from forge.queries.provenance.replay import text_with_hash
 from forge.queries.validation import one_of
-from forge.text.alignment import carry
+from forge.text.alignment import merge_change
 from forge.text.escaping import escape_line
 from forge.text.file import TextFile
 from forge.text.fingerprints import fingerprint
@@ -115,7 +115,7 @@ def _field_value(recording: Recording, key: str, value: str) -> str:
 def _merged(recording: Recording, path: str, current: TextFile, edit: NodeEdit) -> TextFile:
     """Apply the edit to the revision it was based on, then merge the result with later changes."""
     base = text_with_hash(recording.project, path, edit.base or "") if recording.files.read(path) else None
-    merged = carry(base.lines, _edited(recording, path, base, edit).lines, current) if base else None
+    merged = merge_change(base.lines, _edited(recording, path, base, edit).lines, current) if base else None
     if merged is None:
         hint = "Read it again and make your edit on the new text."
         raise ForgeError("stale-edit", f"{path} has changed in the same place since you read it.", hint)

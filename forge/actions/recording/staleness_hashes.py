@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from forge.formats.markdown.document import Document
 from forge.formats.nodes import read_node
-from forge.index.catalog.link_names import names_meant, names_of, paths_named
+from forge.index.catalog.link_names import candidate_names, names_of, paths_named
 from forge.index.project import Project
 from forge.model.errors import Unreadable
 from forge.model.node import DECISION, GOVERNS, Link, Node, scopes_of
-from forge.queries.checks.staleness import OWN, RESTING_RELATIONS, Staleness
+from forge.queries.checks.staleness import DEPENDENCY_RELATIONS, OWN, Staleness
 from forge.queries.decisions import decisions_on
 from forge.text.file import TextFile
 
@@ -36,14 +36,14 @@ def bases_of(
         basis: Basis = {}
         for scope in scopes_of(path, node.links):
             if (GOVERNS, scope.glob) not in known:
-                support = staleness.code_support(scope)
+                support = staleness.code_dependency(scope)
                 basis[support.key] = support.state
         for link in (link for link in node.links if (link.relation, link.target) not in known):
-            if link.relation in RESTING_RELATIONS and (target := _target(project, path, link, staged)):
+            if link.relation in DEPENDENCY_RELATIONS and (target := _target(project, path, link, staged)):
                 basis[target.path] = target.substance
         is_decided = is_decision and node.type != DECISION
         if is_reworded and old:
-            basis |= {support.key: support.state for support in staleness.retired_supports(path, list(basis))}
+            basis |= {support.key: support.state for support in staleness.superseded_dependencies(path, list(basis))}
             is_decided = is_decided or bool(decisions_on(project, path))
         if basis or is_decided:
             bases[path] = {OWN: node.substance} | basis
@@ -59,7 +59,7 @@ def _parsed(project: Project, path: str, data: bytes) -> Node:
 
 def _target(project: Project, source: str, link: Link, staged: Mapping[str, Node]) -> Node | None:
     catalog = project.nodes
-    for name in names_meant(source, link.target, link.href, project.folders):
+    for name in candidate_names(source, link.target, link.href, project.folders):
         if fresh := [node for node in staged.values() if name in names_of(node)]:
             return fresh[0]
         if paths := paths_named(project.db, [name]):

@@ -155,13 +155,13 @@ class Recording:
         masked = self.clean(prefix + text)
         return masked.removeprefix(prefix) if masked.startswith(prefix) else MASK
 
-    def filled(self, text: str, what: str = "text") -> str:
+    def clean_nonempty(self, text: str, what: str = "text") -> str:
         if not text.strip():
             raise ForgeError("empty-text", f"The {what} is empty.", f"Give a {what}.")
         return self.clean(text, what)
 
     def line(self, text: str, what: str) -> str:
-        line = self.masked(one_line(self.filled(text, what)))  # joining lines can produce a secret
+        line = self.masked(one_line(self.clean_nonempty(text, what)))  # joining lines can produce a secret
         if len(line) > _TITLE_LENGTH:
             raise ForgeError("too-large", f"The {what} is over the limit of {_TITLE_LENGTH} characters.", "Shorten it.")
         return line
@@ -235,7 +235,7 @@ class Recording:
                 read=read,
                 turn=(session.path, last.id),
                 executable=staged.executable if staged else (),
-                vetted=staged.contents if staged else (),
+                checked_for_secrets=staged.contents if staged else (),
                 sign_off=self.project.settings.sign_off,
             )
         if self.new_branch:
@@ -255,13 +255,21 @@ def commit_without_turn(
     files: Mapping[str, bytes | None],
     summary: str,
     read: Mapping[str, bytes | None],
-    vetted: Collection[str] = (),
+    checked_for_secrets: Collection[str] = (),
 ) -> str | None:
     """Commit files for setup and imports, which belong to no Session. Return None if there are no files."""
     if not files:
         return None
     message, sign_off = commit_message(summary), project.settings.sign_off
-    return commit_files(project.repo, files, message, project.listener, read=read, vetted=vetted, sign_off=sign_off)
+    return commit_files(
+        project.repo,
+        files,
+        message,
+        project.listener,
+        read=read,
+        checked_for_secrets=checked_for_secrets,
+        sign_off=sign_off,
+    )
 
 
 def _session_path(project: Project, session_id: str, title: str, at: str) -> str:

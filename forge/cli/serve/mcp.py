@@ -4,7 +4,7 @@ from forge.cli.invocation import workspace
 
 
 def mcp() -> None:
-    """Serve the record to a coding agent over MCP, on standard input and output.
+    """Serve the record to a coding agent over MCP (stdio).
 
     The agent's turns are recorded under its own name, its decisions are only proposed, and it cannot approve.
 

@@ -13,7 +13,7 @@ from forge.model.turn_data import Payload, TurnKind
 from forge.text.names import derived_id
 from forge.text.redaction import MASK
 
-MOST_NOTES = 2000
+MAX_NOTES = 2000
 CONVERSATION_BYTES = 6 * limits.MIB
 MESSAGE_LENGTH = 20_000
 SHORT_MESSAGE_LENGTH = 500  # applies once half of CONVERSATION_BYTES is used
@@ -99,7 +99,7 @@ class Transcript:
 
     def failed(self, key: str, output: str, otherwise: ErrorClass = TOOL_ERROR, tool: str = "A tool") -> None:
         """Record a failure. `tool` is the name to use if `key` does not match a recorded call."""
-        if self._notes == MOST_NOTES:
+        if self._notes == MAX_NOTES:
             self.left_out += 1
             return
         kind = classify(output, otherwise)

@@ -117,9 +117,9 @@ class CommitCatalog:
         sql = "SELECT path FROM changes WHERE status = 'D' UNION SELECT old_path FROM changes WHERE old_path NOT NULL"
         return self._db.column(sql)
 
-    def all_turns_brought(self) -> dict[str, set[str]]:
+    def all_turns_added(self) -> dict[str, set[str]]:
         """Calling this before a query over all nodes also fills the cache with one Git call, not one per node."""
-        return self.turns_brought(self._db.column("SELECT hash FROM commits WHERE turns IS NOT ''"))
+        return self.turns_added(self._db.column("SELECT hash FROM commits WHERE turns IS NOT ''"))
 
     def paths_changed_by(self, names: Collection[str]) -> list[str]:
         sql = """SELECT DISTINCT path FROM changes JOIN commits ON id = commit_id
@@ -129,13 +129,13 @@ class CommitCatalog:
     def has_merge_after(self, commit: Commit) -> bool:
         return bool(self._db.rows("SELECT 1 FROM commits WHERE id > ? AND is_merge LIMIT 1", commit.number))
 
-    def turns_brought(self, names: Collection[str]) -> dict[str, set[str]]:
+    def turns_added(self, names: Collection[str]) -> dict[str, set[str]]:
         """The turns each commit added. Read from Git on first use and then cached, since it requires diffs."""
         sql = "SELECT hash, turns FROM commits WHERE hash IN (SELECT value FROM json_each(?))"
         stored = dict(self._db.rows(sql, json.dumps(list(names))))
         brought = {name: set((stored.get(name) or "").split()) for name in names}
         if unread := [name for name, turns in stored.items() if turns is None]:
-            brought |= log.turns_brought(self._repo, self._folders, unread)
+            brought |= log.turns_added(self._repo, self._folders, unread)
             with self._db.updating():
                 self._db.run("UPDATE commits SET turns = ? WHERE hash = ?", ((" ".join(brought[n]), n) for n in unread))
         return brought

@@ -19,7 +19,7 @@ def names_of(node: Node) -> set[str]:
     return names
 
 
-def names_meant(source: str, written: str, href: bool, folders: Folders) -> list[str]:
+def candidate_names(source: str, written: str, href: bool, folders: Folders) -> list[str]:
     if href:
         return [_path_name(linked_path(source, written))]
     target = written.strip().replace("\\", "/")

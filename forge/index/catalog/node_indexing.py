@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from forge.index.catalog.database import Database
-from forge.index.catalog.link_names import linked_path, names_meant, names_of, paths_named
+from forge.index.catalog.link_names import candidate_names, linked_path, names_of, paths_named
 from forge.index.catalog.refresh import Content
 from forge.model.errors import Unreadable
 from forge.model.folders import Folders
@@ -67,13 +67,13 @@ def _insert(db: Database, node: Node, names: set[str], folders: Folders) -> None
         ((node.path, n, link.relation, link.target, link.line, link.href) for n, link in enumerate(node.links)),
     )
     references = (link for link in node.links if link.relation != GOVERNS)
-    wanted = {name for link in references for name in names_meant(node.path, link.target, link.href, folders)}
+    wanted = {name for link in references for name in candidate_names(node.path, link.target, link.href, folders)}
     db.run("INSERT INTO wanted_names VALUES (?, ?)", ((name, node.path) for name in wanted))
 
 
 def _target(db: Database, source: str, written: str, href: bool, folders: Folders) -> str | None:
     """Resolve a link. If several nodes match, use the exact spelling, else the only one in the source's folder."""
-    found = paths_named(db, names_meant(source, written, href, folders))
+    found = paths_named(db, candidate_names(source, written, href, folders))
     if len(found) > 1:
         exact = set(map(without_suffix, (linked_path(source, written), f"{folders.ontology}/{written}", written)))
         spelled = [path for path in found if without_suffix(path) in exact]

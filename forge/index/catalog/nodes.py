@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from forge.config import Settings
 from forge.index.catalog.database import Database
-from forge.index.catalog.link_names import names_meant, paths_named
+from forge.index.catalog.link_names import candidate_names, paths_named
 from forge.index.catalog.refresh import Content, refresh
 from forge.model import limits
 from forge.model.listener import Listener
@@ -75,7 +75,7 @@ class NodeCatalog:
 
     def named(self, name: str, source: str = "", href: bool = False) -> list[str]:
         """The nodes that a path, file name, ADR number, title or alias could mean, in a link from `source`."""
-        return paths_named(self._db, names_meant(source, name, href, self._folders))
+        return paths_named(self._db, candidate_names(source, name, href, self._folders))
 
     def edges(self) -> list[Edge]:
         return self._edges("relation != ?", GOVERNS)

@@ -132,7 +132,7 @@ class SessionCatalog:
     def turns_containing(self, text: str) -> list[TurnEntry]:
         return self._turns("WHERE instr(t.text, ?) AND t.id NOT IN undone", text)
 
-    def turns_naming(self, kind: str, ref: str) -> list[TurnEntry]:
+    def turns_referring_to(self, kind: str, ref: str) -> list[TurnEntry]:
         """The turns, unless undone, that refer to `ref` as a `decision`, linked `node`, `basis` or artifact."""
         return self._turns(
             f"JOIN {_REFS} r ON r.turn = t.id AND r.source = t.source WHERE r.ref = ? AND r.kind = ?", ref, kind

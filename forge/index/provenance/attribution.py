@@ -72,7 +72,7 @@ class _Attribution:
             return [self._credit(self._candidates[index]) for index in range(len(self._lines))]
         vetoed, blamed = self._vetoed(), self._git.blamed
         commits = {commit for commit in blamed or () if commit}
-        brought = self._history.turns_brought({commit.hash for commit in commits})
+        brought = self._history.turns_added({commit.hash for commit in commits})
         writers = {commit: self._only_writer(commit) for commit in commits}
         credits = []
         for index in range(len(self._lines)):
@@ -172,5 +172,5 @@ class _Attribution:
         turn, write = writes[0]
         if write.before is not None and self._provenance.is_combined(commit):
             return None
-        (sides,) = self._provenance.sides([r for r in self._provenance.revisions if r.commit == commit])
+        (sides,) = self._provenance.before_and_after([r for r in self._provenance.revisions if r.commit == commit])
         return turn if [fingerprint(side) for side in sides] == [write.before, write.after] else None

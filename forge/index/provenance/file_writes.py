@@ -44,11 +44,11 @@ class Provenance:
         moves: dict[tuple[str, str], str | None] = {}
         while True:
             self.revisions, self.names, others = self._history.lineage(path, moves)
-            self.brought = self._history.turns_brought([revision.commit.hash for revision in self.revisions])
+            self.turns_by_commit = self._history.turns_added([revision.commit.hash for revision in self.revisions])
             if (recorded := self._recorded_moves()).keys() <= moves.keys():
                 break
             moves = recorded | moves
-        self._commits = {turn: r.commit for r in self.revisions for turn in self.brought[r.commit.hash]}
+        self._commits = {turn: r.commit for r in self.revisions for turn in self.turns_by_commit[r.commit.hash]}
         self.writes: dict[Key, Written] = self._own_writes(others)
         # A squash hides the names that the file had only within it, but the writes still have them.
         self.names = list(dict.fromkeys([*self.names, *(name for _, name in self.writes)]))
@@ -79,15 +79,15 @@ class Provenance:
     def commit_of(self, turn: TurnEntry) -> Commit | None:
         """None if uncommitted. Falls back on the Session's history, since a squash omits writes that cancel out."""
         if turn.id not in self._commits and turn.session_path not in self._session_commits:
-            self._session_commits[turn.session_path] = commits_bringing(self._history, turn.session_path)
+            self._session_commits[turn.session_path] = commits_adding_turns(self._history, turn.session_path)
         return self._commits.get(turn.id) or self._session_commits[turn.session_path].get(turn.id)
 
     def is_combined(self, commit: Commit) -> bool:
         """Whether `commit` may replace several commits: it adds more than one turn, or is a shallow boundary."""
-        turns = self.brought.get(commit.hash) or self._history.turns_brought([commit.hash])[commit.hash]
+        turns = self.turns_by_commit.get(commit.hash) or self._history.turns_added([commit.hash])[commit.hash]
         return commit.hash in self._history.boundary or len(turns) > 1
 
-    def sides(self, revisions: Sequence[FileRevision]) -> list[tuple[bytes | None, bytes | None]]:
+    def before_and_after(self, revisions: Sequence[FileRevision]) -> list[tuple[bytes | None, bytes | None]]:
         """The file before and after each revision."""
         names = [(f"{r.commit.hash}^:{r.old_path or r.path}", f"{r.commit.hash}:{r.path}") for r in revisions]
         blobs = self.project.repo.objects([name for pair in names for name in pair])
@@ -100,7 +100,7 @@ class Provenance:
     @cached_property
     def _writes_by_commit(self) -> dict[str, list[Written]]:
         commits = defaultdict(list)
-        for commit, turns in self.brought.items():
+        for commit, turns in self.turns_by_commit.items():
             for turn in turns:
                 commits[turn].append(commit)
         found = defaultdict(list)
@@ -113,7 +113,7 @@ class Provenance:
         """Renames that turns recorded, by commit and new path. They override Git's rename detection."""
         moves: dict[tuple[str, str], str | None] = {}
         for revision in self.revisions:
-            turns = self.brought[revision.commit.hash]
+            turns = self.turns_by_commit[revision.commit.hash]
             if not turns:
                 continue
             first, place = self._first_write(revision.path, turns), (revision.commit.hash, revision.path)
@@ -139,7 +139,7 @@ class Provenance:
         return next(firsts, None)
 
     def _own_writes(self, other_commits: set[str]) -> dict[Key, Written]:
-        foreign = {turn for turns in self._history.turns_brought(other_commits).values() for turn in turns}
+        foreign = {turn for turns in self._history.turns_added(other_commits).values() for turn in turns}
         foreign = foreign | self._commits.keys() if self._was_moved_away else foreign - self._commits.keys()
         writes = {
             key: w for name in self.names for key, w in self._sessions.writes_to(name).items() if key[0] not in foreign
@@ -166,7 +166,7 @@ class Provenance:
         """A squash shows one rename, where a turn moved the file and someone then moved it on by hand."""
         found: dict[Key, Written] = {}
         for revision in self.revisions:
-            turns = self.brought[revision.commit.hash]
+            turns = self.turns_by_commit[revision.commit.hash]
             names = [revision.old_path] if revision.old_path and turns else []
             for name in names:
                 for turn, move in self._sessions.moves_from(name):
@@ -191,7 +191,9 @@ class Provenance:
         began_in_a_merge = not oldest or oldest[0].status == "M"
         if self._was_moved_away or not self.project.is_node(self.path) or not (self._commits or began_in_a_merge):
             return {}
-        texts = [side for sides in self.sides(oldest) for side in sides] or [self.project.repo.blob("HEAD", self.path)]
+        texts = [side for sides in self.before_and_after(oldest) for side in sides] or [
+            self.project.repo.blob("HEAD", self.path)
+        ]
         found = [w for text in texts if (result := fingerprint(text)) for w in self._sessions.writes_ending_in(result)]
         orphans = [
             w
@@ -201,10 +203,10 @@ class Provenance:
         return {w.key: w for w in orphans} if len({w.write.path for w in orphans}) == 1 else {}
 
 
-def commits_bringing(history: CommitCatalog, session_path: str) -> dict[str, Commit]:
+def commits_adding_turns(history: CommitCatalog, session_path: str) -> dict[str, Commit]:
     """The commit that first added each turn of a Session."""
     revisions = history.lineage(session_path, {}).revisions
-    brought = history.turns_brought([revision.commit.hash for revision in revisions])
+    brought = history.turns_added([revision.commit.hash for revision in revisions])
     return {turn: revision.commit for revision in revisions for turn in brought[revision.commit.hash]}
 
 

@@ -11,7 +11,7 @@ from forge.index.provenance.file_writes import Provenance
 from forge.model.errors import Unreadable
 from forge.model.session import Write
 from forge.store import log
-from forge.text.alignment import align, align_surely, repeated, surely_added
+from forge.text.alignment import align, align_unambiguous, definitely_added, repeated
 from forge.text.diffs import changed_lines
 from forge.text.file import TextFile
 from forge.text.fingerprints import comparable, comparable_bytes, fingerprint
@@ -74,7 +74,7 @@ class GitEvidence:
             is_exact = all((w.before, w.after) == (fingerprint(before), fingerprint(after)) for w in writes)
             # A gap records hand edits. If Git has no commit for them, a squash removed it.
             hides_edits = older not in hand_commits and any(parent.gap for write in writes for parent in write.prev)
-            is_one_step = len(provenance.brought[commit.hash]) == len(writes) <= 1 and commit.author is not None
+            is_one_step = len(provenance.turns_by_commit[commit.hash]) == len(writes) <= 1 and commit.author is not None
             if after != expected or not is_one_step or not is_exact or hides_edits:
                 break
             if not any(write.moved_from for write in writes):  # Git blames a move for every line if it cannot follow it
@@ -120,13 +120,17 @@ class GitEvidence:
 
     def is_next_to_squashed_edit(self, index: int) -> bool:
         """Whether a squash of hand edits added a line next to this one. Blame cannot see inside a squash."""
-        squashes = (r.commit for r in self._provenance.hand_revisions if self._provenance.brought[r.commit.hash])
+        squashes = (
+            r.commit for r in self._provenance.hand_revisions if self._provenance.turns_by_commit[r.commit.hash]
+        )
         return any({index - 1, index + 1} & self._effect(commit).added for commit in squashes)
 
     @cached_property
     def _versions(self) -> dict[Commit, tuple[bytes | None, bytes | None]]:
         revisions = self._provenance.revisions
-        return dict(zip((revision.commit for revision in revisions), self._provenance.sides(revisions), strict=True))
+        return dict(
+            zip((revision.commit for revision in revisions), self._provenance.before_and_after(revisions), strict=True)
+        )
 
     @cached_property
     def _removed_by_writes(self) -> list[tuple[Commit | None, set[int]]]:
@@ -136,7 +140,7 @@ class GitEvidence:
             removed = _removed(write)
             suspects = {index for index, line in enumerate(self._lines) if line in removed}
             if suspects and (result := self._provenance.replay.results.get(key)):
-                suspects -= align_surely(_without_spaces(result.lines), self._lines).keys()
+                suspects -= align_unambiguous(_without_spaces(result.lines), self._lines).keys()
             found.append((self._provenance.commit_of(turn), suspects))
         return found
 
@@ -147,7 +151,9 @@ class GitEvidence:
         for parent in (parent for _, write in provenance.writes.values() for parent in write.prev):
             text, again = provenance.replay.added_again_in_gap(parent)
             if again:
-                lines = {now for now, then in align_surely(_without_spaces(text), self._lines).items() if then in again}
+                lines = {
+                    now for now, then in align_unambiguous(_without_spaces(text), self._lines).items() if then in again
+                }
                 found.append((provenance.commit_of(provenance.writes[parent.turn, parent.path].turn), lines))
         return found
 
@@ -177,9 +183,9 @@ class GitEvidence:
             before, after = (
                 _without_spaces(comparable_bytes(side) or []) for side in self._versions.get(commit, (None, None))
             )
-            added, kept = surely_added(before, after), align_surely(before, after)
+            added, kept = definitely_added(before, after), align_unambiguous(before, after)
             self._effects[commit] = effect = _Effect(set(), set(), set())
-            for now, then in align_surely(after, self._lines).items():
+            for now, then in align_unambiguous(after, self._lines).items():
                 (effect.added if then in added else effect.kept if then in kept else effect.unclear).add(now)
         return self._effects[commit]
 

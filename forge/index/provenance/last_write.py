@@ -31,7 +31,7 @@ def hides_an_edit(provenance: Provenance, last: Written, commit: Commit, committ
     revision = next((revision for revision in provenance.revisions if revision.commit == commit), None)
     if revision is None or (revision == provenance.revisions[0] and fingerprint(committed) == last.write.after):
         return False
-    ((before, after),) = provenance.sides([revision])
+    ((before, after),) = provenance.before_and_after([revision])
     if fingerprint(after) == last.write.after:
         return False
     if commit.author is None:
@@ -53,7 +53,10 @@ def _was_discarded(provenance: Provenance, written: Written, committed: bytes | 
         return False
     revisions = [revision for revision in provenance.revisions if revision.commit == turn_commit]
     revisions += [revision for revision in provenance.hand_revisions if history.descends(revision.commit, turn_commit)]
-    shown = [(_is_visible(write, before), _is_visible(write, after)) for before, after in provenance.sides(revisions)]
+    shown = [
+        (_is_visible(write, before), _is_visible(write, after))
+        for before, after in provenance.before_and_after(revisions)
+    ]
     return bool(shown) and revisions[0].commit == turn_commit and shown[0][1] and (True, False) not in shown[1:]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from forge.model.ordering import parents_first
 from forge.model.session import Key, Parent, Write
-from forge.text.alignment import Pairs, align_surely, repeated
+from forge.text.alignment import Pairs, align_unambiguous, repeated
 from forge.text.diffs import apply_diff, changed_lines, hunks, make_diff
 from forge.text.fingerprints import hash_lines
 from forge.text.redaction import MASK, redact
@@ -42,7 +42,7 @@ class WriteReplay:
         for result in (self.results[key] for key in heads if key in self.results):
             common = repeated(result.lines, lines) | {""}
             pairs = enumerate(
-                sorted((_masked_differently(result.lines, lines) | align_surely(result.lines, lines)).items())
+                sorted((_masked_differently(result.lines, lines) | align_unambiguous(result.lines, lines)).items())
             )
             for _, group in groupby(pairs, lambda item: (item[1][0] - item[0], item[1][1] - item[0])):
                 run = [new for _, (new, _) in group]
@@ -56,7 +56,9 @@ class WriteReplay:
         for key in sorted(heads):
             gap = ""
             if result := self.results.get(key):
-                pairs = {new: old for new, old in align_surely(result.lines, lines).items() if new not in rewritten}
+                pairs = {
+                    new: old for new, old in align_unambiguous(result.lines, lines).items() if new not in rewritten
+                }
                 gap = make_diff(result.lines, lines, pairs)
             found.append(Parent(*key, gap))
         return tuple(found)
@@ -112,7 +114,7 @@ class WriteReplay:
         result = self.results.get(key)
         if result is None:
             return self._claims_by_hunks(key, lines)
-        pairs = align_surely(result.lines, lines) if pairs is None else pairs
+        pairs = align_unambiguous(result.lines, lines) if pairs is None else pairs
         pairs = _masked_differently(result.lines, lines) | pairs
         return {new: origin for new, old in pairs.items() if (origin := result.origins[old])}
 
@@ -159,7 +161,7 @@ def _masked_differently(old: Sequence[str], new: Sequence[str]) -> Pairs:
     """Lines that differ only because two releases of Forge mask different things."""
     if not any(MASK in line for line in (*old, *new)):
         return {}
-    pairs = align_surely(*([redact(mask_for_hashing(line)) for line in lines] for lines in (old, new)))
+    pairs = align_unambiguous(*([redact(mask_for_hashing(line)) for line in lines] for lines in (old, new)))
     return {index: source for index, source in pairs.items() if new[index] != old[source]}
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from forge.formats.markdown.frontmatter import body_of
 from forge.index.project import Project
 from forge.model.node import DECISION, MENTIONS, Node
-from forge.queries.decisions import decisions_at, decisions_governing, nodes_governing, nodes_shaped_by
+from forge.queries.decisions import decisions_at, decisions_governing, nodes_affected_by, nodes_governing
 from forge.queries.node_lookup import file_or_code_path
 from forge.queries.validation import at_least_one
 from forge.text.display import one_line
@@ -128,7 +128,7 @@ def _with_neighbours(project: Project, nodes: list[Node]) -> list[Node]:
     for node in found:
         found += [new for new in decisions_at(project, catalog.superseded_by(node.path)) if new not in found]
     in_force = [node for node in found if node.type == DECISION and catalog.is_in_force(node)]
-    found += _nodes(project, (path for decision in in_force for path in nodes_shaped_by(project, decision.path)))
+    found += _nodes(project, (path for decision in in_force for path in nodes_affected_by(project, decision.path)))
     for node in list(dict.fromkeys(found)):
         outgoing = catalog.edges_from(node.path)
         found += _nodes(project, (e.target for e in outgoing if e.target and e.relation not in (MENTIONS, "affects")))

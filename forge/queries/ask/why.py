@@ -11,7 +11,7 @@ from forge.queries.decisions import deciding_turn, decisions_at, decisions_gover
 from forge.queries.node_lookup import file_or_code_path, is_path
 from forge.queries.validation import at_least_one
 from forge.text.display import one_line
-from forge.text.globs import fixed_folder, governs
+from forge.text.globs import governs, literal_prefix
 
 _DISCUSSION_TURNS = 3
 
@@ -71,7 +71,7 @@ def _is_known_path(project: Project, path: str) -> bool:
     """False for text that only looks like a path, such as `React/Next.js`."""
     if not path or project.files.exists(path) or project.history.changes_to(path):
         return True
-    return any(fixed_folder(scope.glob) and governs(scope.glob, f"{path}/") for scope in project.nodes.scopes())
+    return any(literal_prefix(scope.glob) and governs(scope.glob, f"{path}/") for scope in project.nodes.scopes())
 
 
 def _answers(project: Project, found: list[tuple[Node, str]], limit: int) -> list[Answer]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import networkx as nx
 
 from forge.config import TEAM_FILE
-from forge.formats.nodes import substance_of
+from forge.formats.nodes import content_hash_of
 from forge.formats.session.timeline import turn_ids
 from forge.index.catalog.link_names import linked_path
 from forge.index.catalog.nodes import Edge
@@ -17,7 +17,7 @@ from forge.model.folders import DEFAULT_FOLDERS
 from forge.model.node import MENTIONS, SUPERSEDED_BY, TYPES, Node, Problem
 from forge.queries.checks.conflicts import contradictions
 from forge.queries.checks.dropped_turns import dropped_turns
-from forge.queries.checks.staleness import RESTING_RELATIONS, Staleness
+from forge.queries.checks.staleness import DEPENDENCY_RELATIONS, Staleness
 from forge.store import branches
 from forge.store.changes import changed_between, differing, staged_tree, uncommitted
 from forge.text.display import one_line
@@ -128,7 +128,7 @@ def _broken_link(project: Project, edge: Edge, endings: set[str]) -> Problem | N
 
 
 def _cycles(project: Project) -> Iterator[Problem]:
-    for kinds in (RESTING_RELATIONS, ("supersedes",)):
+    for kinds in (DEPENDENCY_RELATIONS, ("supersedes",)):
         part: nx.DiGraph[str] = nx.DiGraph()
         part.add_edges_from((source, target) for source, target, key in project.graph.edges(keys=True) if key in kinds)
         for members in nx.strongly_connected_components(part):
@@ -178,7 +178,7 @@ def _concurrent_rewrites(project: Project) -> Iterator[Problem]:
                     f"{fork}:{path}",
                     *(f"{r.commit.hash}:{r.path}" for r in provenance.revisions),
                 ]
-                other, base, *own = (substance_of(blob or b"") for blob in repo.objects(names))
+                other, base, *own = (content_hash_of(blob or b"") for blob in repo.objects(names))
                 if node.substance != base and other not in (base, node.substance, *own):
                     message = f"The branch {name} rewrites this node too. Agree on the text before both are merged."
                     yield Problem("concurrent-rewrite", "warning", path, 1, message)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from forge.index.project import Project
 from forge.model.node import DECISION, Node, RejectedOption
 from forge.queries.checks.option_matching import stance
-from forge.queries.decisions import decisions_at, decisions_on, globs_of, nodes_shaped_by
+from forge.queries.decisions import decisions_at, decisions_on, globs_of, nodes_affected_by
 from forge.text.display import one_line
 from forge.text.globs import overlap
 
@@ -63,7 +63,7 @@ def contradictions(project: Project) -> Iterator[tuple[Node, Conflict]]:
     by_glob: dict[str, list[Node]] = {}
     for decision in sorted(project.nodes.all(DECISION), key=lambda node: node.date or ""):
         if project.nodes.is_in_force(decision):
-            for path in nodes_shaped_by(project, decision.path):
+            for path in nodes_affected_by(project, decision.path):
                 by_node.setdefault(path, []).append(decision)
             for glob in globs_of(project, decision.path):
                 by_glob.setdefault(glob, []).append(decision)

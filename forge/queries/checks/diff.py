@@ -8,7 +8,7 @@ from forge.queries.decisions import decisions_governing
 from forge.store.branches import fork_point
 from forge.store.changes import changed_between, uncommitted
 from forge.text.escaping import escape_line
-from forge.text.host_commands import inert
+from forge.text.host_commands import disable_host_commands
 
 _FILES_SHOWN = 5
 
@@ -53,7 +53,7 @@ def diff(project: Project, base: str) -> Diff:
     nothing = "No decision or node has changed, and no decision governs the code touched."
     markdown = "\n\n".join([f"## The record since {escape_line(base)}", *(blocks or [nothing])]) + "\n"
     listed = [Governed(path, [decision.path for decision in found]) for path, found in governed.items()]
-    return Diff(list(decisions), list(nodes), listed, inert(markdown))
+    return Diff(list(decisions), list(nodes), listed, disable_host_commands(markdown))
 
 
 def _what_happened(old: Node | None, new: Node | None) -> str:

@@ -13,7 +13,7 @@ def dropped_turns(project: Project, since: str | None) -> Iterator[Problem]:
     """Report one problem for each such merge after the commit `since`, as long as the turns are still missing."""
     history, repo = project.history, project.repo
     present = project.sessions.turn_ids()
-    sources = {commit: turns - present for commit, turns in history.all_turns_brought().items() if turns - present}
+    sources = {commit: turns - present for commit, turns in history.all_turns_added().items() if turns - present}
     paths = [path for path in history.paths_changed_by(sources) if project.folders.in_sessions(path)]
     if not paths or not (merges := log.merges(repo, "HEAD", *([f"^{since}"] if since else []))):
         return

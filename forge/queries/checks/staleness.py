@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from forge.formats.nodes import substance_of
+from forge.formats.nodes import content_hash_of
 from forge.index.catalog.commits import FileRevision
 from forge.index.project import Project
 from forge.model.errors import Unreadable
@@ -20,7 +20,7 @@ from forge.text.fingerprints import digest
 from forge.text.globs import governs
 
 OWN = ""  # the key of a node's own hash in its basis
-RESTING_RELATIONS = ("implements", "depends_on")
+DEPENDENCY_RELATIONS = ("implements", "depends_on")
 _GLOB = "governs:"
 _RETIRED = "superseded:"
 
@@ -48,28 +48,28 @@ class Staleness:
         advice = "Update this node, or run `forge node confirm` if it is still correct."
         return [
             Problem("stale", "warning", node.path, dep.line, f"{dep.message} {advice}")
-            for dep in self.supports(node.path)
+            for dep in self.dependencies(node.path)
             if self._has_changed(node, dep)
         ]
 
-    def supports(self, path: str) -> Iterator[Dependency]:
+    def dependencies(self, path: str) -> Iterator[Dependency]:
         catalog = self._project.nodes
         edges = catalog.edges_from(path)
-        yield from map(self.code_support, catalog.scopes(path))
+        yield from map(self.code_dependency, catalog.scopes(path))
         for edge in edges:
-            if edge.relation in RESTING_RELATIONS and (target := catalog.get(edge.target or "")):
+            if edge.relation in DEPENDENCY_RELATIONS and (target := catalog.get(edge.target or "")):
                 message = f"{target.path}, which this node {edge.relation.replace('_', ' ')}, has changed."
                 yield Dependency(target.path, target.substance, edge.line, edge.written, message)
-        yield from self.retired_supports(
-            path, [e.target for e in edges if e.target and e.relation in RESTING_RELATIONS]
+        yield from self.superseded_dependencies(
+            path, [e.target for e in edges if e.target and e.relation in DEPENDENCY_RELATIONS]
         )
 
-    def code_support(self, scope: Scope) -> Dependency:
+    def code_dependency(self, scope: Scope) -> Dependency:
         message = f"The code this node governs ({scope.glob}) has changed."
         dep = Dependency(_GLOB + scope.glob, "", scope.line, scope.glob, message, scope.exclusions)
         return dep._replace(state=self._code_state(self._project, dep))
 
-    def retired_supports(self, path: str, depends_on: Sequence[str]) -> Iterator[Dependency]:
+    def superseded_dependencies(self, path: str, depends_on: Sequence[str]) -> Iterator[Dependency]:
         """The superseded decisions that a node depends on, unless it also depends on their successors."""
         project = self._project
         decisions = {node.path: node for node in [*decisions_on(project, path), *decisions_at(project, depends_on)]}
@@ -85,7 +85,7 @@ class Staleness:
         bases = [
             basis
             for name in project.provenance(node.path).names
-            for turn in project.sessions.turns_naming("basis", name)
+            for turn in project.sessions.turns_referring_to("basis", name)
             if (basis := turn.data["basis"][name]).get(OWN) == node.substance
         ]
         is_code = dep.key.startswith(_GLOB)
@@ -148,7 +148,7 @@ class Staleness:
             return (
                 blob is not None
                 and written.encode() in blob.replace(b"\0", b"")
-                and substance_of(blob) == node.substance
+                and content_hash_of(blob) == node.substance
             )
 
         revisions = self._revisions(node.path)
@@ -171,7 +171,7 @@ class Staleness:
         """Compare `substance` with the text at the baseline or, for a node created later, with its first version."""
         first = [f"{r.commit.hash}:{r.path}" for r in self._revisions(names[0])[-1:]]
         blobs = self._project.repo.objects([*(f"{baseline}:{name}" for name in names), *first])
-        return next((substance_of(blob) != substance for blob in blobs if blob is not None), False)
+        return next((content_hash_of(blob) != substance for blob in blobs if blob is not None), False)
 
     def _was_retired(self, past: Project, names: list[str]) -> bool:
         project = self._project

@@ -72,7 +72,7 @@ class Journal:
             step=data.get("step"),
             attempt=data.get("attempt"),
             flavor=data.get("flavor"),
-            status=self.status_of(turn.id) if category in journal.TO_SETTLE else None,
+            status=self.status_of(turn.id) if category in journal.REVIEWABLE else None,
         )
 
 

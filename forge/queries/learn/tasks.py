@@ -78,7 +78,7 @@ def plan_files(project: Project) -> list[PlanFile]:
     """A missing or damaged file produces a notice, and the other files are still returned."""
     found = []
     for imported in latest_imports(project).values():
-        plan_id, path = imported.data.get("workplan", ""), home_of(project, imported)
+        plan_id, path = imported.data.get("workplan", ""), current_path_of(project, imported)
         file = project.readable_text(path) if path else TextFile()
         if path and (plan := read_workplan(file, plan_id)):
             for fault in plan.faults:
@@ -103,7 +103,7 @@ def effective_turns(project: Project, kind: TurnKind) -> list["TurnEntry"]:
     return [turn for turn in project.sessions.turns_of_kind(kind) if not turn.undone]
 
 
-def home_of(project: Project, imported: "TurnEntry") -> str | None:
+def current_path_of(project: Project, imported: "TurnEntry") -> str | None:
     """The imported file's current path, following the renames that Git knows about."""
     path = imported.data.get("path", "")
     if project.files.exists(path):

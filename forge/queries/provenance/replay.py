@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from forge.index.project import Project
-from forge.index.provenance.file_writes import commits_bringing
+from forge.index.provenance.file_writes import commits_adding_turns
 from forge.index.provenance.write_replay import WriteReplay
 from forge.model.errors import ForgeError, Unreadable
 from forge.model.session import Key, Session, Write
@@ -55,7 +55,7 @@ class Versions:
 
     def __init__(self, project: Project, session: Session) -> None:
         self._project = project
-        self._commits = commits_bringing(project.history, session.path)
+        self._commits = commits_adding_turns(project.history, session.path)
 
     def before(self, turn: str, write: Write) -> bytes | None:
         if write.before is None:

@@ -108,6 +108,6 @@ def _no_quorum(step: Step, count: int, absent: dict[str, str]) -> Stop:
     field = f"steps.{step.id}.minimum"
     detail = " ".join(f"{name}: {why}" for name, why in absent.items())
     if step.degraded_minimum and count >= step.degraded_minimum:
-        hint = "`forge run` asks the others again. To go on without them: `forge approve --degrade -m REASON`."
+        hint = "`forge run` asks the others again. To continue without them: `forge approve --degrade -m REASON`."
         return Stop("waiting", reason, hint, field=field, detail=detail, waits_for="quorum")
-    return Stop("failed", reason, f"Mend the other reviewers. {RETRY_HINT}", field=field, detail=detail, resumable=True)
+    return Stop("failed", reason, f"Fix the other reviewers. {RETRY_HINT}", field=field, detail=detail, resumable=True)

@@ -19,7 +19,7 @@ def write_stories(attempt: Attempt) -> None:
     last = attempt.run.last(TurnKind.STEP)
     if last and last.data.get("outcome") == QUESTIONS and not attempt.run.is_answered:
         asked = last.data.get("questions", [])
-        hint = "Answer with `forge say TEXT`, then go on with `forge run`."
+        hint = "Answer with `forge say TEXT`, then continue with `forge run`."
         raise Stop(
             "waiting", "The PM has questions", hint, detail=" ".join(asked), waits_for="answers", questions=asked
         )

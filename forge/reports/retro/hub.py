@@ -36,9 +36,9 @@ def configured_hub() -> Hub:
     except httpx.InvalidURL:
         url = httpx.URL()
     if url.scheme not in ("http", "https") or not re.fullmatch(rb"[\w.:-]+", url.raw_host):
-        raise table.wrong("hub_url", "an http:// or https:// address")
+        raise table.invalid("hub_url", "an http:// or https:// address")
     if timeout is not None and not 0 < timeout <= _MAX_TIMEOUT_SECONDS:
-        raise table.wrong("timeout_seconds", f"above 0 and at most {_MAX_TIMEOUT_SECONDS}")
+        raise table.invalid("timeout_seconds", f"above 0 and at most {_MAX_TIMEOUT_SECONDS}")
     return Hub(url, timeout or _TIMEOUT_SECONDS)
 
 

@@ -17,7 +17,9 @@ _PLAIN_CODE = r"(`[^`|<]+`)"  # a code span that cannot end a table cell or open
 
 
 def markdown(project: Project, template: str, retro: object) -> str:
-    return render(project, template, retro=retro, with_code=_with_code, duration=_duration, amount=_amount)
+    return render(
+        project, template, retro=retro, with_code=_escape_keeping_code_spans, duration=_duration, amount=_amount
+    )
 
 
 def write_files(folder: Path, name: str, retro: object, text: str) -> list[Path]:
@@ -35,7 +37,7 @@ def write_files(folder: Path, name: str, retro: object, text: str) -> list[Path]
     return list(contents)
 
 
-def _with_code(text: str) -> Markdown:
+def _escape_keeping_code_spans(text: str) -> Markdown:
     """Escape text but keep its code spans."""
     parts = re.split(_PLAIN_CODE, one_line(text))
     if any(not part for part in parts[2:-1:2]):  # the backticks of adjacent spans would pair up differently

@@ -24,7 +24,7 @@ class PathState(NamedTuple):
 
 
 def check_paths(
-    repo: Repo, files: Mapping[str, bytes | None], vetted: Collection[str], listener: Listener
+    repo: Repo, files: Mapping[str, bytes | None], checked_for_secrets: Collection[str], listener: Listener
 ) -> PathState:
     written = [path for path, data in files.items() if data is not None]
     for path in written:
@@ -35,7 +35,7 @@ def check_paths(
     head, *found = repo.stored(["HEAD^{commit}", *(f"HEAD:{path}" for path in asked)])
     in_head = {path: stored for path, stored in zip(asked, found, strict=True) if stored}
     for path, data in on_disk.items():
-        if data and path not in vetted:
+        if data and path not in checked_for_secrets:
             _refuse_pasted_secret(path, data, in_head[path].blob if path in in_head else None)
     staged = [path for path, blob in indexed.items() if path not in in_head or in_head[path].id != blob]
     for path, data in zip(staged, repo.objects([indexed[path] for path in staged]), strict=True):

@@ -9,7 +9,7 @@ from forge.store.commit import journal
 from forge.store.commit.journal import WriteJournal
 from forge.store.repo import Repo
 from forge.store.state import keep_draft
-from forge.text.alignment import carry_bytes
+from forge.text.alignment import merge_change_bytes
 from forge.text.fingerprints import fingerprint, same_content
 
 
@@ -73,7 +73,7 @@ def _restore(repo: Repo, pending: WriteJournal, path: str, listener: Listener, k
         return
     restored = old
     if fingerprint(current) != fingerprint(new):
-        restored = carry_bytes(new, old, current)
+        restored = merge_change_bytes(new, old, current)
         if restored is None and keep_overlapping_edits:
             listener.notice(f"{path} was edited after the interrupted write, so it was left unchanged.")
             return

@@ -27,15 +27,15 @@ def commit_files(
     read: Mapping[str, bytes | None],
     turn: tuple[str, str] | None = None,
     executable: Collection[str] = (),
-    vetted: Collection[str] = (),
+    checked_for_secrets: Collection[str] = (),
     sign_off: bool = False,
 ) -> str:
     """Write `files` in order (None deletes) and commit them. `read` is their content when the caller read them.
 
-    A file with a secret added by hand is refused, unless it is in `vetted` (the caller has checked it already).
+    A file with a secret added by hand is refused, unless it is in `checked_for_secrets`.
     """
     try:
-        head, old, untracked, paths = check_paths(repo, files, vetted, listener)
+        head, old, untracked, paths = check_paths(repo, files, checked_for_secrets, listener)
         if changed := [path for path in files if path in read and read[path] != old[path]]:
             raise ForgeError("changed-meanwhile", f"{changed[0]} changed while Forge was writing it.", "Try again.")
         pending = WriteJournal(os.getpid(), repo.branch(), head, message, old, dict(files), untracked, turn)

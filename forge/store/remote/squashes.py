@@ -74,7 +74,7 @@ def dropped_turns_at(repo: Repo, folders: Folders, ref: str) -> str | None:
 def _work_received(repo: Repo, folders: Folders, source: str, other: str, sessions: Sequence[str]) -> str | None:
     """A commit whose files contain the part of `source`'s work that `other` is known to have."""
     commits = list(log.commits(repo, source, other))
-    brought = log.turns_brought(repo, folders, [commit.hash for commit in commits])
+    brought = log.turns_added(repo, folders, [commit.hash for commit in commits])
     touched = {change.path for commit in commits for change in commit.changes if folders.in_sessions(change.path)}
     known = _turns(repo, other, sorted({*touched, *sessions}))
     left_out: set[str] = set()

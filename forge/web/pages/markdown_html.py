@@ -49,7 +49,7 @@ class _Context:
         return self.open(Markup('<a href="{}{}">').format(self.url(address), _to_heading(fragment)))
 
     def open_broken_link(self, target: str) -> str:
-        return self.open(Markup('<span class="dead-end" title="{}">').format(target), "</span>")
+        return self.open(Markup('<span class="broken-link" title="{}">').format(target), "</span>")
 
     def open(self, tag: str, closer: str = "</a>") -> str:
         self.closers.append(closer)

@@ -17,7 +17,7 @@ from forge.text.names import is_markdown
 from forge.web.pages.addresses import Address
 from forge.web.pages.tree import Tree
 
-TURNS_A_PAGE = 100
+TURNS_PER_PAGE = 100
 _STATEMENT_LENGTH = 500
 DOCUMENT_KINDS = ("prd", "adr")
 
@@ -62,7 +62,7 @@ class Reader:
         return (
             is_markdown(path)
             and project.is_record(path)
-            and any(project.sessions.turns_naming(f"artifact {kind}", path) for kind in DOCUMENT_KINDS)
+            and any(project.sessions.turns_referring_to(f"artifact {kind}", path) for kind in DOCUMENT_KINDS)
             and project.files.exists(path)
         )
 
@@ -77,7 +77,7 @@ class Reader:
 
     def address_of_turn(self, turn_id: str) -> Address | None:
         turn = self.project.sessions.turn(turn_id)
-        return Address("sessions", turn.session, turn.position // TURNS_A_PAGE + 1) if turn else None
+        return Address("sessions", turn.session, turn.position // TURNS_PER_PAGE + 1) if turn else None
 
 
 def no_such_page() -> ForgeError:

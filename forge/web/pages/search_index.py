@@ -13,7 +13,7 @@ from forge.queries.session_lookup import named_session
 from forge.search import stop_words
 from forge.text.display import one_line
 from forge.web.pages.addresses import Address
-from forge.web.pages.reader import TURNS_A_PAGE, Reader
+from forge.web.pages.reader import TURNS_PER_PAGE, Reader
 
 _TEXT_LENGTH = 30_000
 _LINE_MARKS = re.compile(r"^ {0,3}(?:#+|[*>-]) ", re.MULTILINE)
@@ -49,7 +49,7 @@ def _nodes(reader: Reader, url: Callable[[Address], str]) -> Iterator[dict[str, 
 def _turns(reader: Reader, url: Callable[[Address], str]) -> Iterator[dict[str, Any]]:
     for entry in reader.project.sessions.all():
         for position, turn in enumerate(named_session(reader.project, entry.id).session.turns):
-            page = url(Address("sessions", entry.id, position // TURNS_A_PAGE + 1))
+            page = url(Address("sessions", entry.id, position // TURNS_PER_PAGE + 1))
             text = one_line(turn.text, _TEXT_LENGTH)
             yield {"url": f"{page}#{turn.id}", "title": entry.title, "type": "turn", "text": text}
 

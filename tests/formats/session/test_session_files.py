@@ -90,7 +90,7 @@ def test_parents_order_turns_and_clocks_only_break_ties():
     assert [turn.id for turn in read(written(early, message(1, "first")).raw).turns] == ["turn_0", "turn_1", "turn_2"]
 
 
-def test_the_next_write_mends_a_garbled_summary_and_keeps_the_teams_own_keys():
+def test_the_next_write_fixes_a_garbled_summary_and_keeps_the_teams_own_keys():
     raw = written().raw.replace("status: active\n", "status: paused\nstatus: active\n# ours\nteam: billing\n")
     garbled = TextFile(raw.replace("ontology: []\n", "ontology: []\n  - x.md\n").replace("title:", "title: x\ntitle:"))
     session = read_session(PATH, garbled)

@@ -181,7 +181,7 @@ def test_the_neutral_layout(read):
 
 def test_a_long_conversation_is_cut_ever_shorter_and_then_counted(read, monkeypatch):
     monkeypatch.setattr(transcript, "CONVERSATION_BYTES", 50_000)
-    monkeypatch.setattr(transcript, "MOST_NOTES", 1)
+    monkeypatch.setattr(transcript, "MAX_NOTES", 1)
     found = read([*(prompt(n, "word " * 9000) for n in range(20)), result(30, "x"), result(31, "x")])
     lengths = [len(text) for _, text in said(found)]
     assert 20_000 < lengths[0] < 20_100

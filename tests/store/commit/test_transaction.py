@@ -198,7 +198,7 @@ def test_a_commit_that_a_hook_left_incomplete_is_taken_back(talking, unstaged):
 def test_an_incomplete_first_commit_is_taken_back(tmp_path):
     repo = Sandbox.create(tmp_path / "new")
     repo.hook("pre-commit", "git rm -rq --cached sessions")
-    assert "taken back" in repo.refused(*DECIDE)["message"]
+    assert "so it was undone" in repo.refused(*DECIDE)["message"]
 
 
 def test_a_version_that_is_only_staged_is_kept_as_a_draft(talking):

@@ -23,7 +23,7 @@ def test_links_and_wikilinks_lead_to_pages(rendered):
     )
     assert page.values("href") == [f"{risk}#h-why-not", risk, "#h-more", "https://example.com/a?b=1&c=2"]
     assert page.values("id") == ["h-more"]
-    assert len(page.all("span", **{"class": "dead-end"})) == 2
+    assert len(page.all("span", **{"class": "broken-link"})) == 2
 
 
 def test_a_decision_links_to_its_turn(web, decided):

@@ -33,8 +33,8 @@ def test_edits_by_hand_and_by_git_show_at_once_and_make_dependants_stale(web, ta
 
 
 def test_a_blamed_line_leads_to_its_turn_on_whichever_page_that_is(web, decided, monkeypatch):
-    monkeypatch.setattr(reader, "TURNS_A_PAGE", 2)
-    monkeypatch.setattr("forge.web.pages.views.sessions.TURNS_A_PAGE", 2)
+    monkeypatch.setattr(reader, "TURNS_PER_PAGE", 2)
+    monkeypatch.setattr("forge.web.pages.views.sessions.TURNS_PER_PAGE", 2)
     blame = web.get(f"/blame/{BUS}")
     assert "Consumers must replay past events." in blame.text
     href = blame.all("a", id="L5")[0]["href"]

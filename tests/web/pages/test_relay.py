@@ -22,13 +22,13 @@ def settled(web, session):
 
 
 def test_a_verdict_counts_only_for_the_plan_that_was_shown(web, waiting, repo):
-    assert "waits for a person" in web.get("/").text
+    assert "waiting for a person" in web.get("/").text
     shown = web.get(waiting).field("stop")
     assert "Please give a reason" in web.post(f"{waiting}/run", 409, do="reject", stop=shown).text
     repo.json("reject", "-m", "Think again", code=3)
     before = repo.snapshot()
     page = web.post(f"{waiting}/run", 409, do="approve", stop=shown, words="Looks right")
-    assert "The run has moved on" in page.text
+    assert "The run has advanced" in page.text
     assert "Looks right" in page.text
     assert repo.snapshot() == before
     assert "Start a run" in web.post(f"{waiting}/run", do="cancel").text

@@ -55,7 +55,7 @@
       const turn = event.target.closest("[data-turn]")?.dataset.turn;
       if (!turn) return;
       all("[data-turn]").forEach((run) => run.classList.toggle("shown", run.dataset.turn === turn));
-      all("[data-talk]").forEach((talk) => (talk.hidden = talk.dataset.talk !== turn));
+      all("[data-discussion]").forEach((part) => (part.hidden = part.dataset.discussion !== turn));
     };
     for (const type of ["mouseover", "focusin"]) one(".blame")?.addEventListener(type, show);
   }

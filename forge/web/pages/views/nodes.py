@@ -74,7 +74,7 @@ def document_page(reader: Reader, address: Address) -> Page:
     if not reader.is_document(path):
         raise no_such_page()
     file = reader.project.readable_text(path)
-    turn = next(turn for kind in DOCUMENT_KINDS for turn in sessions.turns_naming(f"artifact {kind}", path))
+    turn = next(turn for kind in DOCUMENT_KINDS for turn in sessions.turns_referring_to(f"artifact {kind}", path))
     return Page("document", address, {"title": Document(file).heading or stem(path), "text": file.text, "turn": turn})
 
 

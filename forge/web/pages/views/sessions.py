@@ -14,7 +14,7 @@ from forge.reports.retro.session import session_retro
 from forge.text.file import TextFile
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
-from forge.web.pages.reader import TURNS_A_PAGE, Page, Reader
+from forge.web.pages.reader import TURNS_PER_PAGE, Page, Reader
 from forge.web.pages.views.diffs import diff_rows
 from forge.web.pages.views.turns import facts
 
@@ -54,7 +54,7 @@ def heading_of(reader: Reader, name: str) -> tuple[Session, dict[str, object]]:
 
 def session_page(reader: Reader, address: Address) -> Page:
     session, heading = heading_of(reader, address.name)
-    turns = paged(session.turns, address.page, TURNS_A_PAGE)
+    turns = paged(session.turns, address.page, TURNS_PER_PAGE)
     effective = {turn.id for turn in session.effective_turns}
     values = heading | {
         "turns": turns,
@@ -69,7 +69,7 @@ def session_page(reader: Reader, address: Address) -> Page:
 def replay_page(reader: Reader, address: Address, step: int | None = None) -> Page:
     """Steps count the Session's turns from 1."""
     session, heading = heading_of(reader, address.name)
-    turns = paged(session.turns, address.page, TURNS_A_PAGE)
+    turns = paged(session.turns, address.page, TURNS_PER_PAGE)
     first, last = turns.start + 1, turns.start + len(turns.items)
     values = heading | {
         "turns": turns,
