@@ -54,7 +54,7 @@ def note(
 
 
 def session(name: SessionName = None, out: Out = None) -> None:
-    """Show a Session's retrospective: what went wrong, and what to improve.
+    """Show what went wrong in a Session, and what to improve.
 
     Examples:
       forge retro session
@@ -64,7 +64,7 @@ def session(name: SessionName = None, out: Out = None) -> None:
 
 
 def accept(id: Reviewed, message: Reason) -> None:
-    """Accept an improvement, or confirm a hypothesis, experiment or skill-candidate.
+    """Accept an improvement, or confirm a journal entry.
 
     The weekly retro then shows whether the improvement worked.
 
@@ -75,7 +75,7 @@ def accept(id: Reviewed, message: Reason) -> None:
 
 
 def reject(id: Reviewed, message: Reason) -> None:
-    """Reject an improvement, a hypothesis, an experiment or a skill-candidate.
+    """Reject an improvement or a journal entry.
 
     Examples:
       forge retro reject imp_3f9a -m "A one-off: the runner was down"
@@ -94,7 +94,9 @@ def window(
     publish: Annotated[bool, typer.Option("--publish", help="Post it to the hub set in your user config.")] = False,
     out: Out = None,
 ) -> None:
-    """Show the weekly retro: each repository's top three suggestions, and the fleet compared with the week before.
+    """Show the weekly retro.
+
+    Lists each repository's top three suggestions, and compares the fleet with the week before.
 
     Examples:
       forge retro window
@@ -112,7 +114,7 @@ def patterns(
         bool, typer.Option("--copy", help="Commit the starter set as .forge/patterns.md, for the team to edit.")
     ] = False,
 ) -> None:
-    """List the Pattern Catalog, which gives the weekly retro its recommendations.
+    """List the Pattern Catalog, the source of recommendations.
 
     Examples:
       forge retro patterns

@@ -106,7 +106,7 @@ def test_unmerged_branches_give_each_turn_once(repo):
     repo.git("switch", "--quiet", "main")
     assert top(repo) == [("a", 1)]
     assert top(repo, "--all-branches") == [("a", 2), ("b", 1), ("c", 1)]
-    assert "broken is left out" in repo.forge("retro", "window", "--all-branches").err
+    assert "broken was skipped" in repo.forge("retro", "window", "--all-branches").err
     unmerged = window(repo, "--all-branches")["measure"]
     assert (unmerged["current"]["errors"], unmerged["current"]["input_tokens"]) == (4, 100)
     repo.squash("topic")

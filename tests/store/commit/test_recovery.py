@@ -22,7 +22,12 @@ def held_in_hook(repo, hook="pre-commit", args=DECIDE):
     """A write whose commit waits in a hook until `.git/go` exists."""
     repo.commit(files={BUS: TEXT})
     repo.hook(hook, 'rm "$0"; touch .git/held; while [ ! -e .git/go ]; do sleep 0.02; done')
-    process = subprocess.Popen([sys.executable, "-m", "forge", *args], cwd=repo.root, start_new_session=True)
+    process = subprocess.Popen(
+        [sys.executable, "-m", "forge", *args],
+        cwd=repo.root,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits SIG_IGN
+    )
     try:
         while not (repo.root / ".git/held").exists():
             assert process.poll() is None

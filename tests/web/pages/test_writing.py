@@ -134,7 +134,7 @@ def test_sync_says_what_moved_or_why_it_cannot(web, decided, repo, tmp_path):
     assert "remote" in web.post("/sync", 409).text
     remote = Sandbox.create(tmp_path / "remote", "--bare")
     repo.git("remote", "add", "origin", str(remote.root))
-    assert "In step with origin" in web.post("/sync").text
+    assert "Synced with origin" in web.post("/sync").text
     assert remote.head == repo.head
 
 
