@@ -97,7 +97,7 @@ SECTIONS: dict[str, dict[str, Entry]] = {
         "token list": Entry("serve.tokens", "list_tokens", READS),
         "token revoke": Entry("serve.tokens", "revoke", READS),
         "site": Entry("serve.site", "site", READS),
-        "mcp": Entry("serve.mcp", "mcp", Takes.NOTHING),
+        "mcp": Entry("serve.server", "mcp", Takes.NOTHING),
     },
     "Try": {
         "demo": Entry("demo", "demo", Takes.NOTHING),

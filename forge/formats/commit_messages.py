@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from forge.text.display import one_line
 from forge.text.file import split_lines
-from forge.text.host_commands import disable_host_commands
+from forge.text.git_host_commands import disable_host_commands
 
 _SUBJECT_LENGTH = 72
 _LINE_LENGTH = 100  # commitlint's limit, in UTF-16 code units

@@ -8,7 +8,7 @@ from forge.hosts.providers import Host, PullRequest
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
 from forge.text.display import one_line
-from forge.text.host_commands import disable_host_commands
+from forge.text.git_host_commands import disable_host_commands
 from forge.text.redaction import redact
 
 _ATTEMPTS = 4

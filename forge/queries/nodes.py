@@ -6,8 +6,8 @@ from forge.index.project import Project
 from forge.index.provenance.file_writes import Provenance
 from forge.model.errors import ForgeError
 from forge.model.node import GOVERNS, Node
+from forge.queries.arguments import node_type
 from forge.queries.node_lookup import find_node
-from forge.queries.validation import node_type
 from forge.store.branches import commit_at
 from forge.text.fingerprints import text_fingerprint
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from forge.index.project import Project
 from forge.model.session import SESSION_STATUSES, Artifact, Session, Turn
+from forge.queries.arguments import one_of
 from forge.queries.session_lookup import find_session, statuses
-from forge.queries.validation import one_of
 
 
 @dataclass(frozen=True)

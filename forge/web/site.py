@@ -11,7 +11,7 @@ from pathlib import Path
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.node import DECISION_STATUSES, STATUSES, TYPES
-from forge.queries.validation import one_of
+from forge.queries.arguments import one_of
 from forge.store.disk import read_if_present, write_atomically
 from forge.text.fingerprints import digest
 from forge.text.names import fold, is_portable, slug

@@ -15,10 +15,10 @@ from forge.model.errors import ForgeError, editing
 from forge.model.node import DECISION, DECISION_STATUSES, Node, RejectedOption
 from forge.model.session import Change, Turn
 from forge.model.turn_data import DecisionData, StepKeys, TurnKind, in_step
+from forge.queries.arguments import one_of
 from forge.queries.decisions import nodes_affected_by
 from forge.queries.node_lookup import find_node, node_to_write
 from forge.queries.nodes import node_at
-from forge.queries.validation import one_of
 from forge.text.display import one_line
 from forge.text.escaping import link
 from forge.text.names import new_id, random_code, relative, slug

@@ -6,8 +6,8 @@ from forge.actions.recording.turns import Recorded, Recording
 from forge.model import journal
 from forge.model.errors import ForgeError
 from forge.model.turn_data import TurnKind
+from forge.queries.arguments import one_of
 from forge.queries.session_lookup import find_turn
-from forge.queries.validation import one_of
 
 
 def note(

@@ -14,10 +14,10 @@ from forge.model.errors import ForgeError, editing
 from forge.model.node import DECISION, DECISION_STATUSES, GOVERNS, PLAIN_TYPES, RELATIONS, STATUSES
 from forge.model.session import Change
 from forge.model.turn_data import TurnKind
+from forge.queries.arguments import one_of
 from forge.queries.decisions import decisions_at
 from forge.queries.node_lookup import find_node, free_path, node_to_write
 from forge.queries.provenance.replay import text_with_hash
-from forge.queries.validation import one_of
 from forge.text.alignment import merge_change
 from forge.text.escaping import escape_line
 from forge.text.file import TextFile

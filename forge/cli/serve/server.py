@@ -1,4 +1,4 @@
-"""`serve`."""
+"""`serve` and `mcp`."""
 
 import os
 import sys
@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from forge.cli import screen
+from forge.cli.invocation import workspace
 
 
 def serve(
@@ -45,3 +46,17 @@ def serve(
         if not is_loopback(host):
             screen.notice("Reads need a token too. Plain HTTP exposes tokens to the network: use an HTTPS proxy.")
         run_server(app, listener)
+
+
+def mcp() -> None:
+    """Serve the record to a coding agent over MCP (stdio).
+
+    The agent's turns are recorded under its own name, its decisions are only proposed, and it cannot approve.
+
+    Examples:
+      claude mcp add forge -- forge mcp
+      codex mcp add forge -- forge mcp
+    """
+    from forge.mcp.server import create_server
+
+    create_server(workspace()).run("stdio")

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from forge.formats.markdown.frontmatter import body_of
 from forge.index.project import Project
 from forge.model.node import DECISION, MENTIONS, Node
+from forge.queries.arguments import at_least_one
 from forge.queries.decisions import decisions_at, decisions_governing, nodes_affected_by, nodes_governing
 from forge.queries.node_lookup import file_or_code_path
-from forge.queries.validation import at_least_one
 from forge.text.display import one_line
 from forge.text.fingerprints import digest
 

@@ -8,7 +8,7 @@ from forge.formats.mermaid import flowchart
 from forge.index.graph import Graph
 from forge.index.project import Project
 from forge.model.node import GOVERNS
-from forge.queries.validation import one_of
+from forge.queries.arguments import one_of
 from forge.store.branches import commit_at
 from forge.text.display import visible
 

@@ -7,13 +7,26 @@ from itertools import groupby
 from forge.formats.markdown.frontmatter import body_of
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.model.hit import Hit as Hit
 from forge.model.node import DECISION_STATUSES, STATUSES
-from forge.queries.validation import at_least_one, node_type, one_of
+from forge.queries.arguments import at_least_one, node_type, one_of
 from forge.search.passages import best_passage, excerpt_around
 from forge.search.ranking import Ranking
 from forge.search.text_index import TURN, TextIndex, with_text_index
 from forge.text.display import one_line
+
+
+@dataclass(frozen=True)
+class Hit:
+    """For a turn, `path` and `title` are those of its Session."""
+
+    path: str
+    kind: str  # node or turn
+    title: str
+    excerpt: str
+    type: str | None = None
+    status: str | None = None
+    session: str | None = None
+    turn: str | None = None
 
 
 @dataclass(frozen=True)

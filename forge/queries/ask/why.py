@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
-from forge.model.hit import Hit
 from forge.model.node import Node, RejectedOption
 from forge.model.turn_data import TurnKind
+from forge.queries.arguments import at_least_one
+from forge.queries.ask.search import Hit
 from forge.queries.decisions import deciding_turn, decisions_at, decisions_governing
 from forge.queries.node_lookup import file_or_code_path, is_path
-from forge.queries.validation import at_least_one
 from forge.text.display import one_line
 from forge.text.globs import governs, literal_prefix
 

@@ -8,7 +8,7 @@ from forge.queries.decisions import decisions_governing
 from forge.store.branches import fork_point
 from forge.store.changes import changed_between, uncommitted
 from forge.text.escaping import escape_line
-from forge.text.host_commands import disable_host_commands
+from forge.text.git_host_commands import disable_host_commands
 
 _FILES_SHOWN = 5
 

@@ -7,7 +7,7 @@ from importlib import resources
 from forge.config import OVERRIDES
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.queries.validation import one_of
+from forge.queries.arguments import one_of
 from forge.relay.workflows.model import Workflow
 from forge.relay.workflows.reader import NAME, NAME_RULE, read_workflow
 from forge.store.disk import write_atomically

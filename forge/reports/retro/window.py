@@ -8,9 +8,9 @@ from forge.actions.client import Client
 from forge.model.errors import ForgeError
 from forge.model.journal import PROPOSED, REJECTED, JournalEntry
 from forge.model.ordering import instant
+from forge.queries.arguments import at_least_one
 from forge.queries.learn.digest import digest_of
 from forge.queries.learn.signals import Signal, by_signal, ranked_signals
-from forge.queries.validation import at_least_one
 from forge.reports.retro import SCHEMA
 from forge.reports.retro.fleet import FleetSnapshot, Span, snapshot
 from forge.reports.retro.follow_up import RESULTS, FollowUp, follow_ups
