@@ -1,7 +1,6 @@
 """Forge keeps the reasons behind a product in Git. What is exported here is public; all else is private.
 
-The exports are `Workspace`, and the names that its modules import as `from ... import Name as Name`.
-They are loaded on first use, so that a command imports only what it needs.
+The exports are `Workspace` and the names in the `EXPORTS` of its modules.
 """
 
 from functools import cache
@@ -25,16 +24,13 @@ else:
     @cache
     def _exports() -> dict[str, str]:
         """Each exported name, with the module that defines it."""
-        import ast
-        from pathlib import Path
+        from forge.workspace import ask, base, learn, record, relay, tokens
 
         return {"Workspace": "forge.workspace"} | {
-            alias.name: node.module
-            for file in Path(__file__).with_name("workspace").glob("*.py")
-            for node in ast.walk(ast.parse(file.read_bytes()))
-            if isinstance(node, ast.ImportFrom)
-            for alias in node.names
-            if alias.asname == alias.name
+            name: f"forge.{module}"
+            for part in (base, record, ask, relay, learn, tokens)
+            for module, names in part.EXPORTS.items()
+            for name in names.split()
         }
 
     def __getattr__(name: str) -> object:

@@ -127,7 +127,11 @@ def test_what_is_posix_only_stands_in_one_module():
     assert holding <= {"processes.py"}
 
 
-def test_every_export_resolves():
+def test_every_export_resolves_and_is_known_to_type_checkers():
+    imported = (node for module in TREES if layer_of(module) == "workspace" for node in ast.walk(TREES[module]))
+    assert {node.name for node in imported if isinstance(node, ast.alias) and node.asname} == {*forge.__all__} - {
+        "Workspace"
+    }
     assert [name for name in forge.__all__ if getattr(forge, name).__name__ != name] == []
 
 

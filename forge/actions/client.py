@@ -50,7 +50,7 @@ class Client(NamedTuple):
                 return with_project(self.repo, listener, lambda project: action(Recording(project, self.caller)))
         except (ForgeError, OSError) as raised:
             error = raised if isinstance(raised, ForgeError) else file_error(raised)
-            if typed.strip() and policy.owns_worktree(self.caller):
+            if typed.strip() and error.code != "forbidden" and policy.owns_worktree(self.caller):
                 with suppress(OSError):  # on a full disk, report the first error
                     draft = keep_draft(self.repo, redact(typed).encode(errors="replace"))
                     error = ForgeError(error.code, error.message, f"{error.hint} Your text is kept in {draft}")

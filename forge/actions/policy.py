@@ -44,18 +44,20 @@ def require(caller: Caller, operation: str) -> None:
 
 
 def switch_caller(current: Caller, requested: Caller) -> Caller:
-    """Only a local caller can change its access. A teammate keeps their name, and an MCP caller is always an agent."""
+    """Only a local caller can change its access or stop being an agent. A teammate also keeps their name."""
     if requested.access not in _ACCESS_LEVELS:
         raise ForgeError("bad-value", f"There is no access “{requested.access}”.", f"Use {', '.join(_ACCESS_LEVELS)}.")
     if current.access not in ("local", requested.access):
         raise ForgeError("forbidden", f"A caller with {current.access} access cannot change it.", "Keep `access`.")
+    if requested.access == "mcp" or (current.agent and current.access != "local"):
+        requested = replace(requested, agent=True)
     if current.access == "teammate":
         if requested.name and fold(one_line(requested.name)) != fold(current.name or ""):
             raise ForgeError("forbidden", f"This token can only act as {current.name}.", "Leave out `actor`.")
         return replace(requested, name=current.name)
     if requested.access == "teammate" and not requested.name:
         raise ForgeError("bad-name", "A teammate needs a name.", "Give the name to record on their turns.")
-    return replace(requested, agent=True) if requested.access == "mcp" else requested
+    return requested
 
 
 def may_read_code(caller: Caller) -> bool:

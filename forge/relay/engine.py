@@ -70,7 +70,8 @@ def record_stop(driver: Driver, stop: Stop) -> Run:
     data = RunStateData(run=run.id, step=step) | stop.data
     if not driver.opens_pr:
         data["no_pr"] = True
-    if run.stop and run.stop.data == redact_values(data):
+    # The advice in `next` is left out, since its wording differs between releases.
+    if run.stop and run.stop.data | {"next": ""} == redact_values(data | {"next": ""}):
         return run
     is_cancelled = data["state"] == "cancelled"
 

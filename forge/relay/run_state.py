@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from forge.model.session import Session, Turn
 from forge.model.turn_data import TurnData, TurnKind
-from forge.text.redaction import redact_values
+from forge.text.redaction import redact, redact_values
 
 UNFINISHED = "unfinished"  # running now, or interrupted
 STATES = ("waiting", "completed", "failed", "cancelled")
@@ -48,11 +48,11 @@ class Run:
 
     @property
     def workflow(self) -> str:
-        return self.start.data.get("workflow", "")
+        return redact(self.start.data.get("workflow", ""))
 
     @property
     def branch(self) -> str | None:
-        return self.start.data.get("branch")
+        return redact(self.start.data.get("branch") or "") or None
 
     @property
     def work_branch(self) -> str:
@@ -75,7 +75,7 @@ class Run:
     @property
     def position(self) -> str:
         """The step to take next, or the end that has been reached."""
-        return (self.last(TurnKind.STEP) or self.start).data.get("next", "")
+        return redact((self.last(TurnKind.STEP) or self.start).data.get("next", ""))
 
     def attempt(self, step: str) -> int:
         """The number of the attempt that `step` makes next."""
@@ -130,7 +130,7 @@ class Run:
     def pull_request(self) -> str | None:
         """A pull request that the Session had before the run counts only once the run has reused it."""
         linked = (a.ref for a in replace(self.session, turns=self.since).artifacts if a.kind == "pr")
-        reused = (turn.data.get("pull_request") for turn in self.turns(TurnKind.STEP))
+        reused = (redact(turn.data.get("pull_request", "")) for turn in self.turns(TurnKind.STEP))
         return next(filter(None, reversed([*reused, *linked])), None)
 
     @property

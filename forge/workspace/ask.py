@@ -8,7 +8,26 @@ from typing import TYPE_CHECKING
 from forge.actions import policy
 from forge.workspace.base import WorkspaceBase, as_sequence
 
-if TYPE_CHECKING:  # `forge` exports these
+# `forge` exports these names, and imports each on first use.
+EXPORTS = {
+    "model.node": "Problem",
+    "model.session": "Artifact",
+    "queries.ask.context": "Context",
+    "queries.ask.impact": "Affected Impact",
+    "queries.ask.search": "Hit SearchResult",
+    "queries.ask.why": "Answer Remark Why",
+    "queries.checks.check": "Check",
+    "queries.checks.diff": "Diff Governed",
+    "queries.nodes": "NodeCard NodeList NodeSummary Relation",
+    "queries.provenance.blame": "Blame BlameLine",
+    "queries.provenance.history": "History Revision",
+    "queries.provenance.replay": "Replay ReplayedTurn",
+    "queries.provenance.who_wrote": "HandEdit WhoWrote",
+    "queries.sessions": "SessionDetail SessionList SessionSummary TurnSummary",
+    "queries.status": "RunStatus Status",
+}
+
+if TYPE_CHECKING:
     from forge.model.node import Problem as Problem
     from forge.model.session import Artifact as Artifact
     from forge.queries.ask.context import Context as Context

@@ -16,6 +16,13 @@ from forge.model.errors import ForgeError as ForgeError
 from forge.model.listener import Listener
 from forge.store.repo import Repo
 
+# `forge` exports these names, and imports each on first use.
+EXPORTS = {
+    "model.caller": "Caller",
+    "model.errors": "ForgeError",
+    "model.json_form": "to_json",
+}
+
 if TYPE_CHECKING:
     from forge.actions.recording.turns import Recording
     from forge.model.json_form import to_json as to_json

@@ -12,7 +12,20 @@ from forge.model.listener import Listener
 from forge.store.repo import Repo
 from forge.workspace.base import WorkspaceBase, as_sequence
 
-if TYPE_CHECKING:  # `forge` exports these
+# `forge` exports these names, and imports each on first use.
+EXPORTS = {
+    "actions.imports.transcripts": "ImportedTranscripts",
+    "actions.imports.workplans": "ImportedWorkplans",
+    "actions.learn.tasks": "TaskSet",
+    "actions.recording.turns": "Recorded",
+    "queries.learn.digest": "Digest",
+    "queries.learn.tasks": "Task TaskList",
+    "reports.retro.patterns": "PatternCatalog",
+    "reports.retro.session": "SessionRetro",
+    "reports.retro.window": "WindowRetro",
+}
+
+if TYPE_CHECKING:
     from forge.actions.imports.transcripts import ImportedTranscripts as ImportedTranscripts
     from forge.actions.imports.workplans import ImportedWorkplans as ImportedWorkplans
     from forge.actions.learn.tasks import TaskSet as TaskSet

@@ -9,7 +9,20 @@ from typing import TYPE_CHECKING
 
 from forge.workspace.base import WorkspaceBase, as_sequence
 
-if TYPE_CHECKING:  # `forge` exports these
+# `forge` exports these names, and imports each on first use.
+EXPORTS = {
+    "actions.artifacts": "Documents Linked",
+    "actions.decisions.decide": "Decided",
+    "actions.imports.adr": "ImportedAdrs Skipped",
+    "actions.imports.minutes": "ImportedMinutes",
+    "actions.init": "Initialized",
+    "actions.recording.turns": "Recorded",
+    "actions.sessions": "SessionState",
+    "actions.sync": "Synced",
+    "model.node": "RejectedOption",
+}
+
+if TYPE_CHECKING:
     from forge.actions.artifacts import Documents as Documents
     from forge.actions.artifacts import Linked as Linked
     from forge.actions.decisions.decide import Decided as Decided
@@ -33,7 +46,8 @@ class RecordOperations(WorkspaceBase):
         """With `branch`, first switch to `forge/<slug>`; None leaves that to the team's setting."""
         from forge.actions.sessions import new_session
 
-        return self._write("session new", lambda r: new_session(r, title, list(participants), branch), title)
+        operation = "session new --branch" if branch else "session new"
+        return self._write(operation, lambda r: new_session(r, title, list(as_sequence(participants)), branch), title)
 
     def use_session(self, session: str | None = None) -> SessionState:
         from forge.actions.sessions import use_session

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING
 
 from forge.workspace.base import WorkspaceBase
 
-if TYPE_CHECKING:  # `forge` exports these
+# `forge` exports these names, and imports each on first use.
+EXPORTS = {
+    "relay.driver": "StepEvent",
+    "relay.run_state": "RunResult",
+    "relay.workflows.catalog": "WorkflowList WorkflowSummary",
+    "relay.workflows.suggest": "WorkflowSuggestion",
+}
+
+if TYPE_CHECKING:
     from forge.relay.driver import StepEvent as StepEvent
     from forge.relay.run_state import RunResult as RunResult
     from forge.relay.workflows.catalog import WorkflowList as WorkflowList

@@ -6,7 +6,12 @@ from typing import TYPE_CHECKING
 
 from forge.workspace.base import WorkspaceBase
 
-if TYPE_CHECKING:  # `forge` exports these
+# `forge` exports these names, and imports each on first use.
+EXPORTS = {
+    "store.tokens": "IssuedToken Teammate TokenList",
+}
+
+if TYPE_CHECKING:
     from forge.store.tokens import IssuedToken as IssuedToken
     from forge.store.tokens import Teammate as Teammate
     from forge.store.tokens import TokenList as TokenList

@@ -264,3 +264,11 @@ def test_a_move_changes_each_link_in_a_field_once_and_no_other(talking, key):
     talking.commit(files=nodes | {"ontology/Risk/user.md": text.replace("{}", "auth")})
     talking.workspace.move_node("Risk/auth.md", "auth-v2")
     assert talking.read("ontology/Risk/user.md") == text.replace("{}", "auth-v2")
+
+
+def test_a_cycle_is_reported_when_the_search_enters_it_midway(repo):
+    links = {"a": "[b]", "b": "[c]", "c": "[b, a]"}
+    repo.commit(files={f"ontology/Risk/{n}.md": f"---\ndepends_on: {to}\n---\n# {n}\n" for n, to in links.items()})
+    (cycle,) = (problem for problem in repo.workspace.check().problems if problem.code == "cycle")
+    assert cycle.path == "ontology/Risk/b.md"
+    assert cycle.message.endswith("ontology/Risk/b.md → ontology/Risk/c.md → ontology/Risk/b.md.")

@@ -37,7 +37,20 @@ def test_an_mcp_caller_only_proposes(talking):
     assert refusal(agent.decide, "Use Kafka", "scale", status="accepted") == "forbidden"
     assert refusal(agent.write_node, decision, text="Accepted") == "forbidden"
     assert refusal(agent.write_node, "Risk/a", links=[("supersedes", decision)]) == "forbidden"
-    assert refusal(agent.approve) == "forbidden"
+    assert refusal(agent.approve) == refusal(agent.new_session, "Topic", branch=True) == "forbidden"
+
+
+def test_an_agent_teammate_stays_an_agent(repo):
+    agent = repo.workspace.as_caller(Caller("Bot", True, "teammate"))
+    assert agent.as_caller(Caller("Bot", False, "teammate")).caller.agent
+
+
+def test_a_list_is_checked_as_a_status_and_a_string_is_one_participant(talking):
+    decision = talking.workspace.decide("Use NATS", "replay", status="proposed").decision
+    for status in (["bogus"], [], ["accepted", "rejected"]):
+        assert refusal(talking.workspace.write_node, decision, fields={"status": status}) == "bad-value"
+    started = talking.workspace.new_session("Pricing", participants="PM")
+    assert talking.workspace.session(started.id).participants == ["Developer", "PM"]
 
 
 def test_only_a_local_caller_reads_code_and_writes_outside_the_tree(talking, tmp_path):

@@ -89,6 +89,8 @@ def _edited(recording: Recording, path: str, file: TextFile, edit: NodeEdit) -> 
     with editing(path):
         for key, value in edit.fields.items():
             key = recording.line(key, "key")
+            if field_name(key) == "status" and not isinstance(value, str):
+                value = ", ".join(value)  # so that anything but one valid status is refused
             if not isinstance(value, str):
                 file = set_field(file, key, [_field_value(recording, key, item) for item in value])
             elif field_name(key) != "status":

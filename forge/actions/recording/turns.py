@@ -208,7 +208,7 @@ class Recording:
         if edits := self.files.hand_edits(paths):
             names = ", ".join(change.path for change in edits)
             self.add(TurnKind.SAVE, f"Edited {names} by hand", changes=edits, actor=Actor(self.user))
-            self.project.listener.notice(f"Your unsaved edit in {names} is recorded first, as your own turn.")
+            self.project.listener.notice(f"The unsaved edit in {names} is recorded first, as a turn by {self.user}.")
 
     def commit(self, summary: str) -> Recorded:
         """Commit all the added turns. The result refers to the last one."""

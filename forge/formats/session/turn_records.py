@@ -86,7 +86,7 @@ def read_write(record: Any) -> Write:
 def _checked_data(stored: Any) -> TurnData:
     """People can edit the file, so each value is checked against its declared type. Unknown keys are kept."""
     data = _conforming(stored, TurnData)
-    if any(data.get(key) != stored[key] for key in stored.keys() & _ESSENTIAL):
+    if any(data.get(key, _WRONG_TYPE) not in (stored[key], [stored[key]]) for key in stored.keys() & _ESSENTIAL):
         raise ValueError(stored)
     return cast(TurnData, data)
 
@@ -101,13 +101,14 @@ def _conforming(value: Any, declared: Any) -> Any:
     origin, arguments = get_origin(declared), get_args(declared)
     if origin is UnionType:
         return None if value is None else _conforming(value, arguments[0])
-    if origin is list and isinstance(value, list):
-        return [item for given in value if (item := _conforming(given, arguments[0])) is not _WRONG_TYPE]
+    if origin is list and isinstance(value, list | str):
+        items = [value] if isinstance(value, str) else value
+        return [item for given in items if (item := _conforming(given, arguments[0])) is not _WRONG_TYPE]
     if origin is list or not isinstance(value, dict):
         return _WRONG_TYPE
     types = dict.fromkeys(value, arguments[1]) if origin is dict else declared.__annotations__
-    items = ((key, _conforming(given, types.get(key, object))) for key, given in value.items())
-    kept = {key: item for key, item in items if item is not _WRONG_TYPE}
+    pairs = ((key, _conforming(given, types.get(key, object))) for key, given in value.items())
+    kept = {key: item for key, item in pairs if item is not _WRONG_TYPE}
     return kept if origin is dict or kept.keys() >= declared.__required_keys__ else _WRONG_TYPE
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 # Increment this whenever the schema changes, or the way any file is parsed.
-VERSION = 4
+VERSION = 5
 
 _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;

@@ -92,7 +92,7 @@ class NodeCatalog:
             rows = self._db.rows(
                 f"{sql} AND (source = ?1 OR target = ?1) ORDER BY source != ?1, source, position", path
             )
-        return [(row[1], row[0], "supersedes") if row[2] == SUPERSEDED_BY else row for row in rows]
+        return [(row[1], row[0], "supersedes") if row[2] == SUPERSEDED_BY and row[0] != row[1] else row for row in rows]
 
     def edges_from(self, path: str) -> list[Edge]:
         return self._edges("source = ?", path)

@@ -9,7 +9,6 @@ import networkx as nx
 from forge.index.graph import Graph
 from forge.index.project import Project
 from forge.model.node import DECISION, MENTIONS
-from forge.model.turn_data import TurnKind
 from forge.queries.node_lookup import find_node
 from forge.queries.nodes import node_at
 
@@ -97,7 +96,7 @@ def _code_and_sessions(project: Project, path: str) -> Iterator[Step]:
 def _session_outputs(project: Project, session_id: str) -> Iterator[Step]:
     if entry := project.sessions.get(session_id):
         artifacts = project.sessions.artifacts(entry.path)
-        yield from ((a.ref, a.kind, a.ref, "came of it") for a in artifacts if a.kind != TurnKind.LINK)
+        yield from ((a.ref, a.kind, a.ref, "came of it") for a in artifacts if a.kind != "link")
         for _, path in project.sessions.writes_of(entry.path):
             if not project.is_record(path) and project.files.exists(path):
                 yield path, "code", path, "was written in it"

@@ -128,20 +128,19 @@ def _broken_link(project: Project, edge: Edge, endings: set[str]) -> Problem | N
 
 
 def _cycles(project: Project) -> Iterator[Problem]:
-    for kinds in (DEPENDENCY_RELATIONS, ("supersedes",)):
+    for kinds, inverse in ((DEPENDENCY_RELATIONS, None), (("supersedes",), SUPERSEDED_BY)):
         part: nx.DiGraph[str] = nx.DiGraph()
         part.add_edges_from((source, target) for source, target, key in project.graph.edges(keys=True) if key in kinds)
         for members in nx.strongly_connected_components(part):
             first = min(members)
             if len(members) > 1 or part.has_edge(first, first):
                 steps = nx.find_cycle(part.subgraph(members), first)
-                second = steps[0][1]
-                links = [e for e in project.nodes.edges_from(first) if e.target == second and e.relation in kinds]
-                links = links or [
-                    e for e in project.nodes.edges_to(first) if e.source == second and e.relation == SUPERSEDED_BY
-                ]
-                route = " → ".join([*(step[0] for step in steps[:10]), first])
-                yield Problem("cycle", "error", links[-1].source, links[-1].line, f"These links form a cycle: {route}.")
+                start, second = steps[0][:2]
+                links = [e for e in project.nodes.edges_from(start) if e.target == second and e.relation in kinds]
+                links += [e for e in project.nodes.edges_from(second) if e.target == start and e.relation == inverse]
+                link = max(links, key=lambda edge: edge.source)
+                route = " → ".join([*(step[0] for step in steps[:10]), start])
+                yield Problem("cycle", "error", link.source, link.line, f"These links form a cycle: {route}.")
 
 
 def _duplicate_numbers(nodes: list[Node]) -> Iterator[Problem]:

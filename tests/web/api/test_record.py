@@ -23,7 +23,7 @@ def test_a_session_from_start_to_shipped(repo):
     post("session/rename", title=SESSION)
     post("say", text="预算超支时告警")
     post("import/minutes", text="Architect: Poll hourly")
-    post("node/write", path="UserStory/alert", text="Tell me early.", fields={"status": "final"})
+    post("node/write", path="UserStory/alert", text="Tell me early.", fields={"status": "final", "tags": ["a", "b"]})
     over = ["Push: no webhook", {"option": "Daily", "reason": "too late"}]
     decision = post("decide", title="Poll", because="Simple", over=over, nodes=[NODE], text="Hourly.")["decision"]
     post("node/write", path=NODE, links=[{"relation": "implements", "target": "UserStory/alert"}])

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from forge.model.node import MENTIONS
 from forge.queries.ask.impact import Affected, impact
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
@@ -23,7 +24,7 @@ def graph_page(reader: Reader, address: Address) -> Page:
     links = [(target, relation) for _, target, relation in graph.out_edges(node.path, keys=True)]
     links += [(source, _INCOMING_LABELS.get(key, key)) for source, _, key in graph.in_edges(node.path, keys=True)]
     neighbours: dict[str, Item] = {}
-    for other, how in links:
+    for other, how in sorted(links, key=lambda link: link[1] == MENTIONS):
         if other not in direct and other != node.path and (found := catalog.get(other)):
             neighbours.setdefault(other, Item(other, "node", found.title, how))
 
