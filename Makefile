@@ -19,7 +19,7 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Every fault at every Git call, where `make test` takes a sample. About half an hour on two cores.
+# Every fault at every Git call, where `make test` takes a sample. About 20 minutes on two cores.
 test-faults: .venv/.dev
 	FORGE_TEST_EVERY_FAULT=1 $(BIN)/pytest -q -n auto -rP tests/faults
 
