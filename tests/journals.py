@@ -1,6 +1,5 @@
 """Sessions with many entries, made in one commit each."""
 
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from markdown_it import MarkdownIt
@@ -34,7 +33,7 @@ def record(sandbox, title, *turns, age=0):
         recording.now = days_ago(age)
         recording.start_session(title)
         for kind, text, data in turns:
-            recording.turns[-1] = replace(recording.add(kind, text), data=data)  # unchecked, as an editor would
+            recording.turns[-1] = recording.add(kind, text)._replace(data=data)  # unchecked, as an editor would
         recording.commit(title)
         return [turn.id for turn in recording.turns[1:]]
 

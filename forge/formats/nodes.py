@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from dataclasses import replace
 
 from forge.formats import adr
 from forge.formats.markdown.document import Document
@@ -50,7 +49,7 @@ def read_node(path: str, document: Document, folders: Folders) -> Node:
     if status and node.type != DECISION and node.status is None:
         message = f"The status “{one_line(status, 40)}” is not one of {', '.join(STATUSES)}."
         problems.append(Problem("unknown-status", "warning", path, header.line("status"), message))
-    return replace(node, problems=tuple(problems))
+    return node._replace(problems=tuple(problems))
 
 
 def unreadable_node(path: str, error: Unreadable, folders: Folders) -> Node:

@@ -11,10 +11,10 @@ UNION_COMMENT = "# Two clones may add turns to one Session: keep both."
 
 def has_unrelated_ontology(files: Files, folders: Folders) -> bool:
     """Forge's first write saves the result in `forge.toml`, because the type folders it adds would change it."""
-    if folders.ontology != DEFAULT_FOLDERS.ontology or _has_been_used(files, folders.sessions):
+    if folders.ontology != DEFAULT_FOLDERS.ontology:
         return False
     names = files.names_in(folders.ontology)
-    return bool(names) and not any(map(known_type, names))
+    return bool(names) and not any(map(known_type, names)) and not _has_been_used(files, folders.sessions)
 
 
 def _has_been_used(files: Files, sessions: str) -> bool:

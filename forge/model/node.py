@@ -48,8 +48,7 @@ class RejectedOption:
     reason: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Node:
+class Node(NamedTuple):
     path: str
     type: str | None
     title: str

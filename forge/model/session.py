@@ -1,7 +1,8 @@
 """A Session: a timeline of turns that records a discussion and the changes it made."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from types import MappingProxyType
 from typing import NamedTuple
 
 from forge.model.node import Problem
@@ -53,8 +54,7 @@ class Write(NamedTuple):
         return self.masked or (self.before, self.after)
 
 
-@dataclass(frozen=True, slots=True)
-class Turn:
+class Turn(NamedTuple):
     id: str
     at: str
     actor: str
@@ -64,7 +64,7 @@ class Turn:
     recorded_by: str | None = None
     after: tuple[str, ...] = ()
     writes: tuple[Write, ...] = ()
-    data: TurnData = field(default_factory=TurnData)
+    data: TurnData = {}  # noqa: RUF012
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,15 +73,14 @@ class Artifact:
     ref: str
 
 
-@dataclass(frozen=True, slots=True)
-class Session:
+class Session(NamedTuple):
     id: str
     title: str
     created: str
     path: str
     turns: tuple[Turn, ...] = ()
     problems: tuple[Problem, ...] = ()
-    all_undos: Mapping[str, str] = field(default_factory=dict)  # `undos` of every Session in the workspace
+    all_undos: Mapping[str, str] = MappingProxyType({})  # `undos` of every Session in the workspace
 
     @property
     def undos(self) -> dict[str, str]:

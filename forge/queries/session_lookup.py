@@ -1,7 +1,6 @@
 """Resolve the SESSION and TURN arguments that users give, and find the current Session."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from forge.formats.session.file import read_session
@@ -58,7 +57,7 @@ def session_to_append_to(project: Project, name: str | None) -> SessionFile | No
 
 
 def with_undos(project: Project, found: SessionFile) -> SessionFile:
-    return found._replace(session=replace(found.session, all_undos=project.sessions.undos()))
+    return found._replace(session=found.session._replace(all_undos=project.sessions.undos()))
 
 
 def statuses(project: Project, sessions: Sequence["Session | SessionEntry"]) -> list[str]:

@@ -1,7 +1,7 @@
 """A run's state, computed from its Session's turns. It is not stored anywhere else."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from forge.model.session import Session, Turn
 from forge.model.turn_data import TurnData, TurnKind
@@ -129,7 +129,7 @@ class Run:
     @property
     def pull_request(self) -> str | None:
         """A pull request that the Session had before the run counts only once the run has reused it."""
-        linked = (a.ref for a in replace(self.session, turns=self.since).artifacts if a.kind == "pr")
+        linked = (a.ref for a in self.session._replace(turns=self.since).artifacts if a.kind == "pr")
         reused = (redact(turn.data.get("pull_request", "")) for turn in self.turns(TurnKind.STEP))
         return next(filter(None, reversed([*reused, *linked])), None)
 

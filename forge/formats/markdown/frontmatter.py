@@ -50,7 +50,7 @@ def key_of(line: str) -> str | None:
     return field_name(key[1]) if key else None
 
 
-def read_header(lines: Sequence[str]) -> Header:
+def read_header(lines: Sequence[str], *, with_fields: bool = True) -> Header:
     """If the YAML is invalid, set `error` and keep the fields that are valid on their own."""
     start = next((index for index, line in enumerate(lines) if line.strip()), 0)
     if not lines or lines[start].rstrip() != "---":
@@ -60,6 +60,8 @@ def read_header(lines: Sequence[str]) -> Header:
         if not re.match(_KEY, "".join(lines[start + 1 : start + 2])):
             return Header()
         return Header(error=Unreadable("has frontmatter that is not closed.", "Add a `---` line.", start + 1))
+    if not with_fields and key_of(lines[start + 1]):
+        return Header(end=close + 1)  # avoids importing the YAML parser
     spans = _spans(lines, start + 1, close)
     try:
         loaded = load_yaml("\n".join(lines[start + 1 : close]), first_line=start + 2) or {}
@@ -73,7 +75,7 @@ def read_header(lines: Sequence[str]) -> Header:
 
 def body_of(file: TextFile) -> str:
     lines = file.lines
-    return "\n".join(lines[read_header(lines).end :])
+    return "\n".join(lines[read_header(lines, with_fields=False).end :])
 
 
 def load_yaml(source: str, first_line: int = 1) -> Any:

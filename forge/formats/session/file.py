@@ -1,7 +1,6 @@
 """A Session file: frontmatter that identifies and summarizes the Session, then the timeline."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 
 from forge.formats.markdown.frontmatter import field_lines, key_of, read_header
 from forge.formats.session.timeline import END, read_timeline, turn_lines, unmixed
@@ -39,7 +38,7 @@ def read_session(path: str, file: TextFile) -> Session | None:
             raise Unreadable("contains turns but no Session id.", "Restore its `id:` line from Git's history.", 1)
         return None
     title = (header.text("title") if keys.count("title") == 1 else None) or title
-    return replace(session, id=session_id, title=one_line(title))
+    return session._replace(id=session_id, title=one_line(title))
 
 
 def append_turns(
@@ -50,7 +49,7 @@ def append_turns(
     `all_undos` is slow, so it is called only if the summary is about to change.
     """
     renames = [turn.data["title"] for turn in turns if turn.kind == TurnKind.RENAME]
-    updated = replace(session, turns=(*session.turns, *turns), title=renames[-1] if renames else session.title)
+    updated = session._replace(turns=(*session.turns, *turns), title=renames[-1] if renames else session.title)
     if not file.raw:
         file = TextFile(f"---\n---\n\n# {escape_line(updated.title)}\n")
     elif renames and (heading := f"# {escape_line(session.title)}") in (lines := _head(file)):
@@ -58,7 +57,7 @@ def append_turns(
     added = [line for turn in turns for line in turn_lines(turn, session.path)]
     file = unmixed(file, session.path)
     if _with_summary(file, updated) is not file:
-        file = _with_summary(file, replace(updated, all_undos=all_undos()))
+        file = _with_summary(file, updated._replace(all_undos=all_undos()))
     return file.append(added), updated
 
 

@@ -67,5 +67,5 @@ def _digests(record: RepoRecord, span: Span) -> list[Digest]:
 
 
 def _digest_at(record: RepoRecord, session: Session, moment: float) -> Digest:
-    then = replace(session, turns=tuple(turn for turn in session.turns if instant(turn.at) <= moment))
+    then = session._replace(turns=tuple(turn for turn in session.turns if instant(turn.at) <= moment))
     return digest_of(then, record.name, "shipped" if then.ships_with and session.id in record.shipped else None)

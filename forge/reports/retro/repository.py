@@ -94,4 +94,4 @@ def _open_sessions(project: Project, entries: Iterable[SessionEntry]) -> dict[st
 
 def _merge_turns(session: Session, other: Session) -> Session:
     known = {turn.id for turn in session.turns}
-    return replace(session, turns=(*session.turns, *(turn for turn in other.turns if turn.id not in known)))
+    return session._replace(turns=(*session.turns, *(turn for turn in other.turns if turn.id not in known)))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from forge.index.project import Project
 from forge.model.journal import IMPROVABLE, PROPOSED, JournalEntry, Review
@@ -53,7 +53,7 @@ class SessionRetro:
 def session_retro(project: Project, session_name: str | None) -> SessionRetro:
     session = find_session(project, session_name).session
     journal = Journal(journal_turns(project))
-    turns = [replace(turn, data=redact_values(turn.data)) for turn in session.effective_turns]
+    turns = [turn._replace(data=redact_values(turn.data)) for turn in session.effective_turns]
     entries = journal.entries(session.id)
     signals = ranked_signals(entry for entry in entries if entry.category in IMPROVABLE)
     reviewable = [*(signal.id for signal in signals), *(entry.id for entry in entries if entry.status)]

@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -54,7 +53,7 @@ def test_any_text_survives_a_turn(text, other):
 @settings(max_examples=150)
 @given(texts)
 def test_no_text_becomes_markup(text):
-    raw = written(replace(message(1, text), actor=text)).raw
+    raw = written(message(1, text)._replace(actor=text)).raw
     html = MarkdownIt("commonmark").enable("table").render(raw.split("---\n", 2)[2])
     tags = re.findall(r"<(\w+)", html)
     assert set(tags) <= {"h1", "h3", "a", "blockquote", "p", "pre", "code"}
@@ -86,7 +85,7 @@ def test_turns_that_a_union_merge_mixed_are_told_apart(repo):
 
 
 def test_parents_order_turns_and_clocks_only_break_ties():
-    early = replace(message(2, "a slow clock"), at="2020-01-01T00:00:00+00:00")
+    early = message(2, "a slow clock")._replace(at="2020-01-01T00:00:00+00:00")
     assert [turn.id for turn in read(written(early, message(1, "first")).raw).turns] == ["turn_0", "turn_1", "turn_2"]
 
 

@@ -1,7 +1,6 @@
 """Read a record of any dialect as a Decision."""
 
 import re
-from dataclasses import replace
 
 from forge.formats.adr.parts.dates import DATE, dates_in, read_date
 from forge.formats.adr.parts.inline import LINK, plain
@@ -23,8 +22,7 @@ def read_decision(node: Node, document: Document) -> Node:
     number = number_of(node.path)
     status, links = status_and_links(record)
     choice, over = resolve_options(record, choice_of(record), title)
-    return replace(
-        node,
+    return node._replace(
         title=title,
         status=status,
         date=_date_of(record) or name_date(node.path),
