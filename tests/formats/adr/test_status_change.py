@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from forge.formats.adr import set_status
@@ -17,7 +15,7 @@ def assert_round_trips(file, path="docs/adr/0007-queue.md", statuses=DECISION_ST
     for status in statuses:
         changed = set_status(file, status, TODAY)
         after = read(changed.raw, path)
-        assert replace(after, links=(), substance="") == replace(before, links=(), substance="", status=status), (
+        assert after._replace(links=(), substance="") == before._replace(links=(), substance="", status=status), (
             changed.raw
         )
     for status in ("deprecated", "superseded"):
