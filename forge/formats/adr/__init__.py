@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 
 __all__ = [
     "Draft",
+    "Part",
     "decision_statement",
     "next_number",
     "read_date",
     "read_decision",
+    "records_in",
     "render_decision",
     "render_in_folder",
     "set_status",
@@ -25,6 +27,8 @@ _MODULES = {
     "Draft": "writing.writer",
     "next_number": "parts.numbering",
     "read_decision": "reading.reader",
+    "Part": "reading.logs",
+    "records_in": "reading.logs",
     "skip_reason": "reading.skipping",
     "set_status": "writing.status_change",
     "render_decision": "writing.writer",
@@ -35,6 +39,7 @@ if TYPE_CHECKING:
     from forge.formats.adr.parts.dates import read_date
     from forge.formats.adr.parts.numbering import next_number
     from forge.formats.adr.reading.choice import decision_statement
+    from forge.formats.adr.reading.logs import Part, records_in
     from forge.formats.adr.reading.reader import read_decision
     from forge.formats.adr.reading.skipping import skip_reason
     from forge.formats.adr.writing.status_change import set_status

@@ -6,17 +6,33 @@ from collections.abc import Iterable
 
 from forge.formats.adr.parts.dates import read_date
 from forge.model.node import DECISION
-from forge.text.names import fold, stem
+from forge.text.names import fold, is_markdown, stem
 
 _NUMBERED = (
-    r"((?i:(?:[a-z]{1,8}[-_ ])?(?:adr|madr|dr|decision|rfc|ad)[-_ .]?)|[A-Z]{1,6}[-_]?(?=0)|)"
+    r"((?i:(?:[a-z]{1,8}[-_ ])?(?:adr|madr|dr|decision|rfc|kep|ad)[-_ .]?)|[A-Z]{1,6}[-_]?(?=0)|)"
     r"(?!(?:19|20)\d\d[-_]\d)(\d{1,6})(?:([-_ .]{1,3})|$|(?=[^\x00-\x7f]))"
 )
+_LOG = (
+    r"(?:\w+[-_ .]){0,3}(?:decisions|adrs|(?:decisions?|adrs?)[-_ ]?(?:log|records|register|journal))(?:[-_ .]\w+)?"
+    r"|adr|decision|.{0,6}[决決][策定](?:[记記紀][录錄録]|日[志誌]|ログ)"
+)
+
+
+def split_fragment(path: str) -> tuple[str, str]:
+    """The file and the heading's slug in `DECISIONS.md#slug`. The slug is empty for a whole file."""
+    file, _, slug = path.rpartition("#")
+    return (file, slug) if is_markdown(file) and not re.search("[./]", slug) else (path, "")
+
+
+def is_log_name(path: str) -> bool:
+    """Whether the name is one that teams give to a file of several decisions. A year may come first."""
+    name = fold(stem(path))
+    return bool(re.fullmatch(_LOG, name)) and not re.match(r"(?:adr\W?)?(?!20\d\d\W)\d", name)
 
 
 def numbered_name(path: str) -> re.Match[str] | None:
     """The prefix, digits and separator at the start of a record's name."""
-    return None if is_unnumbered(path) else re.match(_NUMBERED, record_name(path))
+    return None if is_unnumbered(path) or split_fragment(path)[1] else re.match(_NUMBERED, record_name(path))
 
 
 def is_unnumbered(path: str) -> bool:
@@ -44,5 +60,5 @@ def name_date(path: str) -> str | None:
 def record_name(path: str) -> str:
     """The file's name, or the folder's name if the record is the README of a numbered folder."""
     folder = posixpath.basename(posixpath.dirname(path))
-    own_folder = fold(stem(path)) in ("readme", "index") and re.match(r"(?i)(?:adr-?\d|0\d\d|\d{8})", folder)
-    return folder if own_folder else stem(path)
+    numbered = r"(?i)(?:adr|rfc|kep)-?\d|0\d\d|\d{8}|(?!19|20)\d{3,5}-[a-z]"
+    return folder if fold(stem(path)) in ("readme", "index") and re.match(numbered, folder) else stem(path)

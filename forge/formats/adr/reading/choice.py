@@ -59,15 +59,24 @@ def decision_blocks(record: Record) -> list[Block]:
     """The decision's text, without the consequences and options nested in it."""
     section = decision_section(record)
     if not section:
-        blocks = blocks_of(record.lines[: record.head_end])
-        for index, block in enumerate(blocks):
-            role, text = block.labelled()
-            if role == "decision":
-                return [Block("paragraph", text), *blocks[index + 1 :]][not text :]
-        return []
+        return _in_head(record)
     nested = record.sections("consequences", "options", "alternatives", "rejected", "comparison", "cons")
     end = min((other.start for other in nested if section.start < other.start), default=section.end)
     return blocks_of(record.lines[section.body : min(end, section.end)])
+
+
+def _in_head(record: Record) -> list[Block]:
+    """The text from a `Decision:` label on. A log's entry without that label is all decision, bar its metadata."""
+    blocks = blocks_of(record.lines[: record.head_end])
+    roles = [block.labelled()[0] if block.kind != "heading" else None for block in blocks]
+    if "decision" in roles:
+        index = roles.index("decision")
+        text = blocks[index].labelled()[1]
+        return [Block("paragraph", text), *blocks[index + 1 :]][not text :]
+    if not record.title_section or record.title_section.level == 1 or record.sections("context"):
+        return []
+    aside = ("context", "status", "date", "created", "updated", "deciders", "supersedes", "superseded_by")
+    return [block for block, role in zip(blocks, roles, strict=True) if block.kind != "heading" and role not in aside]
 
 
 def choice_of(record: Record) -> Choice:

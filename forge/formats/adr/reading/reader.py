@@ -1,16 +1,18 @@
 """Read a record of any dialect as a Decision."""
 
+import posixpath
 import re
 
 from forge.formats.adr.parts.dates import DATE, dates_in, read_date
 from forge.formats.adr.parts.inline import LINK, plain
-from forge.formats.adr.parts.numbering import is_unnumbered, name_date, number_of
+from forge.formats.adr.parts.numbering import is_unnumbered, name_date, number_of, split_fragment
 from forge.formats.adr.parts.record import Record
 from forge.formats.adr.reading.choice import choice_of
 from forge.formats.adr.reading.rejections import resolve_options
+from forge.formats.adr.reading.spec_folders import change_of, is_working_paper
 from forge.formats.adr.reading.status import FORMERLY, stated_status, status_in
 from forge.formats.adr.reading.supersession import supersession_links
-from forge.formats.adr.reading.titles import title_of
+from forge.formats.adr.reading.titles import title_of, written_heading
 from forge.formats.markdown.document import Document
 from forge.model.node import SUPERSEDED_BY, Link, Node
 
@@ -18,15 +20,30 @@ from forge.model.node import SUPERSEDED_BY, Link, Node
 def read_decision(node: Node, document: Document) -> Node:
     """`node` with the fields read from the record. Fields that the record does not state are None."""
     record = Record(document)
-    title, titled_number = title_of(record, node.path)
-    number = number_of(node.path)
+    title, number = title_of(record, node.path)
+    if (named := number_of(node.path)) is not None or is_unnumbered(node.path):
+        number = named
     status, links = status_and_links(record)
     choice, over = resolve_options(record, choice_of(record), title)
+    date = _date_of(record)
+    file, slug = split_fragment(node.path)
+    in_paper = is_working_paper(node.path, document)
+    if slug:
+        date = date or read_date(written_heading(record)[:300])
+    if change := change_of(node.path, document):
+        title = f"{change[0]}: {title if slug else 'design'}" if in_paper else change[0]
+        date = date or change[1]
+    # An anchor alone names another entry of the same log.
+    links = [
+        link._replace(target=posixpath.basename(file) + link.target) if link.target[0] == "#" else link
+        for link in links
+        if slug or link.target[0] != "#"
+    ]
     return node._replace(
         title=title,
         status=status,
-        date=_date_of(record) or name_date(node.path),
-        number=titled_number if number is None and not is_unnumbered(node.path) else number,
+        date=date or name_date(node.path),
+        number=None if in_paper else number,
         chose=choice.chose,
         because=choice.because,
         over=over,

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from forge.formats.adr.parts.inline import LINK
+from forge.formats.adr.parts.numbering import is_log_name, numbered_name, split_fragment
 from forge.formats.adr.parts.record import Field, Record
 from forge.formats.adr.reading.status import PARTLY, SUPERSEDED, current_part, is_whole_supersession, without_links
 from forge.model.node import SUPERSEDED_BY, Link
 from forge.text.escaping import unescape
-from forge.text.names import is_markdown
+from forge.text.names import fold, is_markdown, stem
 
 SUPERSEDES = "supersedes"
 _LINE_LIMIT = 4000
@@ -23,7 +24,7 @@ _IN_STATUS = r"(?i)(?:[(（,，;；.。—–-]|and|\bwas|原[为為]) ?(?:super
 _TARGET = (
     rf"{LINK}|\[\[(?P<wiki>[^\[\]|#]{{1,200}})[^\[\]]{{0,200}}\]\]"
     r"|`?(?P<file>[^\s`\[\]()（）,，、]{1,250}\.md)\b`?"
-    r"|\[?`?(?:(?i:adr|decision|record)[-_ #]{0,2}|#(?=0))?(?P<number>\d{1,6})(?![\d/]"
+    r"|\[?`?(?:(?i:adr|decision|record|rfc|kep)[-_ #]{0,2}|(?:DEC|DR|AD|D)-?|#(?=0))?(?P<number>\d{1,6})(?![\d/]"
     r"|[-.]\d)`?(?:\](?:\[\w{0,40}\])?)?"
 )
 _BETWEEN = r"(?:[\s*_,，、&/+:：]|and\b|the\b|[和与與及と]){0,12}"
@@ -102,7 +103,7 @@ def _targets(text: str, relation: str, line: int) -> Iterator[Link]:
         if found["wiki"]:
             yield Link(relation, found["wiki"].strip(), line + 1)
         elif found["number"]:
-            if re.search(r"(?i)adr|decision|record|\b0", found[0]) or re.match(_AFTER_NUMBER, text):
+            if re.search(r"(?i)adr|decision|record|rfc|kep|d[ecr]*-|\b0", found[0]) or re.match(_AFTER_NUMBER, text):
                 yield Link(relation, f"ADR-{int(found['number'])}", line + 1)
         elif link := _linked(found["file"] or found[2], found[1] or "", relation, line):
             yield link
@@ -110,10 +111,18 @@ def _targets(text: str, relation: str, line: int) -> Iterator[Link]:
 
 
 def _linked(destination: str, label: str, relation: str, line: int) -> Link | None:
-    path = unquote(unescape(re.split("[#?]", destination.strip("<>"))[0]))
-    if is_markdown(path) and "://" not in path:
+    written = unquote(unescape(destination.strip("<>")))
+    path, slug = split_fragment(written)
+    if not slug:
+        path = unquote(unescape(re.split("[#?]", destination.strip("<>"))[0]))
+    is_local = is_markdown(path) and "://" not in path
+    is_entry = slug and (is_log_name(path) or fold(stem(path)) in ("research", "design") or re.match(r"adr-?\d", slug))
+    if is_local and not (is_entry and not numbered_name(path)):
         return Link(relation, path, line + 1, href=True)
-    # A link to the published page: the file can be identified only by its number.
+    # A published page, or an entry of a log whose heading may have been reworded: the number is the safer name.
     name = path.rstrip("/").rpartition("/")[2]
-    number = re.match(r"(?i)adr[- ]?(\d{1,6})\b", label) or re.match(r"(?i)(?:adr-?)?(\d{1,5})-[^\d]", name)
+    number = re.match(r"(?i)adr[- ]?(\d{1,6})\b", label)
+    if not number and (is_local or written.startswith("#")):
+        return Link(relation, written, line + 1, href=True)
+    number = number or re.match(r"(?i)(?:adr-?)?(\d{1,5})-[^\d]", name)
     return Link(relation, f"ADR-{int(number[1])}", line + 1) if number else None

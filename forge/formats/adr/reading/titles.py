@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from forge.formats.adr.parts.dates import DATE
 from forge.formats.adr.parts.inline import plain
-from forge.formats.adr.parts.numbering import number_of, record_name
+from forge.formats.adr.parts.numbering import number_of, record_name, split_fragment
 from forge.formats.adr.parts.record import Record
 from forge.text.display import one_line
 
@@ -17,18 +18,30 @@ _ID = r"(?:[-‑–_ #:]{0,3}(?:no\. ?)?(?:[A-Z]{1,5}-)?(?P<number>\d{1,14})(?:[
 _PREFIX = (
     rf"(?i)(?:[^\w\s\\&\[`\"'(]{{1,2}} )?[\[【(]?(?:[A-Z]{{1,8}}-)?{_KIND}(?:{_ID}(?:[\]】)]?{_MARK}"
     rf"|[-_\s\]】)]|$)|[\]】]|{_MARK}|$)"
-    rf"|(?:decision|决策|決策|決定|(?-i:[A-Z]{{0,3}}DR|RFC|AD|DEC"
+    rf"|(?:decision|决策|決策|決定|(?-i:[A-Z]{{0,3}}DR|RFC|KEP|AD|DEC"
     rf"|D))(?:[- #]{{0,2}}(?P<named>\d{{1,6}})){_MARK}"
     rf"|(?:title|decision|标题|標題|タイトル)\s?[:：]"
     rf"|#?(?!(?:19|20)\d\d)(?P<marked>\d{{1,4}}){_MARK}|\[(?P<boxed>\d{{1,4}})\]{_MARK}?"
     rf"|(?P<padded>0\d{{2,5}})[-_\s]"
 )
+_ENTRY_DATE = rf"^[\[(]?{DATE}[\])]?[\s:：|·–—-]*+|\s?(?:[(（\[]|[|·–—-] ){DATE}[)）\]]?$"
+_PLACEHOLDER = (
+    r"(?i)^[\[{<]{1,2}[^\]}>]{0,80}(?:title|标题|標題|タイトル)[^\]}>]{0,80}[\]}>]{1,2}$"
+    r"|^(?:short )?title(?: of .*)?$"
+    r"|^(?:ADR[- ]?)?[\[{<]?(?:N{3,4}|X{3,4}|NUMBER)\b|^\W?YYYY-MM|^(?:标题|標題|タイトル)$"
+)
+
+
+def is_placeholder(title: str) -> bool:
+    return bool(re.search(_PLACEHOLDER, title[:200]))
 
 
 def title_of(record: Record, path: str) -> tuple[str, int | None]:
     """The title, and the number in front of it."""
     number = None
     for written, is_markdown in _candidates(record):
+        if split_fragment(path)[1]:
+            written = re.sub(_ENTRY_DATE, "", written[:1000]) or written
         prefix, found = split_prefix(written, number_of(path))
         number = found if number is None else number
         rest = re.sub(r"(?i) \(ADR[- ]?\d{1,6}\)$", "", written[len(prefix) :])

@@ -4,6 +4,7 @@ import re
 
 from forge.formats.adr.parts.dates import DATE, read_date, respell
 from forge.formats.adr.parts.inline import cells_of
+from forge.formats.adr.parts.numbering import split_fragment
 from forge.formats.adr.parts.record import Field, Record
 from forge.formats.adr.reading.status import FORMERLY, Stated, is_bare, stated_status, status_in
 from forge.formats.adr.reading.supersession import supersession_links
@@ -33,7 +34,7 @@ def set_status(file: TextFile, status: str, date: str, successor: tuple[str, str
     language = _language(record, field)
     if not successor:
         return _with_status(record, stated, language.word(status), date, language)
-    sentence = language.superseded_by.format(link(one_line(successor[1], _TITLE_LIMIT), successor[0]))
+    sentence = language.superseded_by.format(link(one_line(successor[1], _TITLE_LIMIT), *split_fragment(successor[0])))
     if status == "superseded" and not named and not (field and field.layout == "toml"):
         return _with_status(record, stated, sentence, date, language)
     # The link cannot go in the status, which is not `superseded`, already names a successor, or is in TOML.
@@ -103,7 +104,8 @@ def _in_frontmatter(record: Record, field: Field | None, status: str, successor:
     if not successor:
         return file
     known = [found for found in record.fields(SUPERSEDED_BY) if found.layout == "frontmatter"]
-    paths = [*(found.text for found in known if re.search(r"\d|\.md", found.text)), href(successor[0])]
+    target = "#".join(map(href, filter(None, split_fragment(successor[0]))))
+    paths = [*(found.text for found in known if re.search(r"\d|\.md", found.text)), target]
     return set_field(file, known[0].label if known else "superseded-by", paths if paths[1:] else paths[0])
 
 
