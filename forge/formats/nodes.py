@@ -45,6 +45,7 @@ def read_node(path: str, document: Document, folders: Folders) -> Node:
     if node.type == DECISION:
         node = adr.read_decision(node, document)
     problems = [header.error.problem(path)] if header.error else []
+    problems += node.problems
     problems += conflict_problems(path, document.file.raw)
     if status and node.type != DECISION and node.status is None:
         message = f"The status “{one_line(status, 40)}” is not one of {', '.join(STATUSES)}."

@@ -86,7 +86,7 @@ def test_a_status_changes_inside_its_entry(name):
     "text",
     [
         "# Log\n\n## 2024-02-01 — Cache\n\nIn memory.\n\n## Queue (2024-03-01)\n\nIn NATS.\n",
-        "# Log\n\n## Storage\n\n### D-1: Cache\n\nDate: 2024-02-01\n\n## Events\n\n### D-2: Queue\n\nDate: 2024-03-01\n",
+        "# Log\n\n## Data\n\n### D-1: Cache\n\nDate: 2024-02-01\n\n## Events\n\n### D-2: Queue\n\nDate: 2024-03-01\n",
         "# ADR 1: Cache\n\nDate: 2024-02-01\n\n## Decision\n\nA.\n\n# ADR 2: Queue\n\nDate: 2024-03-01\n",
         "## Cache\n\n日期：2024-02-01\n\n决策：内存\n\n## Queue\n\n日期：2024-03-01\n\n决策：NATS\n",
     ],

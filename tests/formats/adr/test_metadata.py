@@ -55,12 +55,8 @@ WORDINGS = {
     ],
     None: [
         *(
-            "on hold",
-            "Partly superseded",
-            "Superseded in part by ADR-9",
             "Not yet accepted",
             "TBD",
-            "部分被取代",
         ),
         *(
             "[Proposed | Accepted | Superseded by ADR-XXX]",
@@ -68,7 +64,7 @@ WORDINGS = {
             "Supersedes ADR-3",
             "Accepted?",
         ),
-        *("Active connections are listed here.", "On hold\n\nProposed by the PM", "未承認"),
+        *("Active connections are listed here.", "Parked\n\nProposed by the PM", "未承認"),
         "- Proposed: being discussed\n- Accepted: we follow it\n- Deprecated: no longer advised",
     ],
 }

@@ -13,9 +13,9 @@ _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _GAP = r"[-\s,./]{0,3}"
 _MARK = r"[-/.‐‑–−－／．]"
 _ERAS = {"令和": 2018, "平成": 1988, "民國": 1911, "民国": 1911}  # the year before each era's first
-_CJK_MONTH_DAY = r"\s?年\s?\d\d?\s?月\s?\d\d?"
+_CJK_MONTH_DAY = r"\s?[年년]\s?\d\d?\s?[月월]\s?\d\d?"
 DATE = (
-    rf"(?i:(?<!\d)(?:(?:{'|'.join(_ERAS)})\s?(?:\d{{1,3}}|元)|{_YEAR}){_CJK_MONTH_DAY}(?:\s?[日号號]|(?!\d))"
+    rf"(?i:(?<!\d)(?:(?:{'|'.join(_ERAS)})\s?(?:\d{{1,3}}|元)|{_YEAR}){_CJK_MONTH_DAY}(?:\s?[日号號일]|(?!\d))"
     rf"|(?<!\d){_YEAR} ?{_MARK} ?\d\d? ?{_MARK} ?\d\d?(?!\d)"
     rf"|(?<![\d.])\d\d?{_MARK}\d\d?{_MARK}{_YEAR}(?!\d)"
     rf"|(?<!\d){_DAY}(?: of)?{_GAP}{_MONTH}{_GAP}{_YEAR}(?!\d)"

@@ -1,4 +1,4 @@
-"""Map headings and field labels in English, Chinese and Japanese to their roles."""
+"""Map headings and field labels to their roles."""
 
 import re
 from functools import cache, lru_cache
@@ -45,6 +45,7 @@ _LABELS = {
         |決定理由|判断理由|決定の理由|判断根拠|決定の根拠|理由と根拠""",
     "options": """considered options|options considered|options|possible options|possible solutions
         |candidates|considered solutions|solutions considered|options evaluated|evaluated options
+        |approaches considered|considered approaches|solution options|decision options|决策选项|決策選項|候选|候選
         |positions|choices|候选方案|候選方案|可选方案|可選方案|考虑的方案|考慮的方案|考虑过的方案
         |考慮過的方案|考量的方案|考虑的选项|考慮的選項|考慮過的選項|考虑过的选项|选项|選項|方案对比
         |方案比较|方案比較|検討した選択肢|検討された選択肢|選択肢|検討した案|検討案|比較した選択肢
@@ -65,6 +66,38 @@ _LABELS = {
     "consequences": """consequences|implications|positive consequences|negative consequences|后果|後果
         |结果|結果|影响|影響|帰結""",
 }
+# German, French, Spanish, Portuguese, Russian and Korean, in that order.
+_TRANSLATED = {
+    "status": "statut|état|estado|estatus|situação|статус|состояние|상태",
+    "date": "datum|entscheidungsdatum|fecha|data|дата|дата решения|날짜|일자|결정일|작성일",
+    "deciders": "entscheider|autor|décideurs|auteur|decisores|autores|автор|авторы|결정자|작성자",
+    "title": "titel|titre|título|название|заголовок|제목",
+    "supersedes": "ersetzt|remplace|reemplaza|reemplaza a|sustituye a|substitui|заменяет",
+    "superseded_by": """ersetzt durch|abgelöst durch|remplacé par|remplacée par|reemplazado por|reemplazada por
+        |sustituido por|sustituida por|substituído por|substituída por|заменено на|заменён на""",
+    "context": """kontext|kontext und problemstellung|hintergrund|problemstellung|contexte|contexte et problématique
+        |contexto|contexto y problema|contexto e problema|контекст|проблема|контекст и постановка проблемы
+        |맥락|배경|컨텍스트|상황|문제""",
+    "decision": """entscheidung|entscheidungen|entscheidungsergebnis|beschluss|décision|décisions|décision prise
+        |résultat de la décision|decisión|decisiones|resultado de la decisión|decisão|decisões|resultado da decisão
+        |решение|принятое решение|결정|결정 사항|결정사항|결정 내용|의사결정""",
+    "reason": """begründung|gründe|raison|raisons|justificación|motivo|motivos|razones|justificativa|razões
+        |обоснование|причины|근거|이유|결정 근거|결정 이유|선택 이유""",
+    "options": """optionen|betrachtete optionen|geprüfte optionen|options envisagées|options considérées
+        |options étudiées|opciones|opciones consideradas|opções|opções consideradas|варианты|рассмотренные варианты
+        |рассматриваемые варианты|선택지|고려한 옵션|고려된 옵션|검토한 옵션|고려한 선택지""",
+    "alternatives": """alternativen|betrachtete alternativen|geprüfte alternativen|alternatives envisagées
+        |alternatives considérées|alternatives étudiées|alternativas|alternativas consideradas|альтернативы
+        |рассмотренные альтернативы|대안|고려한 대안|고려된 대안|검토한 대안""",
+    "rejected": """verworfene alternativen|verworfene optionen|alternatives rejetées|alternatives écartées
+        |options écartées|alternativas descartadas|alternativas rechazadas|alternativas rejeitadas
+        |отклонённые варианты|отклоненные варианты|отвергнутые альтернативы|기각된 대안""",
+    "pros": "vorteile|avantages|ventajas|vantagens|prós|плюсы|преимущества|장점",
+    "cons": "nachteile|inconvénients|desventajas|contras|desvantagens|минусы|недостатки|단점",
+    "consequences": """konsequenzen|auswirkungen|folgen|conséquences|consecuencias|consequências|последствия
+        |결과|영향""",
+    "more": "referenzen|verweise|références|liens|referencias|enlaces|referências|ссылки|참고|참고 자료",
+}
 _ORDINAL = r"^\W{0,4}(?:\d{1,2}(?:\.\d{1,2})*[.、)]? |\d{1,2}[.、]|[一二三四五六七八九十]、)"
 # Patterns for headings whose wording varies between teams. The first match wins.
 _LOOSE = (
@@ -77,7 +110,7 @@ _LOOSE = (
         "rejected",
         r"^(?:rejected|discarded|dismissed) (?:alternative|option|approach|idea|solution)|^rejected$"
         r"|^(?:alternative|option|approache)s? (?:\w+ ){0,3}(?:rejected|not chosen|not taken)$"
-        r"|^considered and rejected"
+        r"|^considered (?:and|but) (?:rejected|not)|^(?:被|已)?否[决決]的?(?:[备備][选選]|替代)$"
         r"|^明[确確](?:拒[绝絕]|否[决決])$|^(?:[备備][选選]|替代)(?:方案)?[与與及和](?:否[决決]"
         r"|取[舍捨])(?:理由|原因)?$"
         r"|(?:否决|否決|拒绝|拒絕|放弃|放棄|未采[用纳]|[未不]採[用納]|不采用|却下|棄却|見送っ|採用しなかっ"
@@ -88,6 +121,7 @@ _LOOSE = (
         "alternatives",
         r"^(?:(?:considered|other|possible|evaluated) )?alternat(?:ive|e)s?"
         r"(?: (?:options|solutions|approaches|designs))?(?: (?:we )?(?:considered|evaluated|explored))?$"
+        r"|^rationale and alternatives$|^alternatives (?:and|&)? ?(?:trade ?offs|rationale)$"
         r"|^other (?:options|approaches)(?: considered)?$|^.{0,5}(?:替代方案|备选方案|備選方案|代替案"
         r"|其他方案|他の選択肢|他の案).{0,5}$"
         r"|^[备備][选選]$",
@@ -112,4 +146,5 @@ def role_of(label: str) -> str | None:
 
 @cache
 def _roles() -> dict[str, str]:
-    return {label.strip(): role for role, labels in _LABELS.items() for label in labels.split("|")}
+    tables = (*_TRANSLATED.items(), *_LABELS.items())
+    return {label.strip(): role for role, labels in tables for label in labels.split("|")}

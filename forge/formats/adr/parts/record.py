@@ -14,8 +14,8 @@ from forge.formats.markdown.document import Document, Section
 _METADATA = ("status", "date", "created", "updated", "deciders", "title", "supersedes", "superseded_by")
 _PARTS = ("status", "date", "metadata", "summary", "context", "decision")
 _DECORATION = r"[\s>#]{0,12}(?:[-*+]\s{1,8})?"
-_LABEL = r"[*_]{0,3}(?P<label>[^\s:：*_|·`][^:：*_|·]{0,40}?)(?:[*_]{0,3} ?[:：](?:[*_]{1,3}(?=\s|$))?)"
-_BOLD_LABEL = r"(?:\*\*|__)(?P<bold>[^*_]{1,40})(?:\*\*|__)(?: ?[:：]| [-–—](?= ))?"
+_LABEL = r"[*_]{0,3}(?P<label>[^\s:：*_|·`](?:[^:：*_|·]|_(?=by)){0,40}?)(?:[*_]{0,3} ?[:：](?:[*_]{1,3}(?=\s|$))?)"
+_BOLD_LABEL = r"(?:\*\*|__)(?P<bold>(?:[^*_]|_(?=by)){1,40})(?:\*\*|__)(?: ?[:：]| [-–—](?= ))?"
 LABELLED = rf"{_DECORATION}(?:[^\w\s*\\&`]{{1,2}} )?(?:{_BOLD_LABEL}|{_LABEL})"
 _COLONLESS = (
     rf"{_DECORATION}(?P<label>(?i:status|date)(?= [-–—] )|(?:状态|狀態|日期|日付"
@@ -70,7 +70,9 @@ class Record:
     @cached_property
     def parts(self) -> list[tuple[str | None, Section]]:
         title = self.title_section
-        return [(role_of(found.title), found) for found in self.document.sections if found is not title]
+        parts = [(role_of(found.title), found) for found in self.document.sections if found is not title]
+        # `Data` is Portuguese for a date, but as a heading it is nearly always English.
+        return [(None if found.title == "Data" else role, found) for role, found in parts]
 
     def sections(self, *roles: str) -> list[Section]:
         return [section for role, section in self.parts if role in roles]
@@ -111,6 +113,9 @@ class Record:
         for start, end in [*spans, (self._footer_start(), len(self.lines))]:
             stray = (field for field in self._labelled(start, end) if field.layout in ("line", "row"))
             fields += (field for field in stray if field.role in {"status", "date"} - stated)
+        for index in range(self.head_end, len(self.lines)):  # a frontmatter key, written anywhere in the body
+            if self.lines[index].startswith("superseded_by:"):
+                fields += self._inline(index, index + 1)
         return fields
 
     def _frontmatter(self) -> Iterator[Field]:

@@ -12,12 +12,18 @@ from forge.model.node import RejectedOption
 _CHOSEN = (
     r"(?i)[*_]{0,2}(?:(?:the )?(?:chosen|selected|preferred) (?:option|solution|alternative"
     r"|approach)s?(?: is\b| was\b)?"
-    r"|chosen(?=[*:])|(?:[选選][定择擇中]|[采採]用)的?(?:方案|选项|選項)(?=[*:：\s])"
+    r"|(?:chosen|selected)(?=[*:]| [*\"“]| option)|(?:aus)?gewählte (?:option|lösung|alternative)"
+    r"|(?:option|solution) (?:choisie|retenue)|opción (?:elegida|seleccionada)|opção (?:escolhida|selecionada)"
+    r"|выбран(?:ный)? вариант|선택[한된] (?:옵션|대안)"
+    r"|(?:[选選][定择擇中]|[采採]用)的?(?:方案|选项|選項)(?=[*:：\s])"
     r"|(?:選択|採用|選定)(?:した|された|する)?(?:選択肢|案|オプション)(?=[*:：\s])"
     r"|(?P<untitled>decided|[决決]定)(?=[:：] ?[\"“「]))[*_]{0,2} ?[:：]?(?:[*_]{2}(?=\s))?\s?"
 )
 _QUOTED = r"\"((?:[^\"\\]|\\.)++)\"|“((?:[^”\\]|\\.)++)”|「((?:[^」\\]|\\.)++)」|'(.{1,300}?)'(?=,)"
-_BECAUSE = r"(?i)\bbecause\b|因[为為]|原因是|理由是|なぜなら(?:ば)?、?|理由[:：は]、?"
+_BECAUSE = (
+    r"(?i)\b(?:because|weil|parce que|porque|потому что|так как)\b"
+    r"|왜냐하면|因[为為]|原因是|理由是|なぜなら(?:ば)?、?|理由[:：は]、?"
+)
 _VERB = (
     r"(?i)(?:we(?: have|'ve)? (?:chose|chosen|choose|selected|picked|opted for"
     r"|decided (?:on|for|to (?:use|adopt|go with)))"

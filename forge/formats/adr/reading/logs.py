@@ -108,7 +108,7 @@ def _entries(parent: _Heading, document: Document, loosely: bool, in_paper: bool
         if re.match(_ID, title) and (heading.has_text or heading.children):
             yield heading
             continue
-        if heading.role not in (None, "decision", "title", "summary", "proposal", "changelog"):
+        if heading.role not in (None, "decision", "title", "summary", "proposal", "changelog", "date"):
             continue
         inner = list(_entries(heading, document, loosely, in_paper))
         if re.fullmatch(_NOT_IN_FORCE, title):

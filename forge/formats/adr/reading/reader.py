@@ -10,11 +10,12 @@ from forge.formats.adr.parts.record import Record
 from forge.formats.adr.reading.choice import choice_of
 from forge.formats.adr.reading.rejections import resolve_options
 from forge.formats.adr.reading.spec_folders import change_of, is_working_paper
-from forge.formats.adr.reading.status import FORMERLY, stated_status, status_in
+from forge.formats.adr.reading.status import FORMERLY, stated_status, status_in, unknown_status
 from forge.formats.adr.reading.supersession import supersession_links
 from forge.formats.adr.reading.titles import title_of, written_heading
 from forge.formats.markdown.document import Document
-from forge.model.node import SUPERSEDED_BY, Link, Node
+from forge.model.node import DECISION_STATUSES, SUPERSEDED_BY, Link, Node, Problem
+from forge.text.display import one_line
 
 
 def read_decision(node: Node, document: Document) -> Node:
@@ -48,7 +49,18 @@ def read_decision(node: Node, document: Document) -> Node:
         because=choice.because,
         over=over,
         links=(*node.links, *links),
+        problems=node.problems if status else (*node.problems, *_status_problems(record, node.path)),
     )
+
+
+def _status_problems(record: Record, path: str) -> list[Problem]:
+    if not (field := unknown_status(record)):
+        return []
+    message = (
+        f"The status “{one_line(field.text, 40)}” is not understood, so the decision is not taken as in force. "
+        f"Start it with one of {', '.join(DECISION_STATUSES)}."
+    )
+    return [Problem("unknown-status", "warning", path, field.line + 1, message)]
 
 
 def status_and_links(record: Record) -> tuple[str | None, list[Link]]:

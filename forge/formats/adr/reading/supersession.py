@@ -4,23 +4,47 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from forge.formats.adr.parts.inline import LINK
+from forge.formats.adr.parts.dates import DATE
+from forge.formats.adr.parts.inline import LINK, plain
 from forge.formats.adr.parts.numbering import is_log_name, numbered_name, split_fragment
 from forge.formats.adr.parts.record import Field, Record
-from forge.formats.adr.reading.status import PARTLY, SUPERSEDED, current_part, is_whole_supersession, without_links
+from forge.formats.adr.reading.status import (
+    PARTLY,
+    SUCCESSOR_FIRST,
+    SUPERSEDED,
+    continues_remark,
+    current_part,
+    is_whole_supersession,
+    without_links,
+)
 from forge.model.node import SUPERSEDED_BY, Link
 from forge.text.escaping import unescape
 from forge.text.names import fold, is_markdown, stem
 
 SUPERSEDES = "supersedes"
 _LINE_LIMIT = 4000
-_HINT = r"(?i)super[sc]e|replace|obsolete|取代|替代|替[换換]|置き?換"
+_HINT = (
+    r"(?i)super[sc]e|replace|obsolete|取代|替代|替[换換]|置き?換"
+    r"|ersetzt|abgelöst|remplac|reemplaz|su[bs]+titu|superad|замен|대체"
+)
 _THIS = r"(?:this (?:adr|decision(?: record)?|record|document|proposal) |(?:本|この)\s?(?:ADR|[决決][策定])\s?)"
 _SUPERSEDES = (
-    rf"(?i)(?:^[\W\d_]{{0,20}}(?:{_THIS}|this |it )?(?:fully )?(?:super[sc]ee?des|replaces|obsoletes"
+    rf"(?i)(?:^(?:[\W_]|\d{{1,2}}[.)] |{DATE}){{0,20}}(?:{_THIS}|this |it )?(?:fully )?"
+    rf"(?:super[sc]ee?des|replaces|obsoletes"
+    rf"|ersetzt|remplace|reemplaza(?: al?)?|sustituye(?: al?)?|substitui(?: [oa])?|заменяет"
     rf"|取代了?|替代了?|置換対象))[*_:： ]{{0,6}}"
 )
-_IN_STATUS = r"(?i)(?:[(（,，;；.。—–-]|and|\bwas|原[为為]) ?(?:super[sc]ee?des|replaces|取代了?)[*_:： ]{0,6}"
+# In `Builds on ADR-2 (supersedes ADR-1)`, the brackets describe ADR-2.
+_IN_STATUS = (
+    r"(?i)(?:(?<![\d)\]] )(?<![\d)\]])[(（]|[,，;；.。—–-]|and|\bwas|原[为為]) ?(?:super[sc]ee?des|replaces|取代了?)"
+    r"[*_:： ]{0,6}"
+)
+# `Superseded (see ADR-7)`, `已取代 → ADR-7`. With only a space between, the named record is the older one.
+_POINTER = (
+    r"(?i)\W{0,6}(?:\w+ ?(?:→|->) ?)?(?:super[sc]ee?ded|已取代|置換済み?|대체됨)(?![*_ ]{1,3}[\[\w])[\W_]{1,6}?"
+    r"(?:see |[见見] ?)?(?=[\[\w])"
+)
+_NO_NAME = r"(?i)\W*+(?:$|(?:none|null|nil|n/?a|not?|nothing|tb[acd]|to-?do|false|x+)\b|无|無|なし)"
 _TARGET = (
     rf"{LINK}|\[\[(?P<wiki>[^\[\]|#]{{1,200}})[^\[\]]{{0,200}}\]\]"
     r"|`?(?P<file>[^\s`\[\]()（）,，、]{1,250}\.md)\b`?"
@@ -32,7 +56,7 @@ _QUALIFIED = (
     r"(?i)['’]s\b|\s?(?:的|の|中|第|§)|,? (?:in part|partially|partly|only|for the|(?-i:[A-Z]\d)"
     r"|section|phase|part|item|point|step|rule|clause|decision \d)s?\b"
 )
-_AFTER_NUMBER = r"\s?(?:$|[,.，。;；:：(（)）、*|]|and\b|取代|替代|[にでを])"
+_AFTER_NUMBER = r"\s?(?:$|[,.，。;；:：(（)）、*|]|and\b|取代|替代|[にでを에으로])"
 
 
 def supersession_links(record: Record) -> list[Link]:
@@ -43,7 +67,7 @@ def supersession_links(record: Record) -> list[Link]:
     )
     for index, line in enumerate(record.lines):
         text = statuses.get(index, line)[:_LINE_LIMIT]
-        if not re.search(_HINT, text):
+        if not re.search(_HINT, text) or continues_remark(record, index):
             continue
         # In other sections, a sentence may be about only part of the decision, so it must refer to the whole record.
         if index in statuses or index in about_record or re.match(rf"(?i)\W{{0,8}}(?:{_THIS}|supersedes)", text):
@@ -61,9 +85,15 @@ def _in_field(field: Field) -> list[Link]:
     # Frontmatter `supersedes` is a relation that every node may have, and is read with the others.
     if (in_frontmatter and field.label == SUPERSEDES) or re.search(PARTLY, field.label):
         return []
-    if in_frontmatter and re.fullmatch(r"(?!(?i:adr)-\d+$)[\w-]*[^\W\d][\w-]*+(?<=\w)", field.text[:250]):
-        return [Link(field.role, field.text, field.line + 1)] if "-" in field.text else []  # a file's stem
-    return list(_targets(field.text[:_LINE_LIMIT], field.role, field.line))
+    name = plain(field.text[:250]).strip("`\"'")
+    if re.match(_NO_NAME, name):
+        return []
+    is_stem = re.fullmatch(r"(?![A-Za-z]{1,3}-\d+$)(?=.*-)[\w/-]*[^\W\d][\w/-]*+(?<=\w)", name)
+    if is_stem and "[" not in field.text and (field.layout != "section" or name[0].isdigit()):
+        return [Link(field.role, name, field.line + 1)]
+    links = list(_targets(field.text[:_LINE_LIMIT], field.role, field.line))
+    is_key = field.label == SUPERSEDED_BY and not re.search(rf"{PARTLY}|[\[{{<]|\d", name)
+    return links or [Link(field.role, name, field.line + 1)] * is_key
 
 
 def _in_sentence(text: str, line: int, in_status: bool) -> Iterator[Link]:
@@ -75,18 +105,16 @@ def _in_sentence(text: str, line: int, in_status: bool) -> Iterator[Link]:
         yield from _targets(re.sub(r"^[\s*>-]*+(?:本\s?ADR\s?は)?", "", text), SUPERSEDES, line)
     found = re.search(SUPERSEDED, text)
     if not found:
-        # `Superseded (see ADR-7)`, `已取代 → ADR-7`
-        pointer = r"(?i)(?:super[sc]ee?ded|已取代|置換済み?)[\W_]{1,6}?(?:see |[见見] ?)?(?=[\[\w])"
-        if in_status and (found := re.search(pointer, text)) and not re.search(PARTLY, text):
+        if in_status and (found := re.match(_POINTER, text)) and not re.search(PARTLY, text):
             yield from _targets(text[found.end() :], SUPERSEDED_BY, line)
         return
     clause = max(text.rfind(mark, 0, found.start()) for mark in ";；。") + 1 if in_status else 0
     if not is_whole_supersession(without_links(text[clause:])):
         return
-    if found[0][0] in "にで":
+    if found[0][0] in SUCCESSOR_FIRST:
         first = re.search(r"(?i)\[|ADR[- ]?\d", text[clause:])
         start = clause + first.start() if first else len(text)
-    elif found[0].isascii():
+    elif found[0][0] not in "已被由":
         start = found.end()
     else:
         start = found.start() + 1 + found[0].startswith("已") + found[0].startswith("已被取代") * 2

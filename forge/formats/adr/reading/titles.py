@@ -20,7 +20,7 @@ _PREFIX = (
     rf"|[-_\s\]】)]|$)|[\]】]|{_MARK}|$)"
     rf"|(?:decision|决策|決策|決定|(?-i:[A-Z]{{0,3}}DR|RFC|KEP|AD|DEC"
     rf"|D))(?:[- #]{{0,2}}(?P<named>\d{{1,6}})){_MARK}"
-    rf"|(?:title|decision|标题|標題|タイトル)\s?[:：]"
+    rf"|(?:RFC|KEP)[- ]?(?P<proposal>0\d{{1,5}})\s|(?:title|decision|标题|標題|タイトル)\s?[:：]"
     rf"|#?(?!(?:19|20)\d\d)(?P<marked>\d{{1,4}}){_MARK}|\[(?P<boxed>\d{{1,4}})\]{_MARK}?"
     rf"|(?P<padded>0\d{{2,5}})[-_\s]"
 )
