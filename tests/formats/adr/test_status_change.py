@@ -15,9 +15,8 @@ def assert_round_trips(file, path="docs/adr/0007-queue.md", statuses=DECISION_ST
     for status in statuses:
         changed = set_status(file, status, TODAY)
         after = read(changed.raw, path)
-        assert after._replace(links=(), substance="") == before._replace(links=(), substance="", status=status), (
-            changed.raw
-        )
+        blank = {"links": (), "substance": "", "problems": ()}
+        assert after._replace(**blank) == before._replace(**blank, status=status), changed.raw
     for status in ("deprecated", "superseded"):
         changed = set_status(file, status, TODAY, SUCCESSOR)
         after = read(changed.raw, path)

@@ -1,6 +1,7 @@
 """Extract a record's chosen option and the reason for it, in the record's own words."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from forge.formats.adr.parts.blocks import Block, blocks_of, quoted, with_list
@@ -23,6 +24,12 @@ _QUOTED = r"\"((?:[^\"\\]|\\.)++)\"|“((?:[^”\\]|\\.)++)”|「((?:[^」\\]|\
 _BECAUSE = (
     r"(?i)\b(?:because|weil|parce que|porque|потому что|так как)\b"
     r"|왜냐하면|因[为為]|原因是|理由是|なぜなら(?:ば)?、?|理由[:：は]、?"
+)
+# A sentence that explains what was done before, or why another option lost.
+_OTHER_REASON = (
+    r"(?i)^(?:(?!because).)*?(?:\b(?:previously|originally|initially|historically|currently|until now|so far"
+    r"|in the past|at first|we (?:had |have )?(?:used|considered|been using)|rejected|ruled out)\b"
+    r"|之前|以前|原先|最初|此前|過去|これまで|従来)"
 )
 _VERB = (
     r"(?i)(?:we(?: have|'ve)? (?:chose|chosen|choose|selected|picked|opted for"
@@ -48,6 +55,7 @@ class Choice:
     because: str | None = None
     subject: str | None = None
     neglected: tuple[RejectedOption, ...] = ()
+    is_formal: bool = False  # stated as `Chosen option: X` or in a Y-statement
 
 
 def decision_statement(document: Document) -> str | None:
@@ -105,11 +113,13 @@ def _chosen_option(blocks: list[Block]) -> Choice | None:
         if name:
             chose, after = name[name.lastindex or 0], rest[name.end() :]
         else:
-            chose = re.split(r"\.\s|。|,\s(?:as|since|which)\s", rest[: link.start()] if link else rest)[0]
+            chose = re.split(r"(?<!\b\w)\.\s|。|,\s(?:as|since|which)\s", rest[: link.start()] if link else rest)[0]
             chose, after = chose.strip(' ,.，、"'), rest
         because = quoted(with_list(after[link.end() :].lstrip(" :："), following)) if link else None
         if subject := plain(chose):
-            return Choice(None if lead["untitled"] else subject, because or _reason_given(following), subject)
+            return Choice(
+                None if lead["untitled"] else subject, because or _reason_given(following), subject, is_formal=True
+            )
     return None
 
 
@@ -131,7 +141,7 @@ def _y_statement(record: Record) -> Choice | None:
         maxsplit=1,
     )
     because = re.split(r"(?i)\b(?:and )?accepting\b|\.(?:\s|$)| #", because)[0]
-    return Choice(plain(chose.strip(" ,")), plain(because.strip(" ,")), None, _neglected("".join(others)))
+    return Choice(plain(chose.strip(" ,")), plain(because.strip(" ,")), None, _neglected("".join(others)), True)
 
 
 def _neglected(text: str) -> tuple[RejectedOption, ...]:
@@ -164,7 +174,7 @@ def _named_choice(record: Record, blocks: list[Block]) -> str | None:
 
 
 def _reason_section(record: Record) -> str | None:
-    options = record.sections("options", "alternatives", "rejected", "comparison")
+    options = record.sections("options", "alternatives", "rejected", "comparison", "context")
     for section in record.sections("reason")[:20]:
         if not any(other.start < section.start < other.end for other in options):
             blocks = blocks_of(record.lines[section.body : section.end])
@@ -174,6 +184,7 @@ def _reason_section(record: Record) -> str | None:
 
 def _reason_given(blocks: list[Block]) -> str | None:
     """A labelled reason in the decision, else the first sentence there that gives one."""
+    blocks = list(_without_asides(blocks))
     for index, block in enumerate(blocks):
         role, text = block.labelled()
         if role == "reason":
@@ -186,6 +197,19 @@ def _reason_given(blocks: list[Block]) -> str | None:
         ):
             return quoted(listed)
         for sentence in re.split(r"(?<=[.!?])\s(?=[A-Z])|(?<=。)", plain(block.text)):
-            if re.search(rf"{_BECAUSE}|ため(?:である|です|だ)?。|からである", sentence):
+            if re.search(rf"{_BECAUSE}|ため(?:である|です|だ)?。|からである", sentence) and not re.search(
+                _OTHER_REASON, sentence[:600]
+            ):
                 return sentence.strip()
     return None
+
+
+def _without_asides(blocks: list[Block]) -> Iterator[Block]:
+    """Leave out labelled background and alternatives, with their lists: the reasons there are not the decision's."""
+    aside = None
+    for block in blocks:
+        if block.labelled()[0] in ("context", "options", "alternatives", "rejected"):
+            aside = block
+        elif not aside or block.kind != "item" or (aside.kind == "item" and block.indent <= aside.indent):
+            aside = None
+            yield block

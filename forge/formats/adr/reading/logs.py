@@ -10,7 +10,7 @@ from forge.formats.adr.parts.dates import DATE
 from forge.formats.adr.parts.inline import plain
 from forge.formats.adr.parts.labels import role_of
 from forge.formats.adr.parts.numbering import is_log_name, numbered_name
-from forge.formats.adr.parts.record import LABELLED
+from forge.formats.adr.parts.record import LABELLED, Record
 from forge.formats.adr.reading.spec_folders import is_working_paper, supporting_kind
 from forge.formats.adr.reading.titles import is_placeholder
 from forge.formats.markdown.document import Document, Section
@@ -55,6 +55,8 @@ def records_in(path: str, document: Document) -> list[Part]:
         return []
     if supporting_kind(path, document) or "template" in fold(stem(path)):
         return []
+    if not is_log and not is_working_paper(path, document) and document.header.text("status"):
+        return []
     top = _outline(document)
     root = top.children[0] if len(top.children) == 1 else top
     if is_working_paper(path, document):
@@ -94,7 +96,9 @@ def _is_one_record(root: _Heading, document: Document, is_log: bool) -> bool:
     decisions = [child for child in root.children if child.role == "decision" and not _names_choice(child)]
     if is_log:
         return "decision" in root.labels or any(not child.children and "context" in root.roles for child in decisions)
-    return bool(document.header.text("status") or root.roles & {"status", "context"} or "decision" in root.labels)
+    record = Record(document)
+    is_stated = any(found.line < record.head_end for found in record.fields("status"))
+    return bool(is_stated or root.roles & {"status", "context"} or "decision" in root.labels)
 
 
 def _entries(parent: _Heading, document: Document, loosely: bool, in_paper: bool) -> Iterator[_Heading]:

@@ -8,7 +8,7 @@ from forge.formats.adr.parts.record import Record
 from forge.formats.adr.reading.choice import choice_of
 from forge.formats.adr.reading.reader import read_decision
 from forge.formats.adr.reading.spec_folders import change_of, is_working_paper, supporting_kind
-from forge.formats.adr.reading.status import stated_status
+from forge.formats.adr.reading.status import stated_status, unknown_status
 from forge.formats.adr.reading.titles import is_placeholder, title_of
 from forge.formats.markdown.document import Document
 from forge.model.node import DECISION, Node
@@ -61,6 +61,8 @@ def skip_reason(path: str, document: Document) -> str | None:
     if not is_counted and re.search(_TEMPLATE_WORD, "/".join(fold(path).split("/")[-2:])):
         return None if status and read_decision(Node(path, DECISION, ""), document).date else "a template"
     if numbered or is_counted or status or titled_number is not None or choice_of(record).chose:
+        return None
+    if unknown_status(record) and record.fields("date"):
         return None
     if record.sections("context", "options") and record.sections("decision", "proposal", "consequences"):
         return None
