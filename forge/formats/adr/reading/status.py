@@ -7,6 +7,7 @@ from forge.formats.adr.parts.dates import DATE, read_date
 from forge.formats.adr.parts.inline import LINK, plain
 from forge.formats.adr.parts.record import Field, Record
 from forge.formats.adr.reading.status_words import any_word
+from forge.model.node import DECISION_STATUSES
 
 _NO_SUCCESSOR = (
     r"(?i)[\W_]*(?:super[sc]ee?ded|replaced|被取代|被替代)(?:[ _-]by\W+|\s?[:：]\W*)(?:$"
@@ -143,6 +144,8 @@ def _is_attribution(markdown: str) -> bool:
 
 def status_in(markdown: str) -> str | None:
     """The status a value starts with. None for a list of choices, a struck-out or unticked choice, or other wording."""
+    if markdown.lower() in DECISION_STATUSES:  # the usual case, which need not compile the patterns
+        return markdown.lower()
     value = _picked(current_part(markdown[:2000]))
     text = re.sub(DATE, " ", plain(value))
     if re.match(_NO_SUCCESSOR, text):
@@ -197,6 +200,8 @@ def _untitled(link: re.Match[str]) -> str:
 
 def is_bare(markdown: str) -> bool:
     """Whether a value contains only a status word."""
+    if markdown.lower() in DECISION_STATUSES:
+        return True
     return not re.search(r"[^\W_]", re.sub(rf"{any_word()}|已|済み?", "", plain(markdown[:200])))
 
 

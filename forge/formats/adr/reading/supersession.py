@@ -24,7 +24,7 @@ from forge.text.names import fold, is_markdown, stem
 SUPERSEDES = "supersedes"
 _LINE_LIMIT = 4000
 _HINT = (
-    r"(?i)super[sc]e|replace|obsolete|取代|替代|替[换換]|置き?換"
+    r"super[sc]e|replace|obsolete|取代|替代|替[换換]|置き?換"
     r"|ersetzt|abgelöst|remplac|reemplaz|su[bs]+titu|superad|замен|대체"
 )
 _THIS = r"(?:this (?:adr|decision(?: record)?|record|document|proposal) |(?:本|この)\s?(?:ADR|[决決][策定])\s?)"
@@ -67,7 +67,7 @@ def supersession_links(record: Record) -> list[Link]:
     )
     for index, line in enumerate(record.lines):
         text = statuses.get(index, line)[:_LINE_LIMIT]
-        if not re.search(_HINT, text) or continues_remark(record, index):
+        if not re.search(_HINT, text.lower()) or continues_remark(record, index):
             continue
         # In other sections, a sentence may be about only part of the decision, so it must refer to the whole record.
         if index in statuses or index in about_record or re.match(rf"(?i)\W{{0,8}}(?:{_THIS}|supersedes)", text):
