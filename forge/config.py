@@ -29,6 +29,7 @@ _TEAM_KEYS = {
     "output": ("prd", "adr"),
     "gates": (),
     "glossary": (),
+    "sources": ("adrs", "docs", "commits", "exclude"),
 }
 
 
@@ -73,6 +74,15 @@ class Table:
         return ForgeError("bad-config", f"`{self._prefix}{key}` in {self.file} must be {expected}.", "Fix that value.")
 
 
+class Sources(NamedTuple):
+    """What Forge reads besides the record. `exclude` holds globs."""
+
+    adrs: bool = True  # ADRs that are not registered
+    docs: bool = True
+    commits: bool = True
+    exclude: tuple[str, ...] = ()
+
+
 class Settings(NamedTuple):
     folders: Folders = DEFAULT_FOLDERS
     only_type_folders: bool | None = None  # true if the Ontology shares its folder with other files
@@ -84,13 +94,17 @@ class Settings(NamedTuple):
     adr_copy_folder: str = "docs/adr"
     gates: Mapping[str, tuple[str, ...]] = MappingProxyType({})
     glossary: tuple[tuple[str, ...], ...] = ()  # groups of synonyms
+    sources: Sources = Sources()
     unknown_keys: tuple[str, ...] = ()
 
     @property
-    def node_folders(self) -> tuple[str, ...]:
+    def ontology_folders(self) -> tuple[str, ...]:
         ontology = self.folders.ontology
-        own = [f"{ontology}/{name}" for name in TYPES] if self.only_type_folders else [ontology]
-        return (*own, *self.adr_folders)
+        return tuple(f"{ontology}/{name}" for name in TYPES) if self.only_type_folders else (ontology,)
+
+    @property
+    def node_folders(self) -> tuple[str, ...]:
+        return (*self.ontology_folders, *self.adr_folders)
 
     def in_node_folder(self, path: str) -> bool:
         return path.startswith(tuple(f"{folder}/" for folder in self.node_folders))
@@ -116,6 +130,7 @@ def team_settings(data: bytes | None) -> Settings:
         adr_copy_folder=_folder(output, "adr", output.get("adr", str), own.sessions) or defaults.adr_copy_folder,
         gates={field_name(name): gates.texts(name) for name in gates.names},
         glossary=tuple((term, *glossary.texts(term)) for term in glossary.names),
+        sources=_sources(root.table("sources")),
         unknown_keys=_unknown_keys(root),
     )
 
@@ -135,6 +150,11 @@ def personal_settings() -> Table:
         return Table.parse(path.read_bytes() if path.exists() else None, str(path))
     except OSError as error:
         raise ForgeError("bad-config", f"{path} cannot be read: {error.strerror}.", "Check FORGE_CONFIG.") from None
+
+
+def _sources(table: Table) -> Sources:
+    adrs, docs, commits = (table.get(name, bool) is not False for name in ("adrs", "docs", "commits"))
+    return Sources(adrs, docs, commits, table.texts("exclude"))
 
 
 def _own_folders(table: Table) -> Folders:

@@ -31,7 +31,11 @@ class Client(NamedTuple):
         return self._replace(caller=replace(self.caller, session=session))
 
     def read(self, query: Callable[[Project], T]) -> T:
-        return with_project(self.repo, self.listener.for_new_operation(), query)
+        def run(project: Project) -> T:
+            project.shows_sources = policy.may_read_sources(self.caller)
+            return query(project)
+
+        return with_project(self.repo, self.listener.for_new_operation(), run)
 
     def write(self, purpose: str, action: "Callable[[Recording], T]", typed: str = "") -> T:
         """Run `action` under the write lock. If it fails, save the user's text `typed` to a file named in the error."""

@@ -7,14 +7,11 @@ from dataclasses import dataclass
 from forge.actions.recording.setup_files import STARTER_SETTINGS, setup_files
 from forge.actions.recording.turns import Recording, commit_without_turn
 from forge.config import TEAM_FILE
+from forge.index.discovery import ADR_FOLDER
 from forge.index.project import Project
 from forge.model.node import TYPES
 from forge.store.files import unignored_files
 from forge.text.names import is_markdown
-
-_ADR_FOLDER = (
-    r"(?i)(?:.*/)?(?:adrs?|(?:architectur\w*[-_ ])?decisions?(?:[-_ ](?:records?|log))?|架构决策|决策记录)(?=/|$)"
-)
 
 
 @dataclass(frozen=True)
@@ -41,8 +38,8 @@ def unimported_adr_folders(project: Project) -> list[str]:
     """Find folders that have a common ADR folder name or are named in adr-tools' `.adr-dir` file."""
     listed = unignored_files(project.repo.root)
     named = posixpath.normpath(project.readable_text(".adr-dir").text.strip())
-    folders = {posixpath.dirname(path) for path in listed if is_markdown(path) and not project.is_node(path)}
-    found = {match[0] for folder in folders if (match := re.match(_ADR_FOLDER, folder))} | (folders & {named})
+    folders = {posixpath.dirname(path) for path in listed if is_markdown(path) and not project.is_registered(path)}
+    found = {match[0] for folder in folders if (match := re.match(ADR_FOLDER, folder))} | (folders & {named})
     copies = {
         path.rpartition("/")[0]
         for entry in project.sessions.all()

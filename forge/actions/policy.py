@@ -49,6 +49,8 @@ def switch_caller(current: Caller, requested: Caller) -> Caller:
         raise ForgeError("bad-value", f"There is no access “{requested.access}”.", f"Use {', '.join(_ACCESS_LEVELS)}.")
     if current.access not in ("local", requested.access):
         raise ForgeError("forbidden", f"A caller with {current.access} access cannot change it.", "Keep `access`.")
+    if requested.all_sources and not may_read_sources(current):
+        raise ForgeError("forbidden", "This caller may read only the record.", "Leave out `all_sources`.")
     if requested.access == "mcp" or (current.agent and current.access != "local"):
         requested = replace(requested, agent=True)
     if current.access == "teammate":
@@ -63,6 +65,17 @@ def switch_caller(current: Caller, requested: Caller) -> Caller:
 def may_read_code(caller: Caller) -> bool:
     """Callers that are not local can read only the record's documents."""
     return caller.access == "local"
+
+
+def may_read_sources(caller: Caller) -> bool:
+    """Docs and commit messages. Tokens are given out for the record, so others need the owner's consent."""
+    return owns_worktree(caller) or caller.all_sources
+
+
+def require_diff_reader(caller: Caller) -> None:
+    if not owns_worktree(caller):
+        message = "Only the owner may guard a diff, since the result quotes code."
+        raise ForgeError("forbidden", message, "Describe the change in words, or run `forge guard` in your own clone.")
 
 
 def sets_current_session(caller: Caller) -> bool:

@@ -65,6 +65,7 @@ SECTIONS: dict[str, dict[str, Entry]] = {
         "node show": Entry("ask.nodes", "show_node", READS),
         "impact": Entry("ask.graph", "impact", READS),
         "context": Entry("ask.questions", "context", READS),
+        "guard": Entry("ask.checks", "guard", READS),
         "diff": Entry("ask.checks", "diff", READS),
         "check": Entry("ask.checks", "check", READS),
         "export": Entry("ask.graph", "export", READS),

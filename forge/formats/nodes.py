@@ -16,6 +16,7 @@ from forge.model.node import (
     RELATIONS,
     STATUSES,
     SUPERSEDED_BY,
+    UNKNOWN_STATUS,
     Link,
     Node,
     Problem,
@@ -49,8 +50,17 @@ def read_node(path: str, document: Document, folders: Folders) -> Node:
     problems += conflict_problems(path, document.file.raw)
     if status and node.type != DECISION and node.status is None:
         message = f"The status “{one_line(status, 40)}” is not one of {', '.join(STATUSES)}."
-        problems.append(Problem("unknown-status", "warning", path, header.line("status"), message))
+        problems.append(Problem(UNKNOWN_STATUS, "warning", path, header.line("status"), message))
     return node._replace(problems=tuple(problems))
+
+
+def read_nodes(path: str, document: Document, folders: Folders) -> list[Node]:
+    """Usually one node; one for each decision of a log; none for a file in an ADR folder that is not a record."""
+    if parts := adr.records_in(path, document) if folders.type_of(path) == DECISION else []:
+        documents = ((part, Document(document.file.only(part.start, part.end))) for part in parts)
+        return [read_node(f"{path}#{p.slug}", own, folders)._replace(span=(p.start, p.end)) for p, own in documents]
+    is_record = folders.in_ontology(path) or not adr.skip_reason(path, document)
+    return [read_node(path, document, folders)] if is_record else []
 
 
 def unreadable_node(path: str, error: Unreadable, folders: Folders) -> Node:

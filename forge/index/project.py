@@ -16,12 +16,14 @@ from forge.model.listener import Listener
 from forge.store.files import CommitFiles, Files, WorkingFiles, is_listed
 from forge.store.repo import Repo
 from forge.text.file import TextFile
-from forge.text.names import is_markdown
+from forge.text.names import file_of, is_markdown
 
 if TYPE_CHECKING:
+    from forge.index.catalog.background import BackgroundCatalog
     from forge.index.catalog.commits import CommitCatalog
     from forge.index.catalog.nodes import NodeCatalog
     from forge.index.catalog.sessions import SessionCatalog
+    from forge.index.discovery import Discovery
     from forge.index.graph import Graph
     from forge.index.provenance.file_writes import Provenance
 
@@ -34,6 +36,7 @@ class Project:
         self.repo = repo
         self.listener = listener
         self.commit = commit
+        self.shows_sources = True  # whether the caller may see docs, commit messages and what code says
         self._governed: dict[tuple[str, ...], list[str]] = {}
         self._provenances: dict[str, Provenance] = {}
         self.files: Files = CommitFiles(repo, commit) if commit else WorkingFiles(repo)
@@ -53,7 +56,24 @@ class Project:
     def nodes(self) -> "NodeCatalog":
         from forge.index.catalog.nodes import NodeCatalog
 
-        return NodeCatalog(self.db, self.files, self.settings, self.listener)
+        return NodeCatalog(self.db, self.files, self.settings, self.found, self.listener)
+
+    @cached_property
+    def found(self) -> "Discovery":
+        from forge.index.discovery import Discovery
+
+        return Discovery(self.db, self.repo, self.files, self.settings)
+
+    @cached_property
+    def background(self) -> "BackgroundCatalog":
+        from forge.index.catalog.background import BackgroundCatalog
+
+        sources, node_files = self.settings.sources, self.nodes.files()
+        docs = [path for path in self.found.docs() if path not in node_files]
+        catalog = BackgroundCatalog(self.db, self.listener)
+        catalog.refresh_docs(self.files, docs)
+        catalog.refresh_commits(self.repo, self.history if sources.commits else None, sources.exclude)
+        return catalog
 
     @cached_property
     def sessions(self) -> "SessionCatalog":
@@ -88,7 +108,14 @@ class Project:
         return self._provenances[path]
 
     def is_node(self, path: str) -> bool:
-        """Whether a file at `path` is, or would be, in the Ontology or an ADR folder."""
+        """Whether `path` is in a registered folder, or is an ADR that was found elsewhere."""
+        file = file_of(path)
+        return self.is_registered(file) or (
+            is_markdown(file) and self.found.is_found_adr(file) and bool(self.nodes.in_file(file))
+        )
+
+    def is_registered(self, path: str) -> bool:
+        """Whether a file at `path` is, or would be, in the Ontology or a registered ADR folder."""
         return is_listed(path, tuple(f"{folder}/" for folder in self.settings.node_folders))
 
     def is_record(self, path: str) -> bool:
@@ -112,11 +139,15 @@ class Project:
 
     def read(self, path: str) -> bytes | None:
         try:
-            return self.files.read(path, limits.NODE_BYTES if self.is_node(path) else limits.SESSION_BYTES)
+            return self.files.read(path, limits.NODE_BYTES if self.is_registered(path) else limits.SESSION_BYTES)
         except Unreadable as error:
             raise error.about(path) from None
 
     def text(self, path: str) -> TextFile | None:
+        """For a decision in a file with several, only that decision's lines."""
+        file = file_of(path)
+        if file != path and (node := self.nodes.get(path)) and node.span:
+            return (self.text(file) or TextFile()).only(*node.span)
         data = self.read(path)
         return None if data is None else TextFile.named(path, data)
 

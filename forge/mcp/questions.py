@@ -12,6 +12,8 @@ from forge.mcp.agent import Connection
 
 Node = Annotated[str, Field(description="A node, such as `Architecture/auth.md` or `ADR-12`.")]
 File = Annotated[str, Field(description="A node, or any file's path in the repository.")]
+Kinds = Annotated[tuple[str, ...], Field(description="Any of decision, node, doc, commit and all.")]
+Date = Annotated[str | None, Field(description="A day, a month or a year, such as 2026-03-01.")]
 Session = Annotated[str | None, Field(description="An id or a title; by default the one you write to.")]
 
 
@@ -28,13 +30,28 @@ def question_tools(agent: Connection) -> list[Callable[..., Any]]:
 
     def why(
         ctx: Context,
-        question: Annotated[str, Field(description="A question in any language, or the path of a node or of code.")],
+        question: Annotated[str, Field(description="A question in any language, a path, or `PATH:LINE`.")],
         limit: Annotated[int, Field(ge=1)] = 3,
+        kinds: Kinds = (),
+        since: Date = None,
+        until: Date = None,
     ) -> Annotated[Result, forge.Why]:
-        """Why something is the way it is: the decisions behind it, best first, with what was chosen, what was
-        rejected, and the reasons. When `confident` is false these are only the closest matches. When `answers` is
-        empty nothing is on record, so do not invent a reason."""
-        return agent.call(ctx, lambda workspace: workspace.why(question, limit=limit))
+        """Why something is the way it is. `results` quotes decisions, nodes, docs and commit messages, best first.
+        `answers` gives the decisions in full, with what was rejected and why. When `answered` is false these are only
+        the closest matches, so do not invent a reason."""
+        return agent.call(
+            ctx, lambda workspace: workspace.why(question, limit=limit, kinds=kinds, since=since, until=until)
+        )
+
+    def guard(
+        ctx: Context,
+        plan: Annotated[str | None, Field(description="What you mean to do, in a sentence or two.")] = None,
+        base: Annotated[str | None, Field(description="Instead, check what the work since this revision adds.")] = None,
+        staged: Annotated[bool, Field(description="Instead, check what the staged changes add.")] = False,
+    ) -> Annotated[Result, forge.Guarded]:
+        """Call this before you add a dependency or change a design. `conflicts` are options that the team has
+        rejected: do not go on with one unless a person agrees. Read `related` and judge those yourself."""
+        return agent.call(ctx, lambda workspace: workspace.guard(plan, base=base, staged=staged))
 
     def who_wrote(ctx: Context, path: File) -> Annotated[Result, forge.WhoWrote]:
         """The last Session, turn and decision that wrote a file, and any later hand edits."""
@@ -46,9 +63,18 @@ def question_tools(agent: Connection) -> list[Callable[..., Any]]:
         type: Annotated[str | None, Field(description="A node type, such as Decision or Risk; or `turn`.")] = None,
         status: Annotated[str | None, Field(description="Such as accepted, proposed or draft.")] = None,
         limit: Annotated[int, Field(ge=1)] = 20,
+        kinds: Kinds = (),
+        since: Date = None,
+        until: Date = None,
     ) -> Annotated[Result, forge.SearchResult]:
-        """Find the nodes and Session turns that contain every word of the query. For a question, use `why`."""
-        return agent.call(ctx, lambda workspace: workspace.search(query, type=type, status=status, limit=limit))
+        """Find the nodes and Session turns that contain every word of the query, and the docs and commits if `kinds`
+        names them. For a question, use `why`."""
+        return agent.call(
+            ctx,
+            lambda workspace: workspace.search(
+                query, type=type, status=status, limit=limit, kinds=kinds, since=since, until=until
+            ),
+        )
 
     def impact(ctx: Context, node: Node) -> Annotated[Result, forge.Impact]:
         """The nodes, Sessions, pull requests and code that a change to a node would affect, and through which links."""
@@ -104,6 +130,6 @@ def question_tools(agent: Connection) -> list[Callable[..., Any]]:
         return agent.call(ctx, lambda workspace: workspace.tasks(status=status))
 
     return [
-        *(context, why, who_wrote, search, impact, blame, node_show, session_show, check),
+        *(context, why, guard, who_wrote, search, impact, blame, node_show, session_show, check),
         *(history, diff, status, node_list, session_list, replay, task_list),
     ]

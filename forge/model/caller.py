@@ -20,3 +20,4 @@ class Caller:
     agent: bool = False
     access: Literal["local", "owner", "teammate", "guest", "mcp"] = "local"
     session: str | None = None  # by default, the current Session
+    all_sources: bool = False  # lets a teammate or a guest read docs and commit messages too

@@ -13,6 +13,7 @@ RELATIONS = ("implements", "depends_on", "mitigates", "affects", "supersedes")
 GOVERNS = "governs"
 MENTIONS = "mentions"
 SUPERSEDED_BY = "superseded_by"
+UNKNOWN_STATUS = "unknown-status"
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +64,7 @@ class Node(NamedTuple):
     chose: str | None = None
     because: str | None = None
     over: tuple[RejectedOption, ...] = ()
+    span: tuple[int, int] | None = None  # its lines (from 0, end exclusive), in a file with several decisions
 
     @property
     def governs(self) -> list[str]:

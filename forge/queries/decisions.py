@@ -2,12 +2,20 @@
 
 from collections.abc import Iterable
 from functools import cache
+from typing import NamedTuple
 
 from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
 from forge.index.provenance.file_writes import current_name
-from forge.model.node import DECISION, Node
-from forge.text.globs import governs, literal_prefix
+from forge.model.node import DECISION, Node, Scope
+from forge.text.display import one_line
+from forge.text.globs import covers_everything, governs, literal_prefix
+
+
+class StatedLink(NamedTuple):
+    decision: Node
+    evidence: str
+    is_repository_wide: bool = False
 
 
 def decisions_at(project: Project, paths: Iterable[str]) -> list[Node]:
@@ -59,7 +67,11 @@ def deciding_turn(project: Project, decision: str) -> TurnEntry | None:
 
 
 def nodes_governing(project: Project, path: str) -> list[str]:
-    """The nodes whose globs cover a file, or anything in a folder."""
+    return list(dict.fromkeys(scope.source for scope in scopes_reaching(project, path)))
+
+
+def scopes_reaching(project: Project, path: str) -> list[Scope]:
+    """The globs that cover a file, or anything in a folder."""
     inside = f"{path}/".lstrip("/")
     is_folder = not path or (project.files.exists(path) and project.repo.file(path).is_dir())
     spellings = [path] if project.files.exists(path) else [path, inside]  # a new path may be meant as a folder
@@ -73,23 +85,46 @@ def nodes_governing(project: Project, path: str) -> list[str]:
         may_reach = inside.startswith(literal_prefix(glob))
         return may_reach and any(file.startswith(inside) for file in project.governed(glob, exclusions))
 
-    scopes = project.nodes.scopes()
-    return list(dict.fromkeys(scope.source for scope in scopes if reaches(scope.glob, scope.exclusions)))
+    return [scope for scope in project.nodes.scopes() if reaches(scope.glob, scope.exclusions)]
 
 
 def decisions_governing(project: Project, path: str) -> list[Node]:
+    return [link.decision for link in stated_links(project, path)]
+
+
+def stated_links(project: Project, path: str) -> list[StatedLink]:
     """The decisions that govern a code path, directly or through a node, or come from a Session that wrote it."""
     if node := project.nodes.get(path):
-        return [node] if node.type == DECISION else _current_first(project, decisions_on(project, path))
-    governing = nodes_governing(project, path)
-    direct = decisions_at(project, governing)
-    through = [d for source in governing if not decisions_at(project, [source]) for d in decisions_on(project, source)]
-    sessions = dict.fromkeys(written.turn.session_path for written in project.provenance(path).in_order)
-    made = decisions_at(
-        project, (ref for session in sessions for _, ref in project.sessions.refs_of(session, "decision"))
-    )
-    ordered = [node for group in (direct, through, made) for node in _newest_first(group)]
-    return sorted(dict.fromkeys(ordered), key=lambda decision: not project.nodes.is_in_force(decision))
+        if node.type == DECISION:
+            return [StatedLink(node, "it is this record")]
+        return [
+            StatedLink(found, "it affects this node") for found in _current_first(project, decisions_on(project, path))
+        ]
+    if parts := project.nodes.in_file(path):
+        return [StatedLink(found, "it is in this file") for found in decisions_at(project, parts)]
+    direct, through, made = [], [], []
+    for scope in scopes_reaching(project, path):
+        is_wide = covers_everything(scope.glob)
+        what = "the whole repository" if is_wide else f"`{one_line(scope.glob, 100)}`"
+        if own := decisions_at(project, [scope.source]):
+            direct.append(StatedLink(own[0], f"it governs {what}", is_wide))
+        else:
+            evidence = f"it affects {scope.source}, which governs {what}"
+            through += [StatedLink(found, evidence, is_wide) for found in decisions_on(project, scope.source)]
+    written = project.provenance(path).in_order if project.sessions.has_turns else []
+    for session, title in {turn.session_path: turn.session_title for turn, _ in written}.items():
+        decided = decisions_at(project, (ref for _, ref in project.sessions.refs_of(session, "decision")))
+        made += [StatedLink(found, f"the Session “{title}” decided it and wrote this file") for found in decided]
+    links = [
+        link
+        for group in (direct, through, made)
+        for link in sorted(group, key=lambda link: link.decision.date or "")[::-1]
+    ]
+    links.sort(key=lambda link: (not project.nodes.is_in_force(link.decision), link.is_repository_wide))
+    first_links: dict[str, StatedLink] = {}
+    for link in links:
+        first_links.setdefault(link.decision.path, link)
+    return list(first_links.values())
 
 
 def _current_first(project: Project, decisions: list[Node]) -> list[Node]:

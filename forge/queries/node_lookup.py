@@ -9,7 +9,7 @@ from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.node import TYPES, known_type
 from forge.text.display import one_line
-from forge.text.names import fold, is_markdown, is_portable, slug, stem, without_suffix
+from forge.text.names import file_of, fold, is_markdown, is_portable, slug, stem, without_suffix
 
 _ADR_NUMBER = r"(?i)adr[-_ ]?\d+"
 
@@ -20,13 +20,21 @@ def find_node(project: Project, name: str, *, or_deleted: bool = False) -> str:
 
 def find_file(project: Project, name: str) -> str:
     """A node or any other file, present or deleted."""
-    return _find(project, name, nodes_only=False, or_deleted=True)
+    return file_of(_find(project, name, nodes_only=False, or_deleted=True))
+
+
+def whole_file(path: str) -> str:
+    """Refuse a node that is only a part of its file."""
+    if file_of(path) != path:
+        hint = f"Edit {file_of(path)} in your editor, or replace the decision with `forge decide --supersedes`."
+        raise ForgeError("part-of-a-file", f"{path} is one of several decisions in its file.", hint)
+    return path
 
 
 def node_to_write(project: Project, name: str) -> str:
     """The node that `name` means, or the path at which to create it."""
     if found := _existing_path(project, name, nodes_only=True) or _by_other_name(project, name):
-        return found
+        return whole_file(found)
     return new_node_path(project, name)
 
 
@@ -110,6 +118,9 @@ def _find(project: Project, name: str, *, nodes_only: bool, or_deleted: bool) ->
 
 def _existing_path(project: Project, name: str, nodes_only: bool) -> str | None:
     """Lists only the folders in the given path, so that it stays fast in a large Ontology."""
+    if file_of(name) != name:
+        part = f"{_existing_path(project, file_of(name), nodes_only)}#{name.rpartition('#')[2].strip()}"
+        return part if project.nodes.get(part) else None
     for candidate in _with_suffixes(project, name):
         if project.commit:
             path = candidate if candidate in project.files.tracked() else None

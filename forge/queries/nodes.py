@@ -9,6 +9,7 @@ from forge.model.node import GOVERNS, Node
 from forge.queries.arguments import node_type
 from forge.queries.node_lookup import find_node
 from forge.store.branches import commit_at
+from forge.text.display import listed
 from forge.text.fingerprints import text_fingerprint
 
 
@@ -75,6 +76,8 @@ def show_node(project: Project, name: str, at: str | None = None) -> NodeCard:
 
 def node_at(project: Project, path: str) -> Node:
     node = project.nodes.get(path)
+    if node is None and (parts := project.nodes.in_file(path)):
+        raise ForgeError("ambiguous-node", f"{path} holds several decisions.", f"Name one: {listed(parts)}.")
     if node is None:
         message = f"{path} is not a decision record, so it is not a node."
         raise ForgeError("no-such-node", message, "`forge import adr` on its folder says why it is skipped.")

@@ -44,7 +44,7 @@ class Query:
                 self.words[start] = token
                 self.variants.append(Variant((start,), (stem(token),)))
         named = set(_name_terms(text))
-        self.names = {unit for unit in self.words if self.units[unit] in named}
+        self.names = {unit for unit in self.words if self.units[unit] in named or self.units[unit][0].isdigit()}
 
     def joined_words(self) -> Iterator[Variant]:
         """`time out` may be written `timeout`."""
@@ -72,6 +72,12 @@ class Query:
         return {term if is_unspaced(term) else term[: max(len(term) - 1, 2)] for term in own}
 
 
+def subject_terms(text: str) -> set[str]:
+    """The terms of `text` that are not stop words."""
+    kept = _without_stop_words(list(tokens(text)), text, keep_some=False)
+    return {term for token, is_run in kept for term in (pairs(token) if is_run else [stem(token)])}
+
+
 def typo_stems(word: str) -> set[str]:
     """The stems of all strings that are one typo away from `word` and have the same first letter."""
     splits = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
@@ -80,12 +86,12 @@ def typo_stems(word: str) -> set[str]:
     return set(map(stem, near))
 
 
-def _without_stop_words(found: list[tuple[str, bool]], text: str) -> list[tuple[str, bool]]:
+def _without_stop_words(found: list[tuple[str, bool]], text: str, keep_some: bool = True) -> list[tuple[str, bool]]:
     fillers = "|".join(stop_words.UNSPACED)
     pieces = [(piece, is_run) for token, is_run in found for piece in (re.split(fillers, token) if is_run else [token])]
     ignored = stop_words.ENGLISH - _used_as_names(text)
     kept = [(p, is_run) for p, is_run in pieces if (len(p) > 1 if is_run else p not in ignored)]
-    return kept or [piece for piece in pieces if all(piece)] or found
+    return kept if kept or not keep_some else [piece for piece in pieces if all(piece)] or found
 
 
 def _used_as_names(text: str) -> set[str]:

@@ -3,12 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 from forge.search.query import Query, Span, Variant, lexicon_groups, typo_stems
 from forge.search.terms import is_unspaced
-from forge.search.text_index import FIELDS, TextIndex
+from forge.search.text_index import TextIndex
 
-_BOOSTS = {"title": 4.0, "aliases": 4.0, "options": 2.5, "reason": 1.0, "body": 1.0, "talk": 1.0}
 _SATURATION = 2.0
 _GUESS = 0.7  # the weight of a completed or corrected word
 _SYNONYM = 0.5  # the weight of a word from the built-in lexicon: too low for a confident answer by itself
@@ -30,22 +30,28 @@ class Ranking:
             others += self._completions()
         self._found = {variant: self._documents(variant) for variant in [*query.variants, *others]}
         self.variants = [*query.variants, *(variant for variant in others if self._found[variant])]
+        # Substrings that a text must contain to match, shortened because stemming changes endings.
+        self.prefixes = tuple({term[: max(len(term) - 2, 2)] for variant in self.variants for term in variant.terms})
         self._importance = self._unit_importance()
         self.scores = self._scores()
 
-    def coverage(self, document: int) -> float:
-        return self._covered(self._variants_in(document))
-
     def coverage_by(self, terms: Collection[str]) -> float:
         """The share of the query, weighted by rarity, that a text with these terms matches."""
-        return self._covered([v for v in self.variants if all(term in terms for term in v.terms)])
+        return self._covered(self._variants_in(terms))
 
-    def words_in(self, document: int) -> float:
-        """How many of the query's words the document contains. Two CJK characters count as one word."""
-        return sum(map(self._size, self._units_in(document)))
+    def words_in(self, terms: Collection[str]) -> float:
+        """How many of the query's words are among `terms`. Two CJK characters count as one word."""
+        return sum(map(self._size, self._units_in(terms)))
 
-    def has_every_name(self, document: int) -> bool:
-        return self._query.names <= self._units_in(document)
+    def missing_names(self, terms: Collection[str]) -> set[str]:
+        """The query's names and numbers that are not among `terms`."""
+        return {self._query.units[unit] for unit in self._query.names - self._units_in(terms)}
+
+    def adjacency(self, terms: Sequence[str]) -> float:
+        """The share of the query's neighbouring words that are also neighbours in `terms`, or have one between."""
+        wanted = list(pairwise(variant.terms[0] for variant in self._query.variants))
+        near = {*pairwise(terms), *zip(terms, terms[2:], strict=False)}
+        return sum(pair in near for pair in wanted) / (len(wanted) or 1)
 
     def complete(self) -> set[int]:
         """The documents that contain every word and character of the query."""
@@ -55,11 +61,11 @@ class Ranking:
                 matching[unit].update(found)
         return set.intersection(*matching) if matching else set()
 
-    def _variants_in(self, document: int) -> list[Variant]:
-        return [variant for variant, found in self._found.items() if document in found]
+    def _variants_in(self, terms: Collection[str]) -> list[Variant]:
+        return [variant for variant in self.variants if all(term in terms for term in variant.terms)]
 
-    def _units_in(self, document: int) -> set[int]:
-        return {unit for variant in self._variants_in(document) for unit in variant.span}
+    def _units_in(self, terms: Collection[str]) -> set[int]:
+        return {unit for variant in self._variants_in(terms) for unit in variant.span}
 
     def _size(self, unit: int) -> float:
         return 1 if unit in self._query.words else 0.5
@@ -72,11 +78,7 @@ class Ranking:
 
     def _frequency(self, term: str) -> dict[int, float]:
         if term not in self._frequencies:
-            total: dict[int, float] = defaultdict(float)
-            for field in FIELDS:
-                for document, weight in self._index.postings(field, term).items():
-                    total[document] += _BOOSTS[field] * weight
-            self._frequencies[term] = total
+            self._frequencies[term] = self._index.frequencies(term)
         return self._frequencies[term]
 
     def _documents(self, variant: Variant) -> dict[int, float]:

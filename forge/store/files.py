@@ -1,8 +1,10 @@
 """File access for queries, from either the worktree or one commit."""
 
 import os
+import stat
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
@@ -22,8 +24,8 @@ _RACY_NS = 2_000_000_000
 
 
 class Files(Protocol):
-    def stamps(self, folders: Iterable[str]) -> dict[str, int]:
-        """The markdown files below `folders`, each with a number that changes when the file does."""
+    def stamps(self, folders: Iterable[str], files: Collection[str] = ()) -> dict[str, int]:
+        """`files` and the markdown files below `folders`, each with a number that changes when the file does."""
 
     def read(self, path: str, limit: int = limits.SESSION_BYTES) -> bytes | None: ...
 
@@ -52,20 +54,21 @@ class WorkingFiles:
         self._journal_time = 0
         self._journal: dict[str, tuple[bytes | None, bytes | None]] = {}
 
-    def stamps(self, folders: Iterable[str]) -> dict[str, int]:
-        folders = tuple(folders)
+    def stamps(self, folders: Iterable[str], files: Collection[str] = ()) -> dict[str, int]:
+        folders, files = tuple(folders), dict.fromkeys(files)
         stamps: dict[str, int] = {}
         recent = time.time_ns() - _RACY_NS
         for folder in folders:
             if self.exists(folder):
                 _collect_stamps(os.path.join(self._repo.root, folder), f"{folder}/", recent, stamps)
+        for path in files:
+            with suppress(OSError):
+                if stat.S_ISREG((status := os.lstat(f"{self._repo.root}/{path}")).st_mode):
+                    stamps[path] = _stamp(status, recent)
         prefixes = tuple(f"{folder}/" for folder in folders)
-        off_disk = {path: int(blob[:15], 16) for path, blob in self._off_disk.items() if is_listed(path, prefixes)}
-        return (
-            off_disk
-            | stamps
-            | {path: NO_STAMP for path in self._pending_writes() if path.startswith(prefixes) and is_markdown(path)}
-        )
+        unseen = {path: int(blob[:15], 16) for path, blob in self._off_disk.items() if path not in stamps}
+        unseen |= dict.fromkeys(self._pending_writes(), NO_STAMP)
+        return stamps | {path: stamp for path, stamp in unseen.items() if path in files or is_listed(path, prefixes)}
 
     def read(self, path: str, limit: int = limits.SESSION_BYTES) -> bytes | None:
         data = None
@@ -152,9 +155,9 @@ class CommitFiles:
         self._commit = commit
         self._fetched: dict[str, bytes | None] = {}
 
-    def stamps(self, folders: Iterable[str]) -> dict[str, int]:
-        prefixes = tuple(f"{folder}/" for folder in folders)
-        return {path: NO_STAMP for path in self._blobs if is_listed(path, prefixes)}
+    def stamps(self, folders: Iterable[str], files: Collection[str] = ()) -> dict[str, int]:
+        prefixes, files = tuple(f"{folder}/" for folder in folders), set(files)
+        return {path: NO_STAMP for path in self._blobs if path in files or is_listed(path, prefixes)}
 
     def read(self, path: str, limit: int = limits.SESSION_BYTES) -> bytes | None:
         if path not in self._fetched:
@@ -196,6 +199,23 @@ def unignored_files(root: Path) -> list[str]:
     return sorted(set(git.fields(git.read(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))))
 
 
+def index_stamp(repo: Repo) -> str:
+    """Changes whenever Git's list of tracked files does."""
+    try:
+        status = os.stat(repo.git_dir / "index")
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_ino} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def generated_or_vendored(repo: Repo, paths: Sequence[str]) -> set[str]:
+    """The paths that `.gitattributes` marks so, with the attributes that GitHub and GitLab read."""
+    names = ("linguist-generated", "linguist-vendored", "gitlab-generated")
+    feed = "".join(f"{path}\0" for path in paths).encode()
+    items = git.fields(repo.read("check-attr", "--cached", "--stdin", "-z", *names, feed=feed)) if paths else []
+    return {path for path, value in zip(items[::3], items[2::3], strict=True) if value in ("set", "true")}
+
+
 def too_large(limit: int) -> Unreadable:
     return Unreadable(f"is over the limit of {limit // limits.MIB} MiB.", "Split it or move it out.", code="too-large")
 
@@ -218,12 +238,15 @@ def _collect_stamps(folder: str, prefix: str, recent: int, stamps: dict[str, int
             _collect_stamps(entry.path, f"{prefix}{name}/", recent, stamps)
         elif (name[-3:] == ".md" or is_markdown(name)) and entry.is_file(follow_symlinks=False):
             try:
-                status = entry.stat(follow_symlinks=False)
+                stamps[prefix + name] = _stamp(entry.stat(follow_symlinks=False), recent)
             except OSError:
                 continue
-            modified, changed = status.st_mtime_ns, status.st_ctime_ns
-            is_racy = changed > recent or modified > recent
-            stamps[prefix + name] = NO_STAMP if is_racy else hash((status.st_size, status.st_ino, modified, changed))
+
+
+def _stamp(status: os.stat_result, recent: int) -> int:
+    modified, changed = status.st_mtime_ns, status.st_ctime_ns
+    is_racy = changed > recent or modified > recent
+    return NO_STAMP if is_racy else hash((status.st_size, status.st_ino, modified, changed))
 
 
 def _is_unicode(name: str) -> bool:

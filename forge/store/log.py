@@ -75,6 +75,14 @@ def subjects(repo: Repo, *options: str) -> list[tuple[str, str]]:
     return [line.partition(" ")[::2] for line in listed]
 
 
+def messages(repo: Repo, names: Sequence[str]) -> dict[str, str]:
+    """The full message of each commit."""
+    feed = "".join(f"{name}\n" for name in names).encode()
+    options = ("--no-walk=unsorted", "--stdin", "--no-notes", "-z", "--format=%H%B")
+    listed = git.fields(repo.read("log", *options, feed=feed)) if names else []
+    return {entry[: len(names[0])]: entry[len(names[0]) :] for entry in listed}
+
+
 def turns_added(repo: Repo, folders: Folders, names: Sequence[str]) -> dict[str, set[str]]:
     """The turns that each commit added to Session files. Unlike commit trailers, these survive a squash."""
     try:
@@ -111,6 +119,44 @@ def _turn_changes(repo: Repo, commits: Sequence[str], pathspecs: Sequence[str]) 
         else:
             counts[found[3].decode()] += 1 if found[2] == b"+" else -1
     return changes
+
+
+class LineOrigin(NamedTuple):
+    commit: str
+    path: str  # the file's name in that commit
+    number: int  # the line's number there, from 1
+    text: str
+
+
+def origins(repo: Repo, head: str, path: str, first: int, last: int) -> list[LineOrigin]:
+    """The commit that last changed each of these lines, apart from whitespace and moves within or between files."""
+    options = ("--line-porcelain", "-w", "-M", "-C", "--no-textconv", "--no-ignore-revs-file", f"-L{first},{last}")
+    output = git.decode(repo.read("blame", *options, head, "--", path))
+    found = re.findall(r"(?m)^([0-9a-f]{40,64}) (\d+) .*\n(?:.*\n)*?filename (.*)\n\t(.*)", output)
+    return [LineOrigin(commit, _unquoted(name), int(number), text) for commit, number, name, text in found]
+
+
+def _unquoted(path: str) -> str:
+    """Git writes a path with quotes or control characters as a C string."""
+    return git.decode(path[1:-1].encode().decode("unicode_escape").encode("latin-1")) if path[0] == '"' else path
+
+
+def removed_lines(repo: Repo, commit: str, paths: Sequence[str] = ()) -> list[tuple[str, int, str]]:
+    """The path, number and text of each line that a commit removed from its first parent."""
+    options = ("-r", "-p", "-U0", "--no-renames", "--no-textconv", "--no-ext-diff", "--no-prefix", "--diff-filter=MD")
+    output = git.decode(repo.read("diff-tree", *options, f"{commit}^", commit, "--", *git.literal(paths), ok=(0, 128)))
+    found, path, number, in_header = [], "", 0, True
+    for line in output.split("\n"):
+        if line.startswith("diff --git "):
+            in_header = True
+        elif in_header and line.startswith("--- "):
+            path = _unquoted(line[4:].removesuffix("\t"))
+        elif line.startswith("@@ -"):
+            number, in_header = int(re.split("[, ]", line[4:])[0]), False
+        elif not in_header and line.startswith("-"):
+            found.append((path, number, line[1:]))
+            number += 1
+    return found
 
 
 def blame(repo: Repo, head: str, path: str) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from urllib.parse import quote
 
 from forge.text.display import one_line
+from forge.text.names import file_of
 
 _INLINE = r"[\\`*\[\]<|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=\s)#(?=#*\s*$)"
 _BLOCK_START = r"(?m)^([ \t]*)([#>+=-]|:(?=-))|^([ \t]*\d+)([.)])(?=\s|$)"
@@ -29,7 +30,8 @@ def unescape(markdown: str) -> str:
 
 def href(path: str) -> str:
     """A relative path as a link's destination. Letters of any script stay readable."""
-    return re.sub(r"[^\w./~+@=,-]", lambda found: quote(found[0], errors="surrogateescape"), path)
+    file = file_of(path)
+    return re.sub(r"[^\w./~+@=,-]", lambda found: quote(found[0], errors="surrogateescape"), file) + path[len(file) :]
 
 
 def link(label: str, path: str, fragment: str | None = None) -> str:

@@ -72,6 +72,10 @@ class TextFile:
         offsets = [0, *(line.end() for line in islice(re.finditer(_LINE, self.raw), end))]
         return self._replaced(offsets[min(start, len(offsets) - 1)], offsets[-1], lines)
 
+    def only(self, start: int, end: int) -> "TextFile":
+        """Lines `start` up to `end`, after enough empty lines to keep their numbers."""
+        return TextFile("\n" * start + join_lines(self.lines[start:end]))
+
     def append(self, lines: Sequence[str]) -> "TextFile":
         return self._replaced(len(self.raw), len(self.raw), lines)
 

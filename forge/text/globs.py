@@ -19,6 +19,11 @@ def governs(glob: str, path: str, exclusions: Iterable[str] = ()) -> bool:
     return is_covered and not any(governs(exclusion, path) for exclusion in exclusions)
 
 
+def covers_everything(glob: str) -> bool:
+    """Such a glob marks a decision as repository-wide."""
+    return _pattern(glob).strip("/") in ("*", "**", "**/*")
+
+
 def literal_prefix(glob: str) -> str:
     """The literal path prefix shared by everything that `glob` covers."""
     pattern = _pattern(glob)

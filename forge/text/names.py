@@ -75,6 +75,12 @@ def is_markdown(path: str) -> bool:
     return path.lower().endswith(MARKDOWN_SUFFIXES)
 
 
+def file_of(path: str) -> str:
+    """The file that holds a node. A decision in a file with several is named `PATH#heading-slug`."""
+    file, mark, _ = path.rpartition("#")
+    return file if mark and is_markdown(file) else path
+
+
 def without_suffix(path: str) -> str:
     return path.rpartition(".")[0] if is_markdown(path) else path
 

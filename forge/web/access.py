@@ -5,7 +5,7 @@ Handlers that take a `Reader`, `Member` or `Writer` are plain `def`, since a Wor
 
 import hmac
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated
 from urllib.parse import parse_qsl, quote, urlencode
 
@@ -45,8 +45,9 @@ class Visitor:
 class Access:
     """One server's workspace, and the tokens that give access to it."""
 
-    def __init__(self, repo: Repo, owner_tokens: Iterable[str]) -> None:
+    def __init__(self, repo: Repo, owner_tokens: Iterable[str], all_sources: bool) -> None:
         self.repo = repo
+        self.all_sources = all_sources
         self.workspace = Workspace(repo.root)
         # Browsers share cookies among a host's ports, so each workspace has its own cookie name.
         self.cookie = f"forge-{proof_of(str(repo.root))[:8]}"
@@ -125,7 +126,10 @@ async def _reader(request: Request) -> Workspace:
     caller = Caller(access="guest")
     if visitor:
         caller = Caller(visitor.name, access="owner" if visitor.is_owner else "teammate")
-    return access_of(request).workspace.as_caller(caller, on_notice=notices_of(request).append)
+    access = access_of(request)
+    return access.workspace.as_caller(
+        replace(caller, all_sources=access.all_sources), on_notice=notices_of(request).append
+    )
 
 
 async def _member(request: Request) -> Workspace:

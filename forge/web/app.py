@@ -20,14 +20,20 @@ from forge.web.middleware import OPENAPI_PATH, Guard, is_api_request
 from forge.web.runs import BackgroundRuns
 
 
-def create_app(root: Path, *owner_tokens: str, host: str = "127.0.0.1", allowed_hosts: Sequence[str] = ()) -> FastAPI:
+def create_app(
+    root: Path,
+    *owner_tokens: str,
+    host: str = "127.0.0.1",
+    allowed_hosts: Sequence[str] = (),
+    all_sources: bool = False,
+) -> FastAPI:
     """`host` is the address to listen on. If it is not loopback, or with `allowed_hosts`, reads need a token too.
 
     In a test: `TestClient(create_app(root, "secret"), base_url="http://127.0.0.1")`, then GET `/?token=secret`.
     """
     app = FastAPI(title="Forge", version=forge.__version__, openapi_url=None)  # also disables the Swagger page
     # Paths in requests are relative to the repository root, wherever the server was started.
-    app.state.access = Access(Repo(Repo(root).root), owner_tokens)
+    app.state.access = Access(Repo(Repo(root).root), owner_tokens, all_sources)
     app.state.runs = BackgroundRuns()
     app.add_middleware(Guard, hosts=Hosts(host, allowed_hosts), refuse=_refuse)
     for kind in (ForgeError, RequestValidationError, HTTPException):

@@ -70,9 +70,10 @@ class _RelativeLinks:
         return self.from_top(f"static/{name}")
 
 
-def write_site(project: Project, target: Path, language: str = "en") -> Site:
+def write_site(project: Project, target: Path, language: str = "en", all_sources: bool = False) -> Site:
     """`language` goes at the top level, the other language in a subfolder. Replaces only files from an earlier run."""
     language = one_of("language", language, list(LANGUAGES))
+    project.shows_sources = all_sources
     target = target.resolve()
     if target.exists() and not target.is_dir():
         raise ForgeError("not-a-folder", f"{target} is a file.", "Name a folder for the site.")
@@ -106,7 +107,9 @@ def _files(reader: Reader, first_language: str) -> Iterator[tuple[str, bytes]]:
 
 
 def _pages(reader: Reader) -> Iterator[Page]:
-    yield Page("site_ask", _SEARCH, {"labels": [*TYPES, *STATUSES, *DECISION_STATUSES, "node", "turn"]})
+    yield Page(
+        "site_ask", _SEARCH, {"labels": [*TYPES, *STATUSES, *DECISION_STATUSES, "node", "turn", "doc", "commit"]}
+    )
     for address in reader.project.listener.track("Writing pages", list(every_address(reader))):
         try:
             first = page_at(reader, address)

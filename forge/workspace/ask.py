@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from forge.actions import policy
+from forge.model.errors import ForgeError
 from forge.workspace.base import WorkspaceBase, as_sequence
 
 # `forge` exports these names, and imports each on first use.
@@ -15,9 +16,9 @@ EXPORTS = {
     "queries.ask.context": "Context",
     "queries.ask.impact": "Affected Impact",
     "queries.ask.search": "Hit SearchResult",
-    "queries.ask.why": "Answer Remark Why",
     "queries.checks.check": "Check",
     "queries.checks.diff": "Diff Governed",
+    "queries.guard.findings": "GuardConflict Guarded RelatedDecision",
     "queries.nodes": "NodeCard NodeList NodeSummary Relation",
     "queries.provenance.blame": "Blame BlameLine",
     "queries.provenance.history": "History Revision",
@@ -25,6 +26,8 @@ EXPORTS = {
     "queries.provenance.who_wrote": "HandEdit WhoWrote",
     "queries.sessions": "SessionDetail SessionList SessionSummary TurnSummary",
     "queries.status": "RunStatus Status",
+    "queries.why.results": "Result",
+    "queries.why.why": "Answer Remark Why",
 }
 
 if TYPE_CHECKING:
@@ -35,12 +38,12 @@ if TYPE_CHECKING:
     from forge.queries.ask.impact import Impact as Impact
     from forge.queries.ask.search import Hit as Hit
     from forge.queries.ask.search import SearchResult as SearchResult
-    from forge.queries.ask.why import Answer as Answer
-    from forge.queries.ask.why import Remark as Remark
-    from forge.queries.ask.why import Why as Why
     from forge.queries.checks.check import Check as Check
     from forge.queries.checks.diff import Diff as Diff
     from forge.queries.checks.diff import Governed as Governed
+    from forge.queries.guard.findings import GuardConflict as GuardConflict
+    from forge.queries.guard.findings import Guarded as Guarded
+    from forge.queries.guard.findings import RelatedDecision as RelatedDecision
     from forge.queries.nodes import NodeCard as NodeCard
     from forge.queries.nodes import NodeList as NodeList
     from forge.queries.nodes import NodeSummary as NodeSummary
@@ -59,6 +62,10 @@ if TYPE_CHECKING:
     from forge.queries.sessions import TurnSummary as TurnSummary
     from forge.queries.status import RunStatus as RunStatus
     from forge.queries.status import Status as Status
+    from forge.queries.why.results import Result as Result
+    from forge.queries.why.why import Answer as Answer
+    from forge.queries.why.why import Remark as Remark
+    from forge.queries.why.why import Why as Why
 
 
 class AskOperations(WorkspaceBase):
@@ -98,18 +105,39 @@ class AskOperations(WorkspaceBase):
 
         return self._read(lambda project: history(project, node))
 
-    def why(self, question: str, *, limit: int = 3) -> Why:
-        """`question` is free text, or the path of a node or of code."""
-        from forge.queries.ask.why import why
+    def why(
+        self,
+        question: str,
+        *,
+        limit: int = 3,
+        kinds: Sequence[str] = (),
+        since: str | None = None,
+        until: str | None = None,
+    ) -> Why:
+        """`question` is free text, a path, or `PATH:LINE`. `kinds` are decision, node, doc, commit or all (default)."""
+        from forge.queries.filters import filters_from
+        from forge.queries.why.why import why
 
-        return self._read(lambda project: why(project, question, limit))
+        wanted = as_sequence(kinds) or ["all"]
+        return self._read(lambda project: why(project, question, limit, filters_from(project, wanted, since, until)))
 
     def search(
-        self, query: str, *, type: str | None = None, status: str | None = None, limit: int = 20
+        self,
+        query: str,
+        *,
+        type: str | None = None,
+        status: str | None = None,
+        limit: int = 20,
+        kinds: Sequence[str] = (),
+        since: str | None = None,
+        until: str | None = None,
     ) -> SearchResult:
+        """Docs and commits are searched only if `kinds` names them."""
         from forge.queries.ask.search import search
+        from forge.queries.filters import RECORD_KINDS, filters_from
 
-        return self._read(lambda project: search(project, query, type, status, limit))
+        wanted = as_sequence(kinds) or RECORD_KINDS
+        return self._read(lambda p: search(p, query, type, status, limit, filters_from(p, wanted, since, until)))
 
     def nodes(self, *, type: str | None = None) -> NodeList:
         from forge.queries.nodes import list_nodes
@@ -130,6 +158,20 @@ class AskOperations(WorkspaceBase):
         from forge.queries.ask.context import context
 
         return self._read(lambda project: context(project, as_sequence(paths), query, budget))
+
+    def guard(self, plan: str | None = None, *, base: str | None = None, staged: bool = False) -> Guarded:
+        """Check a plan in words, or else what the work since `base` adds, or what is `staged`."""
+        if (plan is not None) == (base is not None or staged):
+            message = "The guard checks either a plan in words or a change."
+            raise ForgeError("usage", message, "Give the plan, or `--base REV`, or `--staged`.")
+        if plan is not None:
+            from forge.queries.guard.plans import guard_plan
+
+            return self._read(lambda project: guard_plan(project, plan))
+        from forge.queries.guard.changes import guard_changes
+
+        policy.require_diff_reader(self.caller)
+        return self._read(lambda project: guard_changes(project, base, staged))
 
     def diff(self, base: str) -> Diff:
         from forge.queries.checks.diff import diff

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from forge.model.errors import ForgeError
 from forge.workspace.base import WorkspaceBase, as_sequence
 
 # `forge` exports these names, and imports each on first use.
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
     from forge.actions.sessions import SessionState as SessionState
     from forge.actions.sync import Synced as Synced
     from forge.model.node import RejectedOption as RejectedOption
+    from forge.queries.guard.findings import Guarded
 
 
 class RecordOperations(WorkspaceBase):
@@ -99,10 +102,15 @@ class RecordOperations(WorkspaceBase):
         text: str | None = None,
         replace: bool = False,
         anyway: bool = False,
+        confirm: Callable[[Guarded], bool] | None = None,
     ) -> Decided:
-        """A string in `over` is `OPTION: REASON`."""
+        """A string in `over` is `OPTION: REASON`.
+
+        If the guard finds conflicts or related decisions, `confirm` is asked before anything is written.
+        True goes on as with `anyway`; False raises `not-confirmed`.
+        """
         from forge.actions.decisions.decide import decide, rejected_option
-        from forge.actions.decisions.guard import NewDecision
+        from forge.actions.decisions.guard import NewDecision, review
 
         rejected = [rejected_option(item) if isinstance(item, str) else item for item in as_sequence(over)]
         lists = (as_sequence(supersedes), as_sequence(governs))
@@ -116,7 +124,13 @@ class RecordOperations(WorkspaceBase):
             *(": ".join(filter(None, (r.option, r.reason))) for r in rejected),
             text,
         ]
-        return self._write("decide", lambda r: decide(r, proposal), "\n\n".join(filter(None, typed)))
+        found = self._authorize("decide").read(lambda project: review(project, proposal))
+        if confirm and not anyway and (found.conflicts or found.related):
+            if not confirm(found):
+                hint = "Name any decision that it replaces in `--supersedes`, or decide again and confirm."
+                raise ForgeError("not-confirmed", "The decision was not recorded.", hint)
+            proposal = dataclasses.replace(proposal, anyway=bool(found.conflicts))
+        return self._write("decide", lambda r: decide(r, proposal, found), "\n\n".join(filter(None, typed)))
 
     def write_node(
         self,

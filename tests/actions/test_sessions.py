@@ -144,7 +144,7 @@ def test_a_name_that_is_not_utf8_names_nothing(talking):
 def test_an_undo_counts_from_any_session(talking):
     workspace = talking.workspace
     said = workspace.say("Marmots need replay").turn
-    workspace.decide("Use NATS", "It is simple")
+    workspace.decide("Use NATS", "It can replay")
     workspace.link_url("https://example.com/acme/app/pull/7")
     linked = workspace.session().turns[-1].id
 

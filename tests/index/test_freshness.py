@@ -134,8 +134,9 @@ def test_damage_to_any_cache_file_changes_no_answer(talking, damage):
     act(talking, "decide", PATHS[0], LINES)
     expected = answers(talking)
     cache = talking.root / ".git/forge/cache"
-    for number in range(sum(path.is_file() for path in cache.rglob("*"))):
-        file = sorted(path for path in cache.rglob("*") if path.is_file())[number]
+    number = 0
+    while number < len(files := sorted(path for path in cache.rglob("*") if path.is_file())):
+        file, number = files[number], number + 1
         data = file.read_bytes()
         file.write_bytes(
             {"garbage": random.Random(1).randbytes(5000), "halved": data[: len(data) // 2]}.get(damage, b"")

@@ -156,7 +156,10 @@ def test_a_wrong_argument_is_refused_and_not_dropped(talking):
         misnamed = await refused(client, "decide", title="T", because="B", node=NODE)
         assert misnamed.startswith("usage: Unknown argument: node.")
         assert "nodes" in misnamed
-        assert await refused(client, "why") == "usage: question: Field required. `why` takes question, limit."
+        assert (
+            await refused(client, "why")
+            == "usage: question: Field required. `why` takes question, limit, kinds, since, until."
+        )
         assert "Unknown tool" in await refused(client, "approve", message="Yes")
 
     drive(talking, script)

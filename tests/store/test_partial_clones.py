@@ -28,7 +28,7 @@ def test_a_sparse_checkout_answers_from_the_files_it_leaves_out(source, options)
 def test_a_partial_clone_answers_offline_and_says_what_it_lacks(source):
     clone = source.clone("partial", "--filter=blob:none")
     clone.git("remote", "set-url", "origin", (source.root.parent / "gone").as_uri())
-    assert clone.workspace.why("NATS") == source.workspace.why("NATS")
+    assert clone.workspace.why("NATS").answers == source.workspace.why("NATS").answers
     asked = clone.forge("who-wrote", NODE, "--json")
     assert (asked.json["session_title"], asked.json["history_complete"]) == ("Cost alerts", False)
     assert "partial clone" in asked.err

@@ -82,3 +82,11 @@ def test_it_needs_no_extra(site, repo):
     script = f"{hidden}; from forge.cli.main import main; main()"
     subprocess.run([sys.executable, "-c", script, "site", str(site)], cwd=repo.root, check=True)
     assert (site / "index.html").is_file()
+
+
+def test_docs_and_commits_are_published_only_on_request(repo, site):
+    repo.commit("Retry twice\n\nThe bank drops connections.", {"guide.md": "# Guide\n\nMarmots dig.\n"})
+    for flags in ((), ("--all-sources",)):
+        repo.json("site", str(site), *flags)
+        index = (site / "static/search-index.js").read_text("utf-8")
+        assert ("drops connections" in index, "Marmots" in index) == (bool(flags),) * 2

@@ -1,7 +1,7 @@
 """Make a decision in one turn: write its Decision node, rewrite the affected nodes, and supersede old decisions."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from forge.actions import policy
 from forge.actions.decisions.guard import NewDecision, guard, note_contradiction, resolved_contradictions
@@ -16,12 +16,14 @@ from forge.model.node import DECISION, DECISION_STATUSES, Node, RejectedOption
 from forge.model.session import Change, Turn
 from forge.model.turn_data import DecisionData, StepKeys, TurnKind, in_step
 from forge.queries.arguments import one_of
+from forge.queries.checks.option_matching import OPTION_LABEL
 from forge.queries.decisions import nodes_affected_by
+from forge.queries.guard.findings import GuardConflict, Guarded, RelatedDecision
 from forge.queries.node_lookup import find_node, node_to_write
 from forge.queries.nodes import node_at
 from forge.text.display import one_line
 from forge.text.escaping import link
-from forge.text.names import new_id, random_code, relative, slug
+from forge.text.names import file_of, new_id, random_code, relative, slug
 
 
 @dataclass(frozen=True)
@@ -29,15 +31,20 @@ class Decided(Recorded):
     decision: str
     superseded: list[str]
     to_review: list[str]  # nodes that the superseded decisions affected and this decision did not rewrite
+    conflicts: list[GuardConflict] = field(default_factory=list)
+    related: list[RelatedDecision] = field(default_factory=list)
 
 
 def rejected_option(written: str) -> RejectedOption:
-    """Parse `OPTION: REASON`, splitting at the first `: ` or `：`."""
-    option, *reason = re.split(": |：", written, maxsplit=1)
-    return RejectedOption(option.strip(), "".join(reason).strip() or None)
+    """Parse `OPTION: REASON`, splitting at the first `: ` or `：` that does not end a label such as `Option 1`."""
+    label = (
+        found[0] if (found := re.match(OPTION_LABEL, written)) and re.search(": |：", written[found.end() :]) else ""
+    )
+    option, *reason = re.split(": |：", written[len(label) :], maxsplit=1)
+    return RejectedOption((label + option).strip(), "".join(reason).strip() or None)
 
 
-def decide(recording: Recording, proposal: NewDecision) -> Decided:
+def decide(recording: Recording, proposal: NewDecision, found: Guarded) -> Decided:
     project = recording.project
     sets_status = proposal.status not in (None, "proposed")
     policy.require_node_edit(recording.caller, project, proposal.nodes, proposal.text, sets_status)
@@ -54,7 +61,9 @@ def decide(recording: Recording, proposal: NewDecision) -> Decided:
     recorded = recording.commit(f"decide {turn.text.splitlines()[0]}")
     if recording.turns[0].kind == TurnKind.START:
         project.listener.notice("No Session was active, so this decision has started one.")
-    return Decided(**vars(recorded), decision=turn.data["decision"], superseded=superseded, to_review=list(affected))
+    return Decided(
+        **vars(recorded), **vars(found), decision=turn.data["decision"], superseded=superseded, to_review=list(affected)
+    )
 
 
 def add_decision(recording: Recording, proposal: NewDecision, step: StepKeys | None = None) -> Turn:
@@ -66,13 +75,13 @@ def add_decision(recording: Recording, proposal: NewDecision, step: StepKeys | N
     retired = [old.path for old in replaced if proposal.status == "accepted"]
     contradicted = guard(project, proposal)
     includes_hand_edits = proposal.text is None and not recording.actor.agent and policy.owns_worktree(recording.caller)
-    recording.save_hand_edits([*retired, *(() if includes_hand_edits else proposal.nodes)])
+    recording.save_hand_edits([*map(file_of, retired), *(() if includes_hand_edits else proposal.nodes)])
     for conflict in contradicted:
         note_contradiction(recording, proposal, conflict)
     turn_id = new_id("turn")
     record = _decision_file(recording, proposal, replaced, turn_id)
     changes = [record, *(_node_change(recording, proposal, path, record.path) for path in proposal.nodes)]
-    changes += [mark_superseded(recording, old, record.path, proposal.title) for old in retired]
+    changes += mark_superseded(recording, retired, record.path, proposal.title)
     data = in_step(step or {}, DecisionData(decision=record.path))
     if retired:
         data["supersedes"] = retired

@@ -1,16 +1,25 @@
 """Refuse a decision that contradicts one in force, and track the contradictions that the user allows."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from forge.actions.recording.turns import Recording
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.journal import note_data
-from forge.model.node import RejectedOption
+from forge.model.node import DECISION, RejectedOption
 from forge.model.turn_data import TurnKind
 from forge.queries.checks.conflicts import Conflict, conflicts_with, near_conflicts
 from forge.queries.decisions import deciding_turn
+from forge.queries.guard.findings import Guarded, guard_conflict, guarded
+from forge.queries.guard.intent import clauses
+from forge.queries.guard.plans import conflicts_in, related_decisions
+from forge.queries.node_lookup import find_node
+from forge.search.text_index import TextIndex, with_text_index
+from forge.text.display import one_line
+
+_CLOSELY_RELATED = 0.4  # the share of a new decision's words that another must match to be worth a question
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,36 @@ class NewDecision:
     replace: bool = False
     anyway: bool = False
     implements: Sequence[str] = ()  # the paths of stories
+
+
+def review(project: Project, proposal: NewDecision) -> Guarded:
+    """The conflicts and related decisions to show before writing. The write itself refuses invalid arguments."""
+    title, choice = one_line(proposal.title, 500), one_line(proposal.chose or "", 500)
+    if proposal.status not in (None, "accepted", "proposed") or not title or not project.nodes.newest(DECISION, 1):
+        return Guarded([], [])
+    plan = f"{title}: {choice}" if choice else title
+    replaced, nodes = (_paths(project, names) for names in (proposal.supersedes, proposal.nodes))
+    same_place = [found for found in conflicts_with(project, choice or title, nodes, proposal.governs) if found.place]
+    # With a chosen option, the title only says what it is for: it may well name the rejected options too.
+    parts = [clause._replace(sentence=plan) for clause in clauses(choice or title)]
+
+    def check(index: TextIndex) -> Guarded:
+        conflicts = [
+            guard_conflict(found.decision, found.rejected or RejectedOption(choice or title), plan)
+            for found in same_place
+        ]
+        conflicts += conflicts_in(project, index, plan, parts)
+        return guarded(project, conflicts, related_decisions(project, index, plan, _CLOSELY_RELATED), replaced)
+
+    return with_text_index(project, check)
+
+
+def _paths(project: Project, names: Sequence[str]) -> list[str]:
+    found = []
+    for name in names:
+        with suppress(ForgeError):
+            found.append(find_node(project, name))
+    return found
 
 
 def guard(project: Project, proposal: NewDecision) -> list[Conflict]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from forge.actions.recording.setup_files import shared_folder_settings, with_settings
@@ -10,15 +10,18 @@ from forge.actions.recording.turns import Recording, commit_without_turn
 from forge.config import TEAM_FILE, team_settings
 from forge.formats import adr
 from forge.formats.markdown.document import Document
+from forge.formats.nodes import read_nodes
 from forge.model import limits
 from forge.model.errors import ForgeError, Unreadable
-from forge.model.node import DECISION
+from forge.model.node import DECISION, Problem
 from forge.store.files import too_large
 from forge.text.display import one_line
 from forge.text.file import TextFile
 from forge.text.fingerprints import same_content
-from forge.text.names import is_markdown, is_portable, slug
+from forge.text.names import MARKDOWN_SUFFIXES, is_markdown, is_portable, slug
 from forge.text.redaction import secret_lines
+
+_SUFFIXES = (*MARKDOWN_SUFFIXES, ".adoc", ".asciidoc", ".rst")  # the others are listed only to say why they are skipped
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class ImportedAdrs:
     records: list[str]
     skipped: list[Skipped]
     commit: str | None  # None when there was nothing new
+    problems: list[Problem] = field(default_factory=list)  # what could not be understood in the records
 
 
 def import_adr(recording: Recording, source: Path, adopt: bool, allow_secrets: bool) -> ImportedAdrs:
@@ -47,37 +51,40 @@ def import_adr(recording: Recording, source: Path, adopt: bool, allow_secrets: b
     in_place = source.is_relative_to(repo.root)
     copies = f"{project.folders.ontology}/{DECISION}/{slug(source.name)}"
     folder = source.relative_to(repo.root).as_posix() if in_place else copies
-    records, skipped = [], []
+    nodes, skipped = [], []
     files: dict[str, bytes | None] = {}
-    for name in _markdown_files_in(source):
+    for name in _documents_in(source):
         path = f"{folder}/{name}"
-        data, reason = _read_record(source / name, name)
+        data, reason = _read_record(source / name, path)
         if not in_place and not reason:
             reason = _reason_not_to_copy(recording, path, data, allow_secrets)
             files |= {} if reason or project.files.exists(path) else {path: data}
         if reason:
             skipped.append(Skipped(path if in_place else name, reason))
         else:
-            records.append(path)
+            nodes += read_nodes(path, Document(TextFile.decode(data)), project.folders)
+    records = [node.path for node in nodes]
     if not records and not adopt:
-        found = (
-            f"{len(skipped)} markdown files, but no record ({skipped[0].path}: {skipped[0].reason})"
-            if skipped
-            else "no markdown file"
-        )
-        raise ForgeError(
-            "no-records", f"{one_line(str(source))} contains {found}.", "Name the folder that contains the ADRs."
-        )
+        raise _no_records(source, skipped)
     files |= _settings_change(recording, folder, adopt)
     summary = f"import {len(records)} ADRs {'from' if in_place else 'into'} {folder}"
     commit = commit_without_turn(project, files, summary, recording.files.seen, files if allow_secrets else ())
-    return ImportedAdrs(folder, records, skipped, commit)
+    return ImportedAdrs(folder, records, skipped, commit, [problem for node in nodes for problem in node.problems])
 
 
-def _markdown_files_in(folder: Path) -> Iterator[str]:
+def _no_records(source: Path, skipped: list[Skipped]) -> ForgeError:
+    first = next((file for file in skipped if not is_markdown(file.path)), skipped[0] if skipped else None)
+    found = f"no record that Forge can read ({first.path}: {first.reason})" if first else "no markdown file"
+    hint = "Name the folder that contains the ADRs."
+    if first and not is_markdown(first.path):
+        hint = "Convert the records to markdown, for example with pandoc."
+    return ForgeError("no-records", f"{one_line(str(source))} contains {found}.", hint)
+
+
+def _documents_in(folder: Path) -> Iterator[str]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        visible = (name for name in sorted(names) if is_markdown(name) and not name.startswith("."))
+        visible = (name for name in sorted(names) if name.lower().endswith(_SUFFIXES) and name[0] != ".")
         yield from (Path(parent, name).relative_to(folder).as_posix() for name in visible)
 
 
@@ -89,7 +96,8 @@ def _read_record(file: Path, name: str) -> tuple[bytes, str | None]:
         if file.stat().st_size > limits.NODE_BYTES:
             raise too_large(limits.NODE_BYTES)
         data = file.read_bytes()
-        return data, adr.skip_reason(name, Document(TextFile.decode(data)))
+        document = Document(TextFile.decode(data))
+        return data, None if is_markdown(name) and adr.records_in(name, document) else adr.skip_reason(name, document)
     except Unreadable as error:
         return b"", f"it {error}"
     except OSError as error:

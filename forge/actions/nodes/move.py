@@ -14,18 +14,18 @@ from forge.model.folders import Folders
 from forge.model.node import MENTIONS, SUPERSEDED_BY, known_type
 from forge.model.session import Change
 from forge.model.turn_data import TurnKind
-from forge.queries.node_lookup import find_node, new_node_path
+from forge.queries.node_lookup import find_node, new_node_path, whole_file
 from forge.text.escaping import href
 from forge.text.file import TextFile
-from forge.text.names import fold, is_markdown, relative, stem, without_suffix
+from forge.text.names import file_of, fold, is_markdown, relative, stem, without_suffix
 
 
 def move_node(recording: Recording, old_name: str, new_name: str) -> Recorded:
     project, files = recording.project, recording.files
     recording.use_session()
-    old = find_node(project, old_name)
+    old = whole_file(find_node(project, old_name))
     new = _destination(project, old, recording.clean(new_name, "name"))
-    linking = sorted({edge.source for edge in project.nodes.edges_to(old)} - {old})
+    linking = sorted({file_of(edge.source) for edge in project.nodes.edges_to(old)} - {old})
     relinked = {path: _relinked(recording, path, old, new) for path in [old, *linking]}
     changes = [Change(new, relinked[old], old)]
     changes += [Change(path, relinked[path]) for path in linking if relinked[path] != files.read(path)]
@@ -38,7 +38,7 @@ def move_node(recording: Recording, old_name: str, new_name: str) -> Recorded:
 def remove_node(recording: Recording, name: str) -> Recorded:
     project = recording.project
     recording.use_session()
-    path = find_node(project, name)
+    path = whole_file(find_node(project, name))
     linking = sorted({edge.source for edge in project.nodes.edges_to(path)} - {path})
     recording.save_hand_edits([path])
     recording.add(TurnKind.REMOVE, f"Removed {project.folders.node_name(path)}", changes=[Change(path, None)])

@@ -10,11 +10,11 @@ from forge.model.errors import ForgeError
 from forge.model.session import Change
 from forge.model.turn_data import NodesData, TurnKind
 from forge.queries.checks.staleness import OWN, Staleness
-from forge.queries.node_lookup import file_or_code_path, find_node
+from forge.queries.node_lookup import file_or_code_path, find_node, whole_file
 from forge.queries.status import unsaved_nodes
 from forge.text.display import listed, visible
 from forge.text.fingerprints import comparable_bytes
-from forge.text.names import case_clashes, fold, is_portable
+from forge.text.names import case_clashes, file_of, fold, is_portable
 
 _MOVE_SIMILARITY = 0.5  # as in Git, files that share half their text count as a move
 _MAX_COMPARISONS = 10_000
@@ -61,7 +61,7 @@ def save(recording: Recording, names: Sequence[str], message: str | None, allow_
 def confirm(recording: Recording, name: str, message: str | None) -> Recorded:
     """Record that a node is still correct. Its text and authorship do not change."""
     recording.use_session()
-    path = find_node(recording.project, name)
+    path = whole_file(find_node(recording.project, name))
     recording.save_hand_edits([path])
     add_confirmation(recording, [path], message or f"{recording.project.folders.node_name(path)} still holds")
     return recording.commit(f"confirm {recording.project.folders.node_name(path)}")
@@ -81,7 +81,7 @@ def _path_or_folder(recording: Recording, name: str) -> str:
     """A folder is returned with a trailing `/`."""
     project = recording.project
     try:
-        return find_node(project, name, or_deleted=True)
+        return file_of(find_node(project, name, or_deleted=True))
     except ForgeError as error:
         if error.code != "no-such-node":
             raise

@@ -1,5 +1,7 @@
 """Compute a node's new text from the change that a user requested."""
 
+from collections.abc import Sequence
+
 from forge.actions.recording.turns import Recording
 from forge.formats import adr
 from forge.formats.markdown.document import Document
@@ -9,7 +11,7 @@ from forge.model.session import Change
 from forge.text.display import visible
 from forge.text.escaping import escape_line
 from forge.text.file import TextFile
-from forge.text.names import relative, stem
+from forge.text.names import file_of, relative, stem
 
 
 def current_text(recording: Recording, path: str) -> TextFile:
@@ -30,11 +32,18 @@ def with_text(recording: Recording, path: str, file: TextFile, section: str | No
     return changed
 
 
-def mark_superseded(recording: Recording, old: str, successor: str, title: str) -> Change:
-    """Mark a decision superseded, in the ADR format that its file uses."""
-    file = recording.files.text(old)
-    if file is None:
-        raise ForgeError("no-such-node", f"{old} has been deleted.", "Name a decision that exists.")
-    with editing(old):
-        retired = adr.set_status(file, "superseded", recording.now[:10], (relative(successor, old), title))
-    return Change(old, retired.encode())
+def mark_superseded(recording: Recording, decisions: Sequence[str], successor: str, title: str) -> list[Change]:
+    """Mark decisions superseded, each in the ADR format that its file uses."""
+    files: dict[str, TextFile] = {}
+    for old in decisions:
+        path = file_of(old)
+        file = files.get(path) or recording.files.text(path)
+        parts = adr.records_in(path, Document(file)) if file and path != old else []
+        part = next((part for part in parts if old == f"{path}#{part.slug}"), None)
+        if file is None or (path != old and part is None):
+            raise ForgeError("no-such-node", f"{old} has been deleted.", "Name a decision that exists.")
+        with editing(path):
+            own = file.only(part.start, part.end) if part else file
+            retired = adr.set_status(own, "superseded", recording.now[:10], (relative(successor, path), title))
+        files[path] = file.splice(part.start, part.end, retired.lines[part.start :]) if part else retired
+    return [Change(path, file.encode()) for path, file in files.items()]

@@ -22,7 +22,7 @@ from forge.text.alignment import merge_change
 from forge.text.escaping import escape_line
 from forge.text.file import TextFile
 from forge.text.fingerprints import fingerprint
-from forge.text.names import field_name, fold
+from forge.text.names import field_name, file_of, fold
 
 
 @dataclass(frozen=True)
@@ -75,11 +75,9 @@ def node_changes(recording: Recording, path: str, edit: NodeEdit) -> list[Change
     if recording.files.read(path) == file.encode():
         return []
     retired = _replaced_by(recording, path, file, edit)
-    recording.save_hand_edits([path, *retired])
-    return [
-        Change(path, file.encode()),
-        *(mark_superseded(recording, old, path, title) for old, title in retired.items()),
-    ]
+    recording.save_hand_edits([path, *map(file_of, retired)])
+    title = next(iter(retired.values()), "")
+    return [Change(path, file.encode()), *mark_superseded(recording, list(retired), path, title)]
 
 
 def _edited(recording: Recording, path: str, file: TextFile, edit: NodeEdit) -> TextFile:

@@ -8,7 +8,7 @@ from forge.index.catalog.link_names import candidate_names, names_of, paths_name
 from forge.index.project import Project
 from forge.model.errors import Unreadable
 from forge.model.node import DECISION, GOVERNS, Link, Node, scopes_of
-from forge.queries.checks.staleness import DEPENDENCY_RELATIONS, OWN, Staleness
+from forge.queries.checks.staleness import DEPENDENCY_RELATIONS, OWN, Staleness, watched
 from forge.queries.decisions import decisions_on
 from forge.text.file import TextFile
 
@@ -34,7 +34,7 @@ def bases_of(
         is_reworded = old is None or old.substance != node.substance
         known = set() if is_reworded or old is None else {(link.relation, link.target) for link in old.links}
         basis: Basis = {}
-        for scope in scopes_of(path, node.links):
+        for scope in watched(scopes_of(path, node.links)):
             if (GOVERNS, scope.glob) not in known:
                 support = staleness.code_dependency(scope)
                 basis[support.key] = support.state

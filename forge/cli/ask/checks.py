@@ -1,4 +1,4 @@
-"""`check` and `diff`, for code review and CI."""
+"""`guard`, `check` and `diff`, for planning, code review and CI."""
 
 import os
 from typing import Annotated
@@ -7,7 +7,27 @@ import typer
 
 import forge
 from forge.cli import screen
-from forge.cli.invocation import show, workspace
+from forge.cli.invocation import show, text_argument, workspace
+
+
+def guard(
+    plan: Annotated[
+        list[str] | None, typer.Argument(metavar="[TEXT]", help="The plan; `-` reads standard input.")
+    ] = None,
+    base: Annotated[str | None, typer.Option(metavar="REV", help="Check what the work since REV adds.")] = None,
+    staged: Annotated[bool, typer.Option("--staged", help="Check what the staged changes add.")] = False,
+) -> None:
+    """Check a plan or a change against the decisions in force.
+
+    A conflict is a rejected option that is clearly being brought back; with one, this exits 1. Up to three related
+    decisions follow, for you to judge. In a change, the added dependencies and imports are checked.
+
+    Examples:
+      forge guard "let's switch search to Fuse.js"
+      forge guard --base main
+    """
+    result = workspace().guard(text_argument(" ".join(plan)) if plan else None, base=base, staged=staged)
+    show(result, print_guarded, int(bool(result.conflicts)))
 
 
 def check(
@@ -39,6 +59,28 @@ def diff(
       forge diff origin/main
     """
     show(workspace().diff(base), lambda result: screen.print_utf8(result.markdown))
+
+
+def print_guarded(result: "forge.Guarded") -> None:
+    for number, conflict in enumerate(result.conflicts):
+        screen.line("\n" * bool(number), screen.red("Conflict: "), screen.bold(conflict.title))
+        screen.fields(
+            [
+                ("Rejected", conflict.option),
+                ("Because", conflict.reason),
+                ("Added", conflict.path and f"{conflict.path}:{conflict.line}  {conflict.quote}"),
+                ("Record", screen.cyan(conflict.decision)),
+            ]
+        )
+    if result.conflicts:
+        screen.line("If that no longer holds, record a decision with `--supersedes` and the record's path.")
+    else:
+        screen.line("No conflict found.")
+    if result.related:
+        screen.line("\nRelated decisions, worth reading first:")
+    for related in result.related:
+        screen.line(screen.bold(related.title), "  ", screen.cyan(related.decision))
+        screen.fields([("", related.excerpt)], indent="")
 
 
 def _print_check(result: "forge.Check") -> None:

@@ -7,6 +7,7 @@ import typer
 import forge
 from forge.cli import screen
 from forge.cli.arguments import complete_node
+from forge.cli.ask.checks import print_guarded
 from forge.cli.invocation import is_interactive, optional_text, print_recorded, show, workspace
 from forge.model.errors import ForgeError
 
@@ -22,7 +23,9 @@ def decide(
         list[str] | None,
         typer.Option(metavar="NODE", help="A decision that this one replaces.", autocompletion=complete_node),
     ] = None,
-    governs: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Code that it governs.")] = None,
+    governs: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Code that it governs; '**' for the whole repository.")
+    ] = None,
     status: Annotated[str | None, typer.Option(metavar="S", help="Default: accepted (agents: proposed).")] = None,
     nodes: Annotated[
         list[str] | None,
@@ -38,6 +41,7 @@ def decide(
 
     Each --node gets --text if that is given, else its unsaved edits, else an entry under its Decisions heading.
     You cannot choose an option that a decision in force rejected for the same node. Starts a Session if there is none.
+    In a terminal, it first shows any conflicting or related decisions, and asks.
 
     Examples:
       forge decide "Use NATS for the event bus" --because "consumers replay by subject" \\
@@ -76,6 +80,7 @@ def decide(
         text=text,
         replace=replace,
         anyway=anyway,
+        confirm=_confirm if is_interactive() else None,
     )
     show(result, _print_decided)
 
@@ -84,9 +89,22 @@ def _ask(question: str) -> str:
     return str(typer.prompt(f"{question}, or Enter for none", default="", show_default=False)).strip()
 
 
+def _confirm(found: "forge.Guarded") -> bool:
+    print_guarded(found)
+    screen.line()
+    return typer.confirm("Record it anyway?" if found.conflicts else "Record it?", default=not found.conflicts)
+
+
 def _print_decided(result: "forge.Decided") -> None:
     print_recorded(result)
     for path in result.superseded:
         screen.line("Superseded ", screen.cyan(path))
     for path in result.to_review:
         screen.line("  It affected ", screen.cyan(path), ": check that this node is still correct.")
+    if not is_interactive():
+        for conflict in result.conflicts:
+            screen.line(
+                screen.yellow("Goes against "), screen.cyan(conflict.decision), f", which rejected {conflict.option}"
+            )
+        for related in result.related:
+            screen.line("Related: ", related.title, "  ", screen.cyan(related.decision))

@@ -43,7 +43,9 @@ def _print_initialized(result: "forge.Initialized") -> None:
     screen.line("Forge is set up in " if result.created else "Forge was already set up in ", screen.bold(result.root))
     for folder in result.adr_folders:
         screen.line("Found ADRs in ", screen.cyan(folder), screen.dim(f"  (forge import adr {folder})"))
-        if is_interactive() and typer.confirm("Read them in place?", default=True):
+        if is_interactive() and typer.confirm(
+            "Register them, so that `check` and `save` cover them too?", default=True
+        ):
             _print_imported(workspace().import_adr(f"{result.root}/{folder}"))
     screen.line(screen.dim("next: "), "forge session new TITLE")
 
@@ -51,3 +53,5 @@ def _print_initialized(result: "forge.Initialized") -> None:
 def _print_imported(result: "forge.ImportedAdrs") -> None:
     screen.line(f"{screen.counted(len(result.records), 'decision')} in ", screen.cyan(result.folder))
     screen.table([(screen.dim("skipped"), skipped.path, skipped.reason) for skipped in result.skipped], "  ")
+    for problem in result.problems:
+        screen.line("  ", screen.yellow("unclear"), f"  {problem.path}:{problem.line or 1}  {problem.message}")

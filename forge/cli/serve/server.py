@@ -20,6 +20,9 @@ def serve(
         list[str] | None,
         typer.Option(metavar="NAME", help="Also accept this host name, such as a proxy's. Reads then need a token."),
     ] = None,
+    all_sources: Annotated[
+        bool, typer.Option("--all-sources", help="Show docs and commit messages to every reader, not only to you.")
+    ] = False,
 ) -> None:
     """Serve the web app and the HTTP API.
 
@@ -37,7 +40,7 @@ def serve(
     # Remove FORGE_TOKEN from the environment, so that agents, gates and hooks started here cannot act as the owner.
     # It is never printed: the link has a separate token, which is valid only until this process exits.
     chosen, generated = os.environ.pop("FORGE_TOKEN", "").strip(), new_token()
-    app = create_app(Path.cwd(), chosen, generated, host=host, allowed_hosts=allow_host or ())
+    app = create_app(Path.cwd(), chosen, generated, host=host, allowed_hosts=allow_host or (), all_sources=all_sources)
     with listen(host, port) as listener:
         address = address_of(listener)
         screen.line("Forge is serving. Open this link to sign in: ", screen.cyan(f"{address}/?token={generated}"))

@@ -17,6 +17,9 @@ def site(
     language: Annotated[
         str, typer.Option("--lang", metavar="en|zh", help="The default language. Both languages are written.")
     ] = "en",
+    all_sources: Annotated[
+        bool, typer.Option("--all-sources", help="Publish docs and commit messages in the search too.")
+    ] = False,
 ) -> None:
     """Write the Ontology and the Sessions as a static site, with search.
 
@@ -29,7 +32,9 @@ def site(
     from forge.web.site import write_site
     from forge.workspace.base import read_project
 
-    show(read_project(workspace(), lambda project: write_site(project, Path(folder), language)), _print_site)
+    show(
+        read_project(workspace(), lambda project: write_site(project, Path(folder), language, all_sources)), _print_site
+    )
 
 
 def _print_site(result: "Site") -> None:

@@ -61,7 +61,7 @@ class CommitCatalog:
         self._db = db
         self._repo = repo
         self.head, cache_key = log.history_key(repo)
-        cache_key += folders.sessions
+        self.cache_key = cache_key = cache_key + folders.sessions
         self.boundary = repo.shallow_boundary()
         if db.meta("history") != f"{self.head or ''} {cache_key}":
             with db.updating():
@@ -77,6 +77,9 @@ class CommitCatalog:
 
     def changes_to(self, path: str) -> list[FileRevision]:
         return self._revisions("path = ?", path)
+
+    def changes_below(self, folder: str) -> list[FileRevision]:
+        return self._revisions("path >= ?1 || '/' AND path < ?1 || '0'", folder)
 
     def moves_from(self, path: str) -> list[FileRevision]:
         return self._revisions("old_path = ?", path)

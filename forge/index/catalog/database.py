@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 # Increment this whenever the schema changes, or the way any file is parsed.
-VERSION = 5
+VERSION = 6
 
 _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE files (area TEXT, path TEXT, stamp INTEGER, digest TEXT, PRIMARY KEY (area, path)) WITHOUT ROWID;
 
-CREATE TABLE nodes (path TEXT PRIMARY KEY, type TEXT, title TEXT, status TEXT, date TEXT, details TEXT);
+CREATE TABLE nodes (path TEXT PRIMARY KEY, type TEXT, title TEXT, status TEXT, date TEXT, details TEXT, file TEXT);
+CREATE INDEX nodes_by_file ON nodes (file);
 CREATE TABLE names (key TEXT, path TEXT, PRIMARY KEY (key, path)) WITHOUT ROWID;
 CREATE INDEX names_by_path ON names (path);
 CREATE TABLE links (
@@ -54,10 +55,17 @@ CREATE TABLE changes (
 CREATE INDEX changes_by_path ON changes (path);
 CREATE INDEX changes_by_old_path ON changes (old_path) WHERE old_path IS NOT NULL;
 
-CREATE TABLE searchable (key TEXT PRIMARY KEY, source TEXT, digest TEXT) WITHOUT ROWID;
+CREATE TABLE background (key TEXT PRIMARY KEY, source TEXT, line INTEGER, title TEXT, text TEXT, digest TEXT);
+CREATE INDEX background_by_source ON background (source);
+CREATE TABLE messages_read (hash TEXT PRIMARY KEY, reverts TEXT) WITHOUT ROWID;
+CREATE INDEX messages_by_reverted ON messages_read (reverts) WHERE reverts IS NOT NULL;
+
+CREATE TABLE searchable (corpus TEXT, key TEXT, source TEXT, digest TEXT, PRIMARY KEY (corpus, key)) WITHOUT ROWID;
 CREATE INDEX searchable_by_source ON searchable (source);
-CREATE TABLE unsearched (number INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE);
+CREATE TABLE unsearched (number INTEGER PRIMARY KEY AUTOINCREMENT, corpus TEXT, path TEXT, UNIQUE (corpus, path));
 """
+# The two text indexes: nodes and turns; docs and commit messages.
+RECORD, BACKGROUND = "record", "background"
 _BUSY_SECONDS = 600  # another process may be indexing a fresh clone
 
 
@@ -85,6 +93,10 @@ class Database:
 
     def set_meta(self, key: str, value: str) -> None:
         self.rows("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, value)
+
+    def mark_unsearched(self, corpus: str, sources: Iterable[str]) -> None:
+        """Queue these files or commits for the text index."""
+        self.run("INSERT OR REPLACE INTO unsearched (corpus, path) VALUES (?, ?)", ((corpus, s) for s in sources))
 
     @contextmanager
     def updating(self) -> Iterator[None]:

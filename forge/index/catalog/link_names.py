@@ -6,7 +6,7 @@ import re
 from forge.index.catalog.database import Database
 from forge.model.folders import Folders
 from forge.model.node import Node
-from forge.text.names import fold, stem, without_suffix
+from forge.text.names import file_of, fold, stem, without_suffix
 
 _NUMBER = re.compile(r"(?:adr)[-_ #]?0*(\d{1,9})|0*(\d{1,9})")
 
@@ -21,7 +21,7 @@ def names_of(node: Node) -> set[str]:
 
 def candidate_names(source: str, written: str, href: bool, folders: Folders) -> list[str]:
     if href:
-        return [_path_name(linked_path(source, written))]
+        return [_path_name(linked_path(source, path)) for path in dict.fromkeys((written, file_of(written)))]
     target = written.strip().replace("\\", "/")
     names = [_path_name(path) for path in (f"{folders.ontology}/{target}", linked_path(source, target), target)]
     if "/" not in target:

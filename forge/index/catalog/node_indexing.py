@@ -13,26 +13,25 @@ from forge.model.folders import Folders
 from forge.model.node import GOVERNS, Node
 from forge.text.names import without_suffix
 
+_TABLES = (("nodes", "path"), ("names", "path"), ("links", "source"), ("wanted_names", "source"))
+
 
 def index_nodes(db: Database, folders: Folders, changes: Iterator[tuple[str, Content]]) -> None:
     changed_names: set[str] = set()
     sources: set[str] = set()
-    for path, content in changes:
-        old_names = set(db.column("SELECT key FROM names WHERE path = ?", path))
-        if old_names:
-            for table, column in (
-                ("nodes", "path"),
-                ("names", "path"),
-                ("links", "source"),
-                ("wanted_names", "source"),
-            ):
+    for file, content in changes:
+        old_names: set[tuple[str, str]] = set()
+        for path in db.column("SELECT path FROM nodes WHERE file = ?", file):
+            old_names.update(db.rows("SELECT key, path FROM names WHERE path = ?", path))
+            for table, column in _TABLES:
                 db.rows(f"DELETE FROM {table} WHERE {column} = ?", path)
-        node = None if content is None else _read(path, content, folders)
-        new_names = names_of(node) if node else set()
-        changed_names |= old_names ^ new_names
-        if node:
-            _insert(db, node, new_names, folders)
-            sources.add(path)
+        new_names = set()
+        for node in [] if content is None else _read(file, content, folders):
+            names = names_of(node)
+            _insert(db, node, file, names, folders)
+            new_names |= {(name, node.path) for name in names}
+            sources.add(node.path)
+        changed_names |= {name for name, _ in old_names ^ new_names}
     for name in changed_names:
         sources.update(db.column("SELECT source FROM wanted_names WHERE key = ?", name))
     for source in sources:
@@ -43,24 +42,21 @@ def index_nodes(db: Database, folders: Folders, changes: Iterator[tuple[str, Con
         )
 
 
-def _read(path: str, content: bytes | Unreadable, folders: Folders) -> Node | None:
-    from forge.formats import adr
+def _read(path: str, content: bytes | Unreadable, folders: Folders) -> list[Node]:
     from forge.formats.markdown.document import Document
-    from forge.formats.nodes import read_node, unreadable_node
+    from forge.formats.nodes import read_nodes, unreadable_node
     from forge.text.file import TextFile
 
     try:
         if isinstance(content, Unreadable):
             raise content
-        document = Document(TextFile.decode(content))
-        is_record = folders.in_ontology(path) or not adr.skip_reason(path, document)
-        return read_node(path, document, folders) if is_record else None
+        return read_nodes(path, Document(TextFile.decode(content)), folders)
     except Unreadable as error:
-        return unreadable_node(path, error, folders)
+        return [unreadable_node(path, error, folders)]
 
 
-def _insert(db: Database, node: Node, names: set[str], folders: Folders) -> None:
-    db.rows("INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?)", *node_row(node))
+def _insert(db: Database, node: Node, file: str, names: set[str], folders: Folders) -> None:
+    db.rows("INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?)", *node_row(node), file)
     db.run("INSERT INTO names VALUES (?, ?)", ((name, node.path) for name in names))
     db.run(
         "INSERT INTO links VALUES (?, ?, ?, NULL, ?, ?, ?)",
@@ -84,5 +80,5 @@ def _target(db: Database, source: str, written: str, href: bool, folders: Folder
 def node_row(node: Node) -> tuple[Any, ...]:
     over = [(rejected.option, rejected.reason) for rejected in node.over]
     problems = [(problem.code, problem.severity, problem.line, problem.message) for problem in node.problems]
-    details = [node.aliases, node.substance, problems, node.number, node.chose, node.because, over]
+    details = [node.aliases, node.substance, problems, node.number, node.chose, node.because, over, node.span]
     return node.path, node.type, node.title, node.status, node.date, json.dumps(details, ensure_ascii=False)

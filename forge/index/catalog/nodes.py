@@ -9,9 +9,20 @@ from forge.config import Settings
 from forge.index.catalog.database import Database
 from forge.index.catalog.link_names import candidate_names, paths_named
 from forge.index.catalog.refresh import Content, refresh
+from forge.index.discovery import Discovery, is_excluded
 from forge.model import limits
 from forge.model.listener import Listener
-from forge.model.node import GOVERNS, SUPERSEDED_BY, Link, Node, Problem, RejectedOption, Scope, scopes_of
+from forge.model.node import (
+    GOVERNS,
+    SUPERSEDED_BY,
+    UNKNOWN_STATUS,
+    Link,
+    Node,
+    Problem,
+    RejectedOption,
+    Scope,
+    scopes_of,
+)
 from forge.store.files import Files
 
 _NODE = "SELECT path, type, title, status, date, details FROM nodes"
@@ -32,7 +43,7 @@ class Edge(NamedTuple):
 class NodeCatalog:
     """Nodes are returned without their `links`; use the edge methods for those."""
 
-    def __init__(self, db: Database, files: Files, settings: Settings, listener: Listener) -> None:
+    def __init__(self, db: Database, files: Files, settings: Settings, found: Discovery, listener: Listener) -> None:
         self._db = db
         self._folders = settings.folders
 
@@ -41,15 +52,29 @@ class NodeCatalog:
 
             index_nodes(db, settings.folders, changes)
 
+        def stamps() -> dict[str, int]:
+            unregistered = files.stamps(found.adr_folders, found.adr_files)
+            kept = {
+                path: stamp for path, stamp in unregistered.items() if not is_excluded(path, settings.sources.exclude)
+            }
+            return kept | files.stamps(settings.node_folders)
+
         if db.meta("ontology") != settings.folders.ontology:  # it decides each node's type and names
             with db.updating():
                 db.rows("UPDATE files SET stamp = 0, digest = '' WHERE area = 'nodes'")
                 db.set_meta("nodes stamps", "")
                 db.set_meta("ontology", settings.folders.ontology)
-        refresh(db, files, listener, "nodes", settings.node_folders, limits.NODE_BYTES, index)
+        refresh(db, files, listener, "nodes", stamps, limits.NODE_BYTES, index)
 
     def get(self, path: str) -> Node | None:
         return next(map(_node, self._db.rows(f"{_NODE} WHERE path = ?", path)), None)
+
+    def in_file(self, file: str) -> list[str]:
+        """The paths of the nodes in a file: usually the file's own path, or one for each decision of a log."""
+        return self._db.column("SELECT path FROM nodes WHERE file = ? ORDER BY rowid", file)
+
+    def files(self) -> set[str]:
+        return set(self._db.column("SELECT file FROM nodes"))
 
     def all(self, type: str | None = None) -> list[Node]:
         return [_node(row) for row in self._db.rows(f"{_NODE} WHERE ?1 IS NULL OR type = ?1 ORDER BY path", type)]
@@ -116,8 +141,9 @@ class NodeCatalog:
         return sorted({old for old, _ in self._supersessions(path, "target", "source")})
 
     def is_in_force(self, node: Node) -> bool:
-        """Whether the node is not superseded, and is accepted or has no status (common in real ADRs)."""
-        return node.status in ("accepted", None) and not self.superseded_by(node.path)
+        """Whether the node is not superseded, and is accepted or states no status (common in real ADRs)."""
+        is_unstated = node.status is None and all(problem.code != UNKNOWN_STATUS for problem in node.problems)
+        return (node.status == "accepted" or is_unstated) and not self.superseded_by(node.path)
 
     def _supersessions(self, path: str, stated_by_old: str, stated_by_new: str) -> list[tuple[str, str]]:
         """(old, new) pairs, declared by either node. A proposal supersedes nothing until it is accepted."""
@@ -136,7 +162,7 @@ class NodeCatalog:
 
 def _node(row: Any) -> Node:
     path, type, title, status, date, details = row
-    aliases, substance, problems, number, chose, because, over = json.loads(details)
+    aliases, substance, problems, number, chose, because, over, span = json.loads(details)
     return Node(
         *(path, type, title, status, date),
         aliases=tuple(aliases),
@@ -146,4 +172,5 @@ def _node(row: Any) -> Node:
         chose=chose,
         because=because,
         over=tuple(RejectedOption(*rejected) for rejected in over),
+        span=span and tuple(span),
     )

@@ -1,9 +1,9 @@
 """Update one area of the catalog from its files, reading only those that changed."""
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
-from forge.index.catalog.database import Database
+from forge.index.catalog.database import RECORD, Database
 from forge.model.errors import Unreadable
 from forge.model.listener import Listener
 from forge.store.files import NO_STAMP, Files
@@ -19,12 +19,13 @@ def refresh(
     files: Files,
     listener: Listener,
     area: str,
-    folders: Iterable[str],
+    list_stamps: Callable[[], dict[str, int]],
     limit: int,
     index: Indexer,
+    corpus: str = RECORD,
 ) -> None:
     revision = db.meta(f"{area} revision")
-    stamps = files.stamps(folders)
+    stamps = list_stamps()
     if db.meta(f"{area} stamps") == _summary(stamps):
         return
 
@@ -45,14 +46,14 @@ def refresh(
                 db.rows("DELETE FROM files WHERE area = ? AND path = ?", area, path)
             if after != before:
                 revised = True
-                db.rows("INSERT OR REPLACE INTO unsearched (path) VALUES (?)", path)
+                db.mark_unsearched(corpus, [path])
                 yield path, content
         if revised:
             db.set_meta(f"{area} revision", random_code(12))
 
     with db.updating():
         if db.meta(f"{area} revision") != revision:  # another process has seen files newer than these stamps
-            stamps = files.stamps(folders)
+            stamps = list_stamps()
         index(changes())
         db.set_meta(f"{area} stamps", "" if NO_STAMP in stamps.values() else _summary(stamps))
 

@@ -69,7 +69,7 @@ class SessionCatalog:
 
             index_sessions(db, changes)
 
-        refresh(db, files, listener, "sessions", [folder], limits.SESSION_BYTES, index)
+        refresh(db, files, listener, "sessions", lambda: files.stamps([folder]), limits.SESSION_BYTES, index)
         for problem in self.problems()[:3]:
             place = f"{problem.path}:{problem.line}" if problem.line else problem.path
             listener.notice(f"{place}: {problem.message}")

@@ -79,6 +79,8 @@ class GitEvidence:
                 break
             if not any(write.moved_from for write in writes):  # Git blames a move for every line if it cannot follow it
                 found.append(commit)
+            if older and not history.descends(commit, older):  # on a merged branch, whose changes blame may not see
+                break
             expected = before
         # A squash in which writes cancel out is not among the file's commits.
         others = {provenance.commit_of(turn) for turn, _ in provenance.writes.values()} - {*self._versions, None}

@@ -1,21 +1,30 @@
 """The decisions, risks and nodes that apply to some code or task, as markdown that fits in a prompt."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from forge.formats.markdown.frontmatter import body_of
 from forge.index.project import Project
 from forge.model.node import DECISION, MENTIONS, Node
 from forge.queries.arguments import at_least_one
-from forge.queries.decisions import decisions_at, decisions_governing, nodes_affected_by, nodes_governing
+from forge.queries.decisions import decisions_at, nodes_affected_by, nodes_governing
 from forge.queries.node_lookup import file_or_code_path
+from forge.queries.why.code_links import CodeLink, links_to
+from forge.queries.why.results import STATED
 from forge.text.display import one_line
 from forge.text.fingerprints import digest
 
 _QUERY_HITS = 10
 _BODY_CHARACTERS = 1500
-_HEADINGS = ("Decisions in force", "Open risks", "Proposed, not yet accepted", "Related nodes")
+_HEADINGS = (
+    "Decisions in force",
+    "Open risks",
+    "Decisions that may apply (inferred)",
+    "Proposed, not yet accepted",
+    "Related nodes",
+)
+_IN_FORCE, _RISKS, _INFERRED, _PROPOSED, _RELATED = range(5)
 _FOOTNOTE = "({} more did not fit.)"
 
 
@@ -25,22 +34,30 @@ class Context:
     text: str
     nodes: list[str]
     omitted: int
+    inferred: list[str] = field(default_factory=list)  # those of `nodes` that Forge only infers to apply
 
 
 def context(
     project: Project, paths: Sequence[str], query: str | None, budget: int, leave_out: Collection[str] = ()
 ) -> Context:
     at_least_one("budget", budget)
+    places = [file_or_code_path(project, name) for name in paths]
+    links = links_to(project, places)
+    stated = {link.decision.path: link for link in reversed(links) if link.link == STATED}
     if paths or query:
-        nodes = [node for name in paths for node in _for_path(project, name)]
+        nodes = [link.decision for link in links if link.link == STATED]
+        nodes += _nodes(project, (found for path in places for found in (path, *nodes_governing(project, path))))
         nodes = _with_neighbours(project, [*nodes, *(_for_query(project, query) if query else [])])
     else:
         nodes = sorted(project.nodes.all(), key=lambda node: node.date or "", reverse=True)
-    nodes = [node for node in nodes if node.path not in leave_out]
+    inferred = {link.decision.path: link for link in reversed(links) if link.decision not in nodes}
+    inferred = {path: link for path, link in reversed(inferred.items()) if project.nodes.is_in_force(link.decision)}
     grouped = [(group, node) for node in dict.fromkeys(nodes) if (group := _group(project, node)) is not None]
+    grouped += [(_INFERRED, link.decision) for link in inferred.values()]
+    grouped = [(group, node) for group, node in grouped if node.path not in leave_out]
     grouped.sort(key=lambda entry: entry[0])
     read = "\n".join(f"{n.path} {n.title} {n.status} {n.substance}" for _, n in grouped)
-    entries = _fit(project, grouped, budget)
+    entries = _fit(project, grouped, budget, stated | inferred)
     blocks: list[str] = []
     for number, heading in enumerate(_HEADINGS):
         own = [entries[node.path] for group, node in grouped if group == number and node.path in entries]
@@ -48,7 +65,13 @@ def context(
     omitted = len(grouped) - len(entries)
     if omitted and tokens(_FOOTNOTE.format(omitted)) <= budget:
         blocks.append(_FOOTNOTE.format(omitted))
-    return Context(digest(read.encode()), "\n\n".join(blocks), list(entries), omitted)
+    return Context(
+        digest(read.encode()),
+        "\n\n".join(blocks),
+        list(entries),
+        omitted,
+        [path for path in entries if path in inferred],
+    )
 
 
 def tokens(text: str) -> int:
@@ -57,18 +80,21 @@ def tokens(text: str) -> int:
     return math.ceil(ascii_length / 3) + len(text) - ascii_length
 
 
-def _fit(project: Project, grouped: list[tuple[int, Node]], budget: int) -> dict[str, str]:
+def _fit(
+    project: Project, grouped: list[tuple[int, Node]], budget: int, links: Mapping[str, CodeLink]
+) -> dict[str, str]:
     """Add all decisions and risks in brief before expanding any, so a tight budget drops detail, not rejections."""
     left = budget - tokens(_FOOTNOTE.format(len(grouped))) - 1
     entries: dict[str, str] = {}
     opened: set[int] = set()
-    binding = [entry for entry in grouped if entry[0] < 2]
+    binding = [entry for entry in grouped if entry[0] <= _RISKS]
     rest = grouped[len(binding) :]
     for part, in_full in ((binding, False), (binding, True), (rest, False), (rest, True)):
         for group, node in part:
             if in_full != (node.path in entries) or left < 5:
                 continue
-            text = _in_full(project, node) if in_full else _in_brief(node)
+            link = links.get(node.path)
+            text = _in_full(project, node, link) if in_full else _in_brief(node)
             cost = tokens(text) - tokens(entries.get(node.path, "")) + (not in_full)
             cost += 0 if group in opened else tokens(f"## {_HEADINGS[group]}") + 1
             if cost <= left:
@@ -84,11 +110,12 @@ def _in_brief(node: Node) -> str:
     return _entry(node, facts)
 
 
-def _in_full(project: Project, node: Node) -> str:
+def _in_full(project: Project, node: Node, link: CodeLink | None) -> str:
     facts = [
         f"{label}: {one_line(text, 600)}" for label, text in (("Chose", node.chose), ("Because", node.because)) if text
     ]
     facts += [f"Rejected: {one_line(': '.join(filter(None, (r.option, r.reason))), 400)}" for r in node.over]
+    facts += [f"Link ({link.link}): {link.evidence}"] if link else []
     if node.because:
         return _entry(node, facts)
     lines = body_of(project.readable_text(node.path)).split("\n")
@@ -104,19 +131,14 @@ def _entry(node: Node, facts: list[str]) -> str:
 def _group(project: Project, node: Node) -> int | None:
     """The index of the node's heading, or None for retired decisions and mitigated risks."""
     if node.type == DECISION:
-        return 0 if project.nodes.is_in_force(node) else 2 if node.status == "proposed" else None
+        return _IN_FORCE if project.nodes.is_in_force(node) else _PROPOSED if node.status == "proposed" else None
     if node.type == "Risk":
-        return None if any(edge.relation == "mitigates" for edge in project.nodes.edges_to(node.path)) else 1
-    return 3
-
-
-def _for_path(project: Project, name: str) -> list[Node]:
-    path = file_or_code_path(project, name)
-    return [*decisions_governing(project, path), *_nodes(project, [path, *nodes_governing(project, path)])]
+        return None if any(edge.relation == "mitigates" for edge in project.nodes.edges_to(node.path)) else _RISKS
+    return _RELATED
 
 
 def _for_query(project: Project, query: str) -> list[Node]:
-    from forge.queries.ask.decision_ranking import nodes_about
+    from forge.queries.why.questions import nodes_about
 
     return _nodes(project, nodes_about(project, query, _QUERY_HITS))
 

@@ -3,7 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import networkx as nx
 
@@ -14,16 +14,17 @@ from forge.index.catalog.link_names import linked_path
 from forge.index.catalog.nodes import Edge
 from forge.index.project import Project
 from forge.model.folders import DEFAULT_FOLDERS
-from forge.model.node import MENTIONS, SUPERSEDED_BY, TYPES, Node, Problem
+from forge.model.node import MENTIONS, SUPERSEDED_BY, TYPES, UNKNOWN_STATUS, Node, Problem
 from forge.queries.checks.conflicts import contradictions
 from forge.queries.checks.dropped_turns import dropped_turns
 from forge.queries.checks.staleness import DEPENDENCY_RELATIONS, Staleness
 from forge.store import branches
 from forge.store.changes import changed_between, differing, staged_tree, uncommitted
 from forge.text.display import one_line
-from forge.text.names import case_clashes, fold, is_markdown, stem, without_suffix
+from forge.text.names import case_clashes, file_of, fold, is_markdown, stem, without_suffix
 
 _MAX_BRANCHES = 50
+_CODES_FOR_FOUND_ADRS = (UNKNOWN_STATUS, "stale", "unmatched-glob", "contradiction")
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,10 @@ def check(project: Project, base: str | None = None, staged: bool = False) -> Ch
     if staged:
         project = project.at(staged_tree(project.repo))
     fork = branches.fork_point(project.repo, base) if base else None
-    problems = [*dropped_turns(project, fork), *_problems(project), *_concurrent_rewrites(project)]
+    problems = [*dropped_turns(project, fork), *_own_problems(project), *_concurrent_rewrites(project)]
     if fork:
         moved = {old: new for new, old in changed_between(project.repo, fork, "HEAD").items() if old}
-        known = Counter((p.code, moved.get(p.path, p.path), p.message) for p in _problems(project.at(fork)))
+        known = Counter((p.code, moved.get(p.path, p.path), p.message) for p in _own_problems(project.at(fork)))
         problems = [problem for problem in problems if not _take(known, (problem.code, problem.path, problem.message))]
     return Check(sorted(set(problems), key=lambda p: (p.severity, p.path, p.line or 0, p.code, p.message)))
 
@@ -49,6 +50,14 @@ def check(project: Project, base: str | None = None, staged: bool = False) -> Ch
 def _take(known: Counter[tuple[str, str, str]], key: tuple[str, str, str]) -> bool:
     known[key] -= 1
     return known[key] >= 0
+
+
+def _own_problems(project: Project) -> Iterator[Problem]:
+    """For ADRs that were only found, and never registered, report just the problems that affect Forge's answers."""
+    for problem in _problems(project):
+        file = file_of(problem.path)
+        if problem.code in _CODES_FOR_FOUND_ADRS or project.is_registered(file) or not project.is_node(file):
+            yield replace(problem, path=file)
 
 
 def _problems(project: Project) -> Iterator[Problem]:
@@ -106,7 +115,7 @@ def _path_endings(project: Project) -> set[str]:
 
 def _broken_link(project: Project, edge: Edge, endings: set[str]) -> Problem | None:
     shown = one_line(edge.written, 100)
-    path = linked_path(edge.source, edge.written)
+    path = linked_path(edge.source, file_of(edge.written))
     if project.files.exists(path) or path == "." or (not edge.href and project.files.exists(edge.written)):
         return None
     is_file = "." in posixpath.basename(path) and not is_markdown(path) and edge.relation == MENTIONS
@@ -147,7 +156,7 @@ def _duplicate_numbers(nodes: list[Node]) -> Iterator[Problem]:
     """Translations such as `0001-x.md` and `0001-x.ja.md` may share a number."""
     firsts: dict[tuple[str, int], Node] = {}
     for node in nodes:
-        if node.number is not None:
+        if node.number is not None and not node.span:
             first = firsts.setdefault((posixpath.dirname(node.path), node.number), node)
             if stem(first.path).partition(".")[0] != stem(node.path).partition(".")[0]:
                 message = f"Number {node.number} is also used by {first.path}. Renumber one with `forge node mv`."

@@ -1,10 +1,11 @@
 """For a reviewer: what a branch decides and rewrites, and which decisions govern the code it touches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from forge.index.project import Project
 from forge.model.node import DECISION, Node
-from forge.queries.decisions import decisions_governing
+from forge.queries.why.code_links import links_by_path
+from forge.queries.why.results import STATED
 from forge.store.branches import fork_point
 from forge.store.changes import changed_between, uncommitted
 from forge.text.escaping import escape_line
@@ -25,6 +26,7 @@ class Diff:
     nodes: list[str]
     governed: list[Governed]
     markdown: str
+    inferred: list[Governed] = field(default_factory=list)  # like `governed`, for links that Forge only infers
 
 
 def diff(project: Project, base: str) -> Diff:
@@ -33,27 +35,52 @@ def diff(project: Project, base: str) -> Diff:
     changed = dict.fromkeys(uncommitted(project.repo)) | changed_between(project.repo, fork, "HEAD")
     decisions: dict[str, list[str]] = {}
     nodes: dict[str, list[str]] = {}
-    governed: dict[str, list[Node]] = {}
+    code: dict[str, str | None] = {}
     for path, former in sorted(changed.items()):
-        old, new = past.nodes.get(former or path), project.nodes.get(path)
-        if node := new or old:
-            lines = [f"- **{escape_line(node.title)}** ({_what_happened(old, new)}): {escape_line(path)}"]
+        for old, new in _versions(past, project, former or path, path):
+            node = new or old
+            assert node
+            lines = [f"- **{escape_line(node.title)}** ({_what_happened(old, new)}): {escape_line(node.path)}"]
             is_decision = node.type == DECISION
-            (decisions if is_decision else nodes)[path] = lines + (_facts(node) if is_decision and not old else [])
-        elif not project.is_record(path):
-            found = [d for name in filter(None, (path, former)) for d in decisions_governing(project, name)]
-            if in_force := [decision for decision in dict.fromkeys(found) if project.nodes.is_in_force(decision)]:
-                governed[path] = in_force
+            (decisions if is_decision else nodes)[node.path] = lines + (_facts(node) if is_decision and not old else [])
+        if not (project.is_record(path) or project.is_node(path) or past.nodes.in_file(path)):
+            code[path] = former
+    links = links_by_path(project, [name for pair in code.items() for name in pair if name])
+    governed: dict[str, list[Node]] = {}
+    inferred: dict[str, list[Node]] = {}
+    for path, former in code.items():
+        for decision, link, _ in [*links[path], *links.get(former or "", ())]:
+            if project.nodes.is_in_force(decision) and decision not in (
+                *governed.get(path, ()),
+                *inferred.get(path, ()),
+            ):
+                (governed if link == STATED else inferred).setdefault(path, []).append(decision)
     sections = {
         "Decisions": [line for lines in decisions.values() for line in lines],
         "Nodes": [line for lines in nodes.values() for line in lines],
         "Decisions that govern the code touched": _governing_lines(governed, set(decisions)),
+        "Decisions that may apply (inferred)": _governing_lines(
+            inferred, set(project.nodes.paths() if inferred else ())
+        ),
     }
     blocks = [f"### {title}\n\n" + "\n".join(lines) for title, lines in sections.items() if lines]
     nothing = "No decision or node has changed, and no decision governs the code touched."
     markdown = "\n\n".join([f"## The record since {escape_line(base)}", *(blocks or [nothing])]) + "\n"
-    listed = [Governed(path, [decision.path for decision in found]) for path, found in governed.items()]
-    return Diff(list(decisions), list(nodes), listed, disable_host_commands(markdown))
+    return Diff(list(decisions), list(nodes), _listed(governed), disable_host_commands(markdown), _listed(inferred))
+
+
+def _listed(governed: dict[str, list[Node]]) -> list[Governed]:
+    return [Governed(path, [decision.path for decision in found]) for path, found in governed.items()]
+
+
+def _versions(past: Project, project: Project, former: str, path: str) -> list[tuple[Node | None, Node | None]]:
+    """A changed file's nodes, before and after. In a file with several decisions, only those that changed."""
+    old = {name.removeprefix(former): past.nodes.get(name) for name in past.nodes.in_file(former)}
+    new = {name.removeprefix(path): project.nodes.get(name) for name in project.nodes.in_file(path)}
+    pairs = ((slug, old.get(slug), new.get(slug)) for slug in old | new)
+    return [
+        (a, b) for slug, a, b in pairs if not (slug and a and b and (a.substance, a.status) == (b.substance, b.status))
+    ]
 
 
 def _what_happened(old: Node | None, new: Node | None) -> str:
@@ -66,6 +93,8 @@ def _what_happened(old: Node | None, new: Node | None) -> str:
 
 
 def _facts(decision: Node) -> list[str]:
+    if decision.status == "rejected":
+        return [f"  - Turned down: {escape_line(decision.chose or decision.title, 400)}"]
     facts = [(label, text) for label, text in (("Chose", decision.chose), ("Because", decision.because)) if text]
     facts += [("Rejected", ": ".join(filter(None, (r.option, r.reason)))) for r in decision.over]
     return [f"  - {label}: {escape_line(text, 400)}" for label, text in facts]

@@ -1,9 +1,11 @@
 """Decide whether two free-text options mean the same thing or are direct opposites."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from forge.search.query import subject_terms
 from forge.search.terms import stem, tokens
 from forge.text.names import fold
 
@@ -17,6 +19,12 @@ _FOR = re.compile(
     r"|switch to|move to|the|an?|we|will|should|must|just)(?=\s+\S)|(?<=\s)(?:enabled|allowed|on)$"
     r"|使用|采用|选用|选择|改用|启用|开启|允许|保留|引入|^用"
 )
+OPTION_LABEL = (
+    r"(?i)^\W*(?:option|alternative|approach|方案|选项|案)\s*(?:\d+|[a-z一二三四五])\s*[-–—:：.、)）]\s*(?=\S)"
+)
+_REASON = r"(?<=\w):(?![\d/:\s]).*"
+_VENDOR = r"\b(?:Apache|Amazon|AWS|Google|GCP|Microsoft|Azure|HashiCorp)\s+(?=[A-Z])"
+_VERB = r"\w{3,}ing|Add|Adopt|Allow|Build|Create|Enable|Keep|Move|Put|Run|Stay|Store|Switch|Write"
 _REMARK = re.compile(r"\([^()]*\)")
 
 
@@ -33,15 +41,49 @@ class Stance(NamedTuple):
 @lru_cache(maxsize=10_000)
 def stance(option: str, glossary: tuple[tuple[str, ...], ...]) -> Stance:
     """Letter case, spacing, plurals and a leading verb such as "use" make no difference."""
-    text = fold(option)
-    for first, *others in glossary:
-        for other in others:
-            text = re.sub(rf"(?<![a-z\d]){re.escape(fold(other))}(?![a-z\d])", fold(first).replace("\\", ""), text)
+    text = with_first_synonyms(fold(option_name(option)), glossary)
     bare, denials = _AGAINST.subn(" ", _REMARK.sub(" ", text))
     subject = _words(_FOR.sub(" ", bare.strip()))
     return (
         Stance(subject, denials % 2 == 1, _words(" ".join(_REMARK.findall(text)))) if subject else Stance(text, False)
     )
+
+
+def option_name(option: str) -> str:
+    """Without a list label such as `Option 1:`, or a reason that follows a colon with no space."""
+    return re.sub(_REASON, "", re.sub(OPTION_LABEL, "", option)).strip() or option
+
+
+def without_remarks(option: str) -> str:
+    return re.sub(r"[(（][^()（）]*[)）]", " ", option).strip() or option
+
+
+def product_names(option: str, record: str) -> Iterator[str]:
+    """The names that identify a short option by themselves, such as Kafka in "Apache Kafka cluster".
+
+    A word that the record's prose also has in lower case is an ordinary word, and a short acronym is too general.
+    """
+    for part in re.split(r"[,+、，]|\s/\s|\b(?:or|and)\b|或", option):
+        words = re.findall(r"[@\w][\w./@-]*\w", re.sub(_VENDOR, " ", part), re.ASCII)
+        is_short = len(words) + sum(not char.isascii() for char in part) / 2 <= 4
+        names = [word for word in words if _is_name(word, record)]
+        if is_short and names and not (len(words) > 1 and all(name.isupper() and len(name) <= 4 for name in names)):
+            yield re.sub(r"\.js\b", "", " ".join(names))
+
+
+def _is_name(word: str, record: str) -> bool:
+    if re.search(r"\w[A-Z.]", word):
+        return True
+    is_ordinary = re.fullmatch(_VERB, word) or re.search(rf"(?<![^\s(]){re.escape(word.lower())}\b(?![./-]\w)", record)
+    return word[0].isupper() and not is_ordinary and bool(subject_terms(word))
+
+
+def with_first_synonyms(text: str, glossary: tuple[tuple[str, ...], ...]) -> str:
+    """Replace each glossary term with the first one of its group."""
+    for first, *others in glossary:
+        for other in others:
+            text = re.sub(rf"(?i)(?<![a-z\d]){re.escape(fold(other))}(?![a-z\d])", fold(first).replace("\\", ""), text)
+    return text
 
 
 def _words(text: str) -> str:

@@ -4,20 +4,22 @@ A turn records a node's basis: a hash of the node's text and of each dependency.
 For a node last changed by hand, the commit of that change is used as the baseline instead.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from forge.formats.nodes import content_hash_of
 from forge.index.catalog.commits import FileRevision
+from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
 from forge.model.errors import Unreadable
 from forge.model.node import DECISION, Node, Problem, Scope
 from forge.queries.decisions import decisions_at, decisions_on
 from forge.store.changes import uncommitted
 from forge.store.files import Files
+from forge.text.code import is_same_code
 from forge.text.fingerprints import digest
-from forge.text.globs import governs
+from forge.text.globs import covers_everything, governs
 
 OWN = ""  # the key of a node's own hash in its basis
 DEPENDENCY_RELATIONS = ("implements", "depends_on")
@@ -34,6 +36,11 @@ class Dependency(NamedTuple):
     written: str
     message: str
     exclusions: tuple[str, ...] = ()  # only for a glob
+
+
+def watched(scopes: Iterable[Scope]) -> list[Scope]:
+    """A rule for the whole repository does not describe its code, so no change makes it stale."""
+    return [scope for scope in scopes if not covers_everything(scope.glob)]
 
 
 class Staleness:
@@ -55,7 +62,7 @@ class Staleness:
     def dependencies(self, path: str) -> Iterator[Dependency]:
         catalog = self._project.nodes
         edges = catalog.edges_from(path)
-        yield from map(self.code_dependency, catalog.scopes(path))
+        yield from map(self.code_dependency, watched(catalog.scopes(path)))
         for edge in edges:
             if edge.relation in DEPENDENCY_RELATIONS and (target := catalog.get(edge.target or "")):
                 message = f"{target.path}, which this node {edge.relation.replace('_', ' ')}, has changed."
@@ -83,7 +90,7 @@ class Staleness:
     def _has_changed(self, node: Node, dep: Dependency) -> bool:
         project = self._project
         bases = [
-            basis
+            (turn, basis)
             for name in project.provenance(node.path).names
             for turn in project.sessions.turns_referring_to("basis", name)
             if (basis := turn.data["basis"][name]).get(OWN) == node.substance
@@ -91,10 +98,12 @@ class Staleness:
         is_code = dep.key.startswith(_GLOB)
         prefix = _RETIRED if dep.key.startswith(_RETIRED) else ""
         names = [dep.key] if is_code else project.provenance(dep.key.removeprefix(prefix)).names
-        if states := [basis[prefix + name] for basis in bases for name in names if prefix + name in basis]:
-            if dep.state in states or any(states):
-                return dep.state not in states
-            return self._changed_since_first_commit(dep)
+        if states := {basis[prefix + name]: turn for turn, basis in bases for name in names if prefix + name in basis}:
+            if dep.state in states:
+                return False
+            if not any(states):
+                return self._changed_since_first_commit(dep)
+            return not (is_code and any(self._is_same_code_as_at(node, dep, *seen) for seen in states.items()))
         if prefix and bases:
             return True
         paths = project.governed(dep.written, dep.exclusions) if is_code else names[:1]
@@ -105,8 +114,9 @@ class Staleness:
             return False
         past = self._at(baseline)
         if is_code:
-            then = self._code_state(past, dep)
-            return then != dep.state if then else self._changed_since_first_commit(dep)
+            return (
+                self._code_differs(past, dep) if self._code_state(past, dep) else self._changed_since_first_commit(dep)
+            )
         return not self._was_retired(past, names) if prefix else self._differs(baseline, names, dep.state)
 
     def _predates(self, node: Node, paths: list[str], dep: Dependency) -> bool:
@@ -132,7 +142,27 @@ class Staleness:
         """Code added after the node implements that node, so the code's first commit is the baseline."""
         changes = map(self._project.history.changes_to, self._project.governed(dep.written, dep.exclusions))
         first = min((found[-1].commit for found in changes if found), key=lambda commit: commit.rank, default=None)
-        return first is not None and self._code_state(self._at(first.hash), dep) not in ("", dep.state)
+        past = self._at(first.hash) if first else None
+        return past is not None and bool(self._code_state(past, dep)) and self._code_differs(past, dep)
+
+    def _is_same_code_as_at(self, node: Node, dep: Dependency, state: str, turn: TurnEntry) -> bool:
+        """A basis holds only a hash, so the code itself is compared at the turn's commit, if that has the same hash."""
+        commit = self._project.provenance(node.path).commit_of(turn)
+        past = self._at(commit.hash) if commit else None
+        return past is not None and self._code_state(past, dep) == state and not self._code_differs(past, dep)
+
+    def _code_differs(self, past: Project, dep: Dependency) -> bool:
+        """Changes to comments and formatting do not count."""
+        now = self._project
+        if self._code_state(past, dep) == dep.state:
+            return False
+        if (paths := self._code_paths(past, dep)) != self._code_paths(now, dep):
+            return True
+        changed = (path for path in paths if _code_hash(past.files, path) != _code_hash(now.files, path))
+        return not all(is_same_code(path, _code(past.files, path), _code(now.files, path)) for path in changed)
+
+    def _code_paths(self, project: Project, dep: Dependency) -> list[str]:
+        return [path for path in project.governed(dep.written, dep.exclusions) if not self._project.is_record(path)]
 
     def _at(self, commit: str) -> Project:
         """The project at `commit`. Use it only to read files: it has no catalog of its own."""
@@ -182,7 +212,7 @@ class Staleness:
     def _code_state(self, project: Project, dep: Dependency) -> str:
         """A hash of the files a glob covers, ignoring whitespace. Empty if it covers none."""
         if (key := (project, dep.written, dep.exclusions)) not in self._code:
-            paths = [path for path in project.governed(*key[1:]) if not self._project.is_record(path)]
+            paths = self._code_paths(project, dep)
             project.files.prefetch(paths)
             listing = "\n".join(f"{path} {_code_hash(project.files, path)}" for path in paths)
             self._code[key] = digest(listing.encode())[:12] if paths else ""
@@ -194,3 +224,10 @@ def _code_hash(files: Files, path: str) -> str:
         return digest(b"".join((files.read(path) or b"").split()))
     except Unreadable:
         return ""
+
+
+def _code(files: Files, path: str) -> bytes:
+    try:
+        return files.read(path) or b""
+    except Unreadable:
+        return b""

@@ -7,6 +7,7 @@ from forge.index.provenance.attribution import attribute
 from forge.model.errors import ForgeError
 from forge.queries.node_lookup import find_file, find_node
 from forge.queries.provenance.who_wrote import decision_of
+from forge.text.names import file_of
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Blame:
 
 
 def blame(project: Project, name: str, with_code: bool = True) -> Blame:
-    path = find_file(project, name) if with_code else find_node(project, name, or_deleted=True)
+    path = find_file(project, name) if with_code else file_of(find_node(project, name, or_deleted=True))
     file = project.text(path)
     if file is None:
         raise ForgeError("no-such-node", f"{path} has been deleted.", "`forge history` shows its revisions.")

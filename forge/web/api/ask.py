@@ -1,4 +1,4 @@
-"""The queries. They return the text of the record's documents only, never of other files."""
+"""The queries. `actions/policy.py` says who may see docs, commit messages and code."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -14,6 +14,8 @@ router = Operations(tags=["Ask"])
 _MEDIA_TYPES = {"json": "application/json", "graphml": "application/graphml+xml", "mermaid": "text/plain"}
 FileQuery = Annotated[str, Query(description="A node, or any file's path from the repository's root.")]
 Revision = Annotated[str | None, Query(description="A Git revision or a date.")]
+Kinds = Annotated[list[str], Query(default_factory=list, description="decision, node, doc, commit or all; repeatable.")]
+Date = Annotated[str | None, Query(description="A day, a month or a year, such as 2026-03-01.")]
 Limit = Annotated[int, Query(ge=1)]
 
 
@@ -43,18 +45,41 @@ def history(workspace: Reader, path: FileQuery) -> forge.History:
 
 @router.get("/why")
 def why(
-    workspace: Reader, q: Annotated[str, Query(description="A question or a path.")], limit: Limit = 3
+    workspace: Reader,
+    q: Annotated[str, Query(description="A question, a path, or `PATH:LINE`.")],
+    kind: Kinds,
+    limit: Limit = 3,
+    since: Date = None,
+    until: Date = None,
 ) -> forge.Why:
-    """The decisions that explain a question or path, best first. If nothing is on record, `answers` is empty."""
-    return workspace.why(q, limit=limit)
+    """What explains a question, a path or a line, best first. `answers` holds only the decisions."""
+    return workspace.why(q, limit=limit, kinds=kind, since=since, until=until)
 
 
 @router.get("/search")
 def search(
-    workspace: Reader, q: str, type: str | None = None, status: str | None = None, limit: Limit = 20
+    workspace: Reader,
+    q: str,
+    kind: Kinds,
+    type: str | None = None,
+    status: str | None = None,
+    limit: Limit = 20,
+    since: Date = None,
+    until: Date = None,
 ) -> forge.SearchResult:
-    """The nodes and turns that contain every word."""
-    return workspace.search(q, type=type, status=status, limit=limit)
+    """The nodes and turns that contain every word, and the docs and commits if `kind` names them."""
+    return workspace.search(q, type=type, status=status, limit=limit, kinds=kind, since=since, until=until)
+
+
+@router.get("/guard")
+def guard(
+    workspace: Reader,
+    q: Annotated[str | None, Query(description="A plan in words.")] = None,
+    base: Revision = None,
+    staged: bool = False,
+) -> forge.Guarded:
+    """Check a plan against the decisions in force. The owner can instead check a change, with `base` or `staged`."""
+    return workspace.guard(q, base=base, staged=staged)
 
 
 @router.get("/status")

@@ -39,7 +39,7 @@ class Reader:
 
     @cached_property
     def tree(self) -> Tree:
-        return Tree(self.project.nodes.outline(), self.project.settings)
+        return Tree(self.project.nodes.outline(), self.project.settings, self.project.found.adr_folders)
 
     @cached_property
     def sessions_by_path(self) -> dict[str, SessionEntry]:

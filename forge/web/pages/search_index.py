@@ -21,7 +21,7 @@ _LINE_MARKS = re.compile(r"^ {0,3}(?:#+|[*>-]) ", re.MULTILINE)
 
 def search_index(reader: Reader, url: Callable[[Address], str]) -> str:
     index = {
-        "entries": [*_nodes(reader, url), *_turns(reader, url)],
+        "entries": [*_nodes(reader, url), *_turns(reader, url), *_background(reader)],
         "questionWords": sorted(stop_words.ENGLISH),
         "unspacedQuestionWords": stop_words.UNSPACED,
     }
@@ -52,6 +52,13 @@ def _turns(reader: Reader, url: Callable[[Address], str]) -> Iterator[dict[str, 
             page = url(Address("sessions", entry.id, position // TURNS_PER_PAGE + 1))
             text = one_line(turn.text, _TEXT_LENGTH)
             yield {"url": f"{page}#{turn.id}", "title": entry.title, "type": "turn", "text": text}
+
+
+def _background(reader: Reader) -> Iterator[dict[str, Any]]:
+    """Docs and commits have no pages, so their titles say where they are."""
+    for entry in reader.project.background.all() if reader.project.shows_sources else ():
+        kind, place = ("doc", f"{entry.source}:{entry.line}") if entry.line else ("commit", entry.source[:12])
+        yield {"title": f"{entry.title} ({place})", "type": kind, "text": one_line(_words(entry.text), _TEXT_LENGTH)}
 
 
 def _words(markdown: str) -> str:

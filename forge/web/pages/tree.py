@@ -44,11 +44,13 @@ class Branch(NamedTuple):
 
 
 class Tree:
-    def __init__(self, outline: Iterable[tuple[str, str, str | None]], settings: Settings) -> None:
+    def __init__(
+        self, outline: Iterable[tuple[str, str, str | None]], settings: Settings, found: Iterable[str] = ()
+    ) -> None:
         """The type folders and the ADR folders are all at the top level."""
         self.root = Folder("", "")
         self.folders = {"": self.root, settings.folders.ontology: self.root}
-        self._adr_folders = set(settings.adr_folders)
+        self._adr_folders = {*settings.adr_folders, *found}
         for row in outline:
             self.folder_of(row[0]).leaves.append(Leaf(*row))
         _count(self.root)

@@ -80,7 +80,7 @@ def test_queries_are_text(repo, query):
     repo.write(AUTH, 'Version 1.0.21 in C++, foo:bar AND "open * 🚀\n')
     repo.write("ontology/Risk/other.md", "Version 1.0 or 21 in C, foo\n")
     assert found(repo, query) == [AUTH]
-    assert repo.forge("why", query).code == 1
+    assert repo.json("why", query, code=1)["answers"] == []
 
 
 @pytest.mark.parametrize("title", ["客户邮件审核队列", "🚀", "a/b: c?", "CON", "--force", "长" * 300, "../x", "."])

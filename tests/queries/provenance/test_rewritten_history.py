@@ -176,11 +176,13 @@ def test_a_rebased_write_is_the_last_whatever_the_clocks_say(talking, first, mon
     assert revisions(talking) == [turn, other, first]
 
 
-def test_a_line_put_back_on_the_far_side_of_a_merge_is_not_the_turns(talking, first):
+@pytest.mark.parametrize("main_edited", ["2001-01-01T00:00:00Z", "2090-01-01T00:00:00Z"])
+def test_a_line_put_back_on_the_far_side_of_a_merge_is_not_the_turns(talking, first, monkeypatch, main_edited):
     branch(talking)
     by_hand(talking, BODY[:4], "PM")
     by_hand(talking, BODY, "Tester")
     talking.git("switch", "--quiet", "main")
+    monkeypatch.setenv("GIT_COMMITTER_DATE", main_edited)
     by_hand(talking, ["# Sign-in", *BODY[1:]], "Architect")
     talking.git("merge", "--quiet", "--no-edit", "topic")
     assert names(talking) == ["Architect"] + [first] * 3 + [None]

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from forge.web.pages import reader
+from tests.serving import OWNER, visit
 from tests.web.pages.browsing import Visitor
 
 BUS = "Architecture/bus.md"
@@ -142,3 +143,15 @@ def test_a_record_that_names_no_options_answers_with_its_decision(web, repo):
     page = web.get("/search", q="why a queue")
     assert "Jobs wait in one table" in page.text
     assert "Rejected" not in page.text
+
+
+def test_the_search_page_shows_commits_to_the_owner_and_to_others_only_if_allowed(repo):
+    repo.commit("Retry <b>twice</b>\n\nThe bank drops connections.", {"pay.py": "retries = 2\n"})
+    for query in ("q=why+retry+twice", "q=pay.py:1", "q=bank&type=commit"):
+        for client, is_shown in (
+            (visit(repo, OWNER), True),
+            (visit(repo), False),
+            (visit(repo, all_sources=True), True),
+        ):
+            page = client.get(f"/search?{query}").text
+            assert ("drops connections" in page, "<b>twice" in page) == (is_shown, False)

@@ -53,11 +53,19 @@ def test_a_refused_message_keeps_its_text(web, decided):
 def test_the_guards_refusal_offers_two_ways_on(web, decided, repo, resolve, old):
     path = f"/decide/{decided.session}"
     page = web.post(path, 409, **REDIS)
-    assert "Rejected Redis memory-bound" in page.text
+    assert "Rejected: Redis · memory-bound" in page.text
     assert (page.field("title"), "one service fewer" in page.text) == ("Move to Redis", True)
     assert page.all("button", name="resolve", value=resolve)
     web.post(path, **REDIS, resolve=resolve, conflicts=page.field("conflicts"))
     assert statuses(repo) == {"Use NATS": old, "Move to Redis": "accepted"}
+
+
+def test_related_decisions_are_shown_before_one_is_written(web, decided, repo):
+    path, fields = f"/decide/{decided.session}", {"title": "Use NATS clusters", "because": "uptime"}
+    page = web.post(path, 409, **fields)
+    assert "Read these related decisions first. Use NATS" in page.text
+    web.post(path, **fields, resolve="continue")
+    assert statuses(repo) == {"Use NATS": "accepted", "Use NATS clusters": "accepted"}
 
 
 @pytest.fixture

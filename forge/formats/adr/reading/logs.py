@@ -27,7 +27,7 @@ _NOT_IN_FORCE = (
 )
 
 
-class Part(NamedTuple):
+class LogEntry(NamedTuple):
     """One decision in a file. Lines count from 0, and `end` is exclusive."""
 
     slug: str
@@ -48,7 +48,7 @@ class _Heading:
         return self.labels | {child.role for child in self.children}
 
 
-def records_in(path: str, document: Document) -> list[Part]:
+def records_in(path: str, document: Document) -> list[LogEntry]:
     """The decisions in a log, a spec-kit `research.md` or an OpenSpec `design.md`. Empty for a single record."""
     is_log = is_log_name(path)
     if not is_markdown(path) or (numbered_name(path) and not is_log) or document.header.text("forge_copy_of"):
@@ -70,7 +70,7 @@ def records_in(path: str, document: Document) -> list[Part]:
         if not is_log and sum("decision" in entry.roles for entry in entries) < 2:
             return []
     slugs = dict(_slugs(document.sections)) if entries else {}
-    return [Part(slugs[entry.section.start], entry.section.start, entry.section.end) for entry in entries]
+    return [LogEntry(slugs[entry.section.start], entry.section.start, entry.section.end) for entry in entries]
 
 
 def _outline(document: Document) -> _Heading:

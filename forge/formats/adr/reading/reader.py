@@ -14,7 +14,7 @@ from forge.formats.adr.reading.status import FORMERLY, stated_status, status_in,
 from forge.formats.adr.reading.supersession import supersession_links
 from forge.formats.adr.reading.titles import title_of, written_heading
 from forge.formats.markdown.document import Document
-from forge.model.node import DECISION_STATUSES, SUPERSEDED_BY, Link, Node, Problem
+from forge.model.node import DECISION_STATUSES, SUPERSEDED_BY, UNKNOWN_STATUS, Link, Node, Problem
 from forge.text.display import one_line
 
 
@@ -60,7 +60,7 @@ def _status_problems(record: Record, path: str) -> list[Problem]:
         f"The status “{one_line(field.text, 40)}” is not understood, so the decision is not taken as in force. "
         f"Start it with one of {', '.join(DECISION_STATUSES)}."
     )
-    return [Problem("unknown-status", "warning", path, field.line + 1, message)]
+    return [Problem(UNKNOWN_STATUS, "warning", path, field.line + 1, message)]
 
 
 def status_and_links(record: Record) -> tuple[str | None, list[Link]]:

@@ -14,8 +14,11 @@ router = APIRouter()
 
 
 @router.get("/search")
-def search(request: Request, workspace: access.Reader, q: str = "", type: str = "") -> Response:
-    return show(request, workspace, lambda reader: ask_page(reader, address_in(request, "search"), q, type))
+def search(
+    request: Request, workspace: access.Reader, q: str = "", type: str = "", since: str = "", until: str = ""
+) -> Response:
+    address = address_in(request, "search")
+    return show(request, workspace, lambda reader: ask_page(reader, address, q, type, since, until))
 
 
 @router.get("/replay/{name}")

@@ -117,7 +117,9 @@ def lines_of(text: str) -> list[str]:
 
 
 def _translation(request: Request, address: Address, language: str) -> str:
-    kept = {name: value for name, value in request.query_params.items() if name in ("q", "type", "step")}
+    kept = {
+        name: value for name, value in request.query_params.items() if name in ("q", "type", "since", "until", "step")
+    }
     url = LINKS.to(address)
     return f"{url}{'&' if '?' in url else '?'}{urlencode(kept | {'lang': language}, errors='replace')}"
 

@@ -40,7 +40,7 @@
 
   function filled(id, entry) {
     const view = copyOf(id);
-    Object.assign(view.querySelector("a"), { href: entry.url, textContent: entry.title });
+    Object.assign(view.querySelector("a"), entry.url && { href: entry.url }, { textContent: entry.title });
     const badge = view.querySelector(".badge");
     badge.dataset.status = view.dataset.status = entry.status ?? "";
     badge.textContent = labels.get(entry.status) ?? entry.status;

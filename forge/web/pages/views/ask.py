@@ -1,9 +1,14 @@
-"""The search page: the decisions that answer a question, then the nodes and turns that contain its words."""
+"""The search page: what answers a question, then the nodes and turns that contain its words."""
+
+import re
+from contextlib import suppress
 
 from forge.model.errors import ForgeError
 from forge.queries.ask.search import search
-from forge.queries.ask.why import why
-from forge.queries.node_lookup import is_path
+from forge.queries.filters import RECORD_KINDS, filters_from
+from forge.queries.guard.plans import guard_plan
+from forge.queries.why.results import Result
+from forge.queries.why.why import why
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
 from forge.web.pages.reader import Page, Reader
@@ -11,30 +16,45 @@ from forge.web.pages.reader import Page, Reader
 _ANSWERS = 3
 _HITS_PER_PAGE = 20
 _MAX_PAGES = 50
+_QUESTION = r"(?i)\bwhy\b|为什么|为何|なぜ|^\W*\w+\W*$"  # anything else may be a plan
 
 
-def ask_page(reader: Reader, address: Address, query: str, type: str) -> Page:
+def ask_page(reader: Reader, address: Address, query: str, type: str, since: str = "", until: str = "") -> Page:
+    """`type` is a node type, `turn`, `doc` or `commit`."""
     project, number = reader.project, min(address.page, _MAX_PAGES)
-    reply, found = None, []
+    everything = filters_from(project, ["all"], since or None, until or None)
+    reply, found, conflicts = None, [], []
     if query.strip():
+        is_kind = type in ("doc", "commit")
+        filters = filters_from(project, [type] if is_kind else RECORD_KINDS, since or None, until or None)
         # Fetch one extra hit to find out whether another page follows.
-        found = search(
-            project, query, type or None, None, min(number * _HITS_PER_PAGE + 1, _MAX_PAGES * _HITS_PER_PAGE)
-        ).hits
-        try:
-            reply = why(project, query, _ANSWERS) if number == 1 and not type else None
-        except ForgeError:  # the query looks like a path but names no file; the word search may still match
-            reply = None
-    hits = paged(found or (reply.see_also if reply else []), number, _HITS_PER_PAGE)
-    answers = reply.answers if reply else []
-    # Show the best answer together with the decisions that superseded it. For a path, show every decision.
-    leading = next((n for n, answer in enumerate(answers, 1) if not answer.superseded_by), len(answers))
+        most = min(number * _HITS_PER_PAGE + 1, _MAX_PAGES * _HITS_PER_PAGE)
+        found = search(project, query, None if is_kind else type or None, None, most, filters).hits
+        if number == 1 and not type:
+            with suppress(ForgeError):  # the query looks like a path but names no file; the word search may still match
+                reply = why(project, query, _ANSWERS, everything)
+            if reply and not re.search(_QUESTION, query) and not any(result.link for result in reply.results):
+                conflicts = guard_plan(project, query).conflicts
+    results = reply.results if reply else []
+    answers = {answer.path: answer for answer in reply.answers} if reply else {}
+    # Each superseded decision is followed by its successor.
+    cards: dict[str, Result | None] = {}
+    for result in results:
+        cards[result.ref] = result
+        for path in answers[result.ref].superseded_by if result.ref in answers else ():
+            cards |= {path: None} if path in answers.keys() - cards.keys() else {}
+    leading = next(
+        (n for n, ref in enumerate(cards, 1) if ref not in answers or not answers[ref].superseded_by), len(cards)
+    )
     values = {
         "query": query,
         "type": type,
-        "types": project.nodes.types(),
+        "dates": {"since": since, "until": until},
+        "types": [*project.nodes.types(), "turn", *sorted(everything.kinds - set(RECORD_KINDS), reverse=True)],
         "why": reply,
-        "leading": len(answers) if reply and is_path(project, query) else leading,
-        "hits": hits,
+        "conflicts": conflicts,
+        "cards": [{"answer": answers.get(ref), "result": result} for ref, result in cards.items()],
+        "leading": len(cards) if any(result.link for result in results) else leading,
+        "hits": paged(found or (reply.see_also if reply else []), number, _HITS_PER_PAGE),
     }
     return Page("ask", address, values)

@@ -1,0 +1,44 @@
+"""Read other people's commit messages for the reasons they give."""
+
+import re
+from typing import NamedTuple
+
+_BOT = r"(?i)\[bot\]|\b(?:bot|dependabot|renovate|greenkeeper|github.actions|weblate|transifex|crowdin)\b"
+_VERSION = r"v?\d+(?:\.\d+)+\S*"
+_BUMP = (
+    rf"(?i)(?:\w+(?:\([^)]*\))?!?: )?(?:\[[^\]]*\] )?(?:(?:bump|update|upgrade|release|prepare|version)\b.{{0,80}}\b)?"
+    rf"{_VERSION}(?: in \S+)?(?: \(#\d+\))?\.?|(?:\w+(?:\([^)]*\))?: )?bump (?:the )?version\b.*"
+)
+_OWN = r"\w+\(forge\): "
+_MERGE = r"Merged? (?:pull request|PR|branch|remote.tracking|tag|commit)\b"
+# Lines that tools add: trailers, conflict lists and references to other commits.
+_BOILERPLATE = (
+    r"(?im)^(?:(?:[a-z]+(?:-[a-z]+)*-(?:by|id|on|with|to|session|turn)|cc): .*|#?\s*Conflicts:(?:\n#?\t.*)*"
+    r"|This reverts commit \w+.*(?:\nchanges made to \w+\.)?|\(cherry picked from commit \w+\)|See merge request \S+"
+    r"|\W*Generated with \[.*|-{3,})$"
+)
+
+
+class CommitMessage(NamedTuple):
+    subject: str
+    body: str  # without trailers
+    reverts: str | None  # the id of the commit that this one reverts
+
+
+def read_message(message: str) -> CommitMessage:
+    """In a host's merge commit, the first line of the body is the pull request's title, and becomes the subject."""
+    reverted = re.search(r"This reverts commit ([0-9a-f]{40,64})", message)
+    subject, _, body = message.replace("\r\n", "\n").strip().partition("\n")
+    body = re.sub(_BOILERPLATE, "", body).strip()
+    if re.match(_MERGE, subject):
+        subject, _, body = body.partition("\n")
+    return CommitMessage(subject.strip(), body.strip(), reverted and reverted[1])
+
+
+def may_give_reason(message: CommitMessage, author: str, is_merge: bool) -> bool:
+    """False for bots, bare version bumps, merges that say nothing more, and Forge's own commits."""
+    if not message.subject or re.match(_OWN, message.subject):
+        return False
+    if not message.body and (is_merge or re.fullmatch(_BUMP, message.subject[:300])):
+        return False
+    return not re.search(_BOT, author)

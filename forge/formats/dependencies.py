@@ -1,0 +1,70 @@
+"""Find the libraries, modules and images that a source file or a manifest depends on, line by line."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+_QUOTED = r"""["']([^"'\s]+)["']"""
+_REQUIREMENT = r"([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:[<>=!~;@]|$)"
+# For each kind of file: its names, and the patterns of a line that adds a dependency.
+_PATTERNS = {
+    "*.py *.pyi": (
+        r"^\s*from\s+(\w[\w.]*)\s+import\b",
+        r"^\s*import\s+([\w.]+(?: as \w+)?(?:\s*,\s*[\w.]+(?: as \w+)?)*)\s*(?:[#;]|$)",
+    ),
+    "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.cts *.vue *.svelte *.astro": (
+        rf"^\s*(?:import|export|\}})(?:.*\bfrom)?\s*{_QUOTED}",
+        rf"^(?!\s*(?://|/?\*)).*\b(?:require|import)\(\s*{_QUOTED}",
+    ),
+    "*.go": (rf"^\s*(?:import\s+)?(?:[\w.]+\s+)?{_QUOTED}\s*(?://.*)?$",),
+    "*.java *.kt *.kts *.scala *.groovy *.swift *.hs": (r"^\s*import\s+(?:static\s+|qualified\s+)?([\w.]+)",),
+    "*.cs *.fs": (r"^\s*(?:global\s+)?(?:using|open)\s+(?:static\s+)?([\w.]+)\s*(?:;|$)",),
+    "*.rs": (r"^\s*(?:pub\s+)?(?:use|extern crate)\s+(?!crate\b|self\b|super\b)(\w+)",),
+    "*.php": (r"^\s*use\s+([\w\\]+)",),
+    "*.rb *.rake *.gemspec gemfile": (rf"^\s*(?:require|gem|\w+\.add_\w*dependency)[\s(]+{_QUOTED}",),
+    "*.c *.h *.cc *.cpp *.hpp *.m *.mm": (r"^\s*#\s*(?:include|import)\s*<([^>]+?)(?:\.h\w*)?>",),
+    "*.dart": (r"^\s*import\s+['\"]package:(\w+)",),
+    "requirements*.txt requirements*.in constraints*.txt": (rf"^{_REQUIREMENT}", r"^([A-Za-z][\w.-]*)\s+#"),
+    "pyproject.toml setup.py setup.cfg pipfile cargo.toml": (
+        r"""(?:^\s*|[\[,]\s*)["']([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:[<>=!~;@][^"']*)?["'](?=\s*(?:[,\]#]|$))""",
+        r"""^\s*([\w.-]+)\s*=\s*(?:["'][\^~<>=*\d]|\{)""",
+        r"^\s+([A-Za-z][\w.-]*)\s*[<>=~]=\s*\d",
+    ),
+    "package.json composer.json": (r'"([@\w][^"\s]*)"\s*:\s*"(?:[\^~<>=*]|v?\d|latest"|next"|workspace:|npm:|git)',),
+    "go.mod": (r"^\s*(?:require\s+)?(\S+)\s+v\d\S*\s*$",),
+    "pom.xml": (r"<artifactId>([^<]+)<",),
+    "*.gradle *.gradle.kts libs.versions.toml": (r"""["']([\w.-]+:[\w.-]+)(?::[^"']*)?["']""",),
+    "*.csproj *.fsproj *.props": (r'<Package\w+\s+Include="([^"]+)"',),
+    "pubspec.yaml": (r"^  ([a-z_\d]+):\s*[\^\"'\da]",),
+    "dockerfile* *.dockerfile containerfile": (r"(?i)^FROM\s+(?:--\S+\s+)?(?:\S+/)?([^\s:@]+)",),
+    "*.yml *.yaml": (r"""^[\s-]*image:\s*["']?(?:\S+/)?([\w.-]+)""",),
+}
+_MAX_LINE = 2000
+
+
+class Requirement(NamedTuple):
+    name: str
+    line: int
+    text: str
+
+
+def dependencies(path: str, lines: list[str]) -> Iterator[Requirement]:
+    """Imports of the project's own files by a relative path are left out."""
+    patterns = patterns_for(path)
+    for number, line in enumerate(lines if patterns else (), 1):
+        for pattern in patterns if len(line) <= _MAX_LINE else ():
+            for listed in re.findall(pattern, line):
+                names = (part.split()[0] for part in listed.split(",") if part.strip())
+                yield from (Requirement(found, number, line.strip()) for found in names if found[0] not in "./~")
+
+
+def patterns_for(path: str) -> list[str]:
+    """Empty for a kind of file that declares no dependencies."""
+    name = (
+        "requirements-" * ("requirements/" in path and path.endswith((".txt", ".in")))
+        + posixpath.basename(path).lower()
+    )
+    matching = (own for globs, own in _PATTERNS.items() if any(fnmatchcase(name, glob) for glob in globs.split()))
+    return [pattern for own in matching for pattern in own]

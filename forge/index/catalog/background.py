@@ -1,0 +1,114 @@
+"""The catalog of docs and commit messages. They explain, but are never in force. Secrets are masked on the way in."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from forge.index.catalog.commits import CommitCatalog
+from forge.index.catalog.database import BACKGROUND, Database
+from forge.index.catalog.refresh import Content, refresh
+from forge.index.discovery import is_excluded
+from forge.model import limits
+from forge.model.errors import Unreadable
+from forge.model.listener import Listener
+from forge.store import log
+from forge.store.files import Files
+from forge.store.repo import Repo
+from forge.text.fingerprints import digest
+from forge.text.names import stem
+
+_BATCH = 5000  # commits saved at a time, so that an interrupted build resumes
+_MESSAGE_LENGTH = 20_000
+_INSERT = "INSERT OR REPLACE INTO background VALUES (?, ?, ?, ?, ?, ?)"
+
+
+class BackgroundEntry(NamedTuple):
+    key: str
+    source: str  # a doc's path, or a commit's id
+    line: int | None  # None for a commit
+    title: str
+    text: str
+
+
+class BackgroundCatalog:
+    def __init__(self, db: Database, listener: Listener) -> None:
+        self._db = db
+        self._listener = listener
+
+    def get(self, key: str) -> BackgroundEntry | None:
+        rows = self._db.rows("SELECT key, source, line, title, text FROM background WHERE key = ?", key)
+        return BackgroundEntry(*rows[0]) if rows else None
+
+    def title_at(self, path: str, line: int) -> str:
+        sql = "SELECT title FROM background WHERE source = ? AND line <= ? ORDER BY line DESC LIMIT 1"
+        return next(iter(self._db.column(sql, path, line)), path)
+
+    def all(self) -> list[BackgroundEntry]:
+        rows = self._db.rows("SELECT key, source, line, title, text FROM background ORDER BY source, line")
+        return [BackgroundEntry(*row) for row in rows]
+
+    def revert_of(self, commit: str) -> str | None:
+        """The commit that reverted this one, unless that revert was itself reverted."""
+        reverts = self._db.column("SELECT hash FROM messages_read WHERE reverts = ? ORDER BY hash", commit)
+        return next((revert for revert in reverts if not self.revert_of(revert)), None)
+
+    def refresh_docs(self, files: Files, paths: Collection[str]) -> None:
+        def index(changes: Iterator[tuple[str, Content]]) -> None:
+            for path, content in changes:
+                self._db.rows("DELETE FROM background WHERE source = ?", path)
+                self._db.run(_INSERT, _doc_rows(path, content) if isinstance(content, bytes) else ())
+
+        db, listener = self._db, self._listener
+        refresh(db, files, listener, "docs", lambda: files.stamps((), paths), limits.NODE_BYTES, index, BACKGROUND)
+
+    def refresh_commits(self, repo: Repo, history: CommitCatalog | None, exclude: Sequence[str]) -> None:
+        """With no `history`, commits are switched off."""
+        db = self._db
+        settings, state = repr((bool(history), exclude, history and history.cache_key)), history and history.head
+        if db.meta("messages") == f"{settings} {state}":
+            return
+        with db.updating():
+            is_same = db.meta("messages settings") == settings
+            gone = db.column("SELECT hash FROM messages_read" + " EXCEPT SELECT hash FROM commits" * is_same)
+            db.run("DELETE FROM messages_read WHERE hash = ?", zip(gone))
+            db.run("DELETE FROM background WHERE source = ?", zip(gone))
+            db.mark_unsearched(BACKGROUND, gone)
+            db.set_meta("messages settings", settings)
+            db.set_meta("messages", "")
+        if history:
+            unread = db.column("SELECT hash FROM commits EXCEPT SELECT hash FROM messages_read")
+            for position, _ in enumerate(self._listener.track("Reading commits", unread)):
+                if position % _BATCH == 0:
+                    self._add(history, log.messages(repo, unread[position : position + _BATCH]), exclude)
+        db.set_meta("messages", f"{settings} {state}")
+
+    def _add(self, history: CommitCatalog, messages: dict[str, str], exclude: Sequence[str]) -> None:
+        from forge.formats.commit_reasons import may_give_reason, read_message
+        from forge.text.redaction import redact
+
+        read, rows = [], []
+        version = digest(repr((exclude, history.cache_key)).encode())  # these affect the paths that are indexed
+        for name, written in messages.items():
+            commit, message = history.commit(name), read_message(redact(written)[:_MESSAGE_LENGTH])
+            read.append((name, message.reverts))
+            paths = history.paths_changed_by([name]) if exclude else []
+            if commit is None or (paths and all(is_excluded(path, exclude) for path in paths)):
+                continue
+            if may_give_reason(message, commit.author or "", commit.is_merge):
+                rows.append((name, name, None, message.subject, message.body, version))
+        with self._db.updating():
+            self._db.run("INSERT OR REPLACE INTO messages_read VALUES (?, ?)", read)
+            self._db.run(_INSERT, rows)
+            self._db.mark_unsearched(BACKGROUND, (row[0] for row in rows))
+
+
+def _doc_rows(path: str, content: bytes) -> list[tuple[str, str, int, str, str, str]]:
+    from forge.formats.markdown.doc_parts import doc_parts
+    from forge.text.file import TextFile, split_lines
+    from forge.text.redaction import redact
+
+    try:
+        lines = split_lines(redact(TextFile.decode(content).text))
+    except Unreadable:
+        return []
+    parts = doc_parts(lines, stem(path))
+    return [(f"{path}:{p.line}", path, p.line, p.title, p.text, digest(f"{p.title}\n{p.text}".encode())) for p in parts]

@@ -1,0 +1,1 @@
+"""Check a plan or a change against the decisions in force."""

@@ -1,0 +1,145 @@
+"""Check a plan in words."""
+
+import re
+from collections.abc import Iterator
+
+from forge.formats.markdown.frontmatter import body_of
+from forge.index.project import Project
+from forge.model.errors import ForgeError
+from forge.model.node import DECISION, Node, RejectedOption
+from forge.queries.ask.search import ranked
+from forge.queries.checks.option_matching import option_name, product_names, with_first_synonyms, without_remarks
+from forge.queries.decisions import decisions_at
+from forge.queries.guard.findings import GuardConflict, Guarded, guard_conflict, guarded
+from forge.queries.guard.intent import ADOPTING, Clause, clauses, is_negative, without_negation
+from forge.search.passages import best_passage
+from forge.search.query import subject_terms
+from forge.search.ranking import Ranking
+from forge.search.terms import is_unspaced, terms
+from forge.search.text_index import TextIndex, with_text_index
+from forge.text.names import is_chinese
+
+MAX_PLAN = 100_000
+_CANDIDATES = 10
+_MAX_WITH_OPTION = 200
+# Words with which people announce any plan.
+_ANNOUNCING = (
+    r"(?i)\b(?:let['’]?s|i['’]ll|we['’]ll|plan(?:ning)? to|propose|add(?:ing)?|switch(?:ing)?|bring(?:ing)?|start)\b"
+    r"|我来|打算|计划|准备|建议|一下|一个"
+)
+
+
+def guard_plan(project: Project, plan: str) -> Guarded:
+    if not plan.strip():
+        raise ForgeError("empty-text", "The plan is empty.", "Say what you mean to do, or give --base or --staged.")
+    if len(plan) > MAX_PLAN:
+        raise ForgeError("too-large", f"The plan is over {MAX_PLAN:,} characters.", "Check it in parts.")
+    if not project.nodes.newest(DECISION, 1):
+        return Guarded([], [])
+
+    def check(index: TextIndex) -> Guarded:
+        conflicts = conflicts_in(project, index, plan, list(clauses(plan)))
+        return guarded(project, conflicts, related_decisions(project, index, plan))
+
+    return with_text_index(project, check)
+
+
+def conflicts_in(project: Project, index: TextIndex, plan: str, parts: list[Clause]) -> Iterator[GuardConflict]:
+    """The decisions in force whose rejected options these parts of `plan` bring back."""
+    said = [(clause, set(terms(_in_glossary_terms(project, clause.text)))) for clause in parts]
+    ranking = Ranking(index, plan, project.settings.glossary, is_question=True)
+    words = {term for variant in ranking.variants for term in variant.terms} | subject_terms(plan)
+    holders = {
+        document for term in words for field in ("options", "title") for document in index.containing(field, term)
+    }
+    scores = {document: ranking.scores.get(document, 0) for document in holders & index.having("type", DECISION)}
+    for key, _ in ranked(index, scores, scores, _MAX_WITH_OPTION):
+        if (node := project.nodes.get(key)) and project.nodes.is_in_force(node):
+            yield from _conflicts(project, node, said)
+
+
+def related_decisions(project: Project, index: TextIndex, text: str, min_coverage: float = 0) -> list[tuple[Node, str]]:
+    """The current decisions that bear on `text`, best first, each with an excerpt.
+
+    `min_coverage` is the share of the text that a decision must match.
+    """
+    ranking = Ranking(index, re.sub(_ANNOUNCING, " ", text), project.settings.glossary, is_question=True)
+    found = []
+    for key, document in ranked(
+        index, ranking.scores, ranking.scores.keys() & index.having("type", DECISION), _CANDIDATES
+    ):
+        node = project.nodes.get(key)
+        if node is None:
+            continue
+        passage = best_passage(ranking, body_of(project.readable_text(key)), node.title)
+        on_subject = ranking.coverage_by(set(terms(_subject(node))))
+        if max(passage.coverage, on_subject) >= min_coverage and (
+            on_subject or ranking.words_in(passage.all_terms) >= 2
+        ):
+            score = ranking.scores[document] * (1 + passage.coverage + on_subject / 2)
+            found.append((-score, key, node, passage.excerpt if passage.adds_to_title else ""))
+    # A superseded decision leads to its successor, which is the one to read.
+    current = []
+    for _, key, node, excerpt in sorted(found):
+        successors = decisions_at(project, project.nodes.superseded_by(key))
+        current += [(new, "") for new in successors] or [(node, excerpt)]
+    return [(node, excerpt) for node, excerpt in current if node.status not in ("deprecated", "superseded")]
+
+
+def ruled_out(node: Node) -> list[RejectedOption]:
+    """A decision's rejected options. A decision that says "Do not use X" has rejected X."""
+    choice = node.chose or node.title
+    opposite = [RejectedOption(" ".join(without_negation(choice).split()), node.because)] if is_negative(choice) else []
+    return [*node.over, *opposite]
+
+
+def _conflicts(project: Project, node: Node, said: list[tuple[Clause, set[str]]]) -> Iterator[GuardConflict]:
+    choice = node.chose or node.title
+    chosen = set() if is_negative(choice) else subject_terms(_in_glossary_terms(project, choice))
+    record = ""
+    for rejected in ruled_out(node):
+        option = _in_glossary_terms(project, without_remarks(option_name(rejected.option)))
+        own = subject_terms(without_negation(option) if is_negative(option) else option)
+        if not any(words & (own - chosen) for _, words in said):
+            continue
+        record = record or project.readable_text(node.path).text
+        products = [found for name in product_names(option, record) if not (found := set(terms(name))) <= chosen]
+        for clause, words in said:
+            is_product = any(product <= words for product in products)
+            is_named = is_product or _has_most_words(own, own - chosen, words)
+            if (
+                is_named
+                and clause.is_against == is_negative(option)
+                and _is_on_topic(node, record, clause, own, is_product)
+            ):
+                yield guard_conflict(node, rejected, clause.sentence)
+                break
+
+
+def _has_most_words(own: set[str], distinct: set[str], words: set[str]) -> bool:
+    """`distinct` are the option's terms that the chosen option lacks. A short option needs them all."""
+    share = 1 if _size(own) <= 2 else 0.6
+    return bool(distinct) and len(distinct & words) >= share * len(distinct) and len(own & words) >= 0.6 * len(own)
+
+
+def _is_on_topic(node: Node, record: str, clause: Clause, own: set[str], is_product: bool) -> bool:
+    """An option is rejected for one purpose, so a plan that states another purpose does not bring it back."""
+    purpose = subject_terms(re.sub(ADOPTING, " ", re.sub(_ANNOUNCING, " ", clause.sentence))) - own
+    if not purpose or purpose & subject_terms(_subject(node)) or (_size(own) > 2 and not is_product):
+        return True
+    if is_product and is_chinese(clause.sentence) != is_chinese(record):  # the words cannot be compared
+        return True
+    return len(purpose & set(terms(record))) >= len(purpose) * (0.3 if is_product else 0.6)
+
+
+def _size(found: set[str]) -> float:
+    """In words. A word of Chinese gives about two terms."""
+    return sum(0.5 if is_unspaced(term) else 1 for term in found)
+
+
+def _subject(node: Node) -> str:
+    return "\n".join([node.title, *node.aliases, node.chose or "", *(rejected.option for rejected in node.over)])
+
+
+def _in_glossary_terms(project: Project, text: str) -> str:
+    return with_first_synonyms(text, project.settings.glossary)

@@ -1,0 +1,1 @@
+"""Explain a question, a path or a line from decisions, nodes, docs and commit messages."""
