@@ -28,7 +28,7 @@ def gives_reason(text: str) -> bool:
 def is_answer(ranking: Ranking, passage: Passage, subject: str, scores: Sequence[float], is_decision: bool) -> bool:
     """`subject` is the source's title and options. `scores` holds its own score and then those of its rivals.
 
-    No single sign is reliable, so several are added up. docs/asking.md gives the measured results.
+    No single sign is reliable, so several are added up. docs/why.md gives the measured results.
     """
     on_subject = ranking.coverage_by(set(terms(subject)))
     coverage, words = max(passage.coverage, on_subject), ranking.words_in(passage.terms)
