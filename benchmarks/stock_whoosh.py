@@ -1,19 +1,32 @@
-"""The baseline for a first search: Whoosh as it comes, over the nodes in the current folder.
+"""The baseline for a first search: Whoosh with its default settings, over the nodes in the current folder.
 
 It is given the two things that any index of this text needs, stems and pairs of Chinese characters, and no turns.
+With `--history`, it indexes the tracked markdown files and the commit messages instead.
 """
 
 import re
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 from whoosh import analysis, fields, index
 
+
+def git(*args: str) -> list[str]:
+    return (
+        subprocess.run(["git", *args], capture_output=True, check=True).stdout.decode(errors="replace").split("\0")[:-1]
+    )
+
+
+if "--history" in sys.argv:
+    files, messages = map(Path, git("ls-files", "-z", "*.md")), git("log", "-z", "--format=%B")
+else:
+    files, messages = Path("ontology").rglob("*.md"), []
+
 with tempfile.TemporaryDirectory() as folder:
-    schema = fields.Schema(path=fields.ID(stored=True), body=fields.TEXT(analysis.StemmingAnalyzer()))
+    schema = fields.Schema(key=fields.ID(stored=True), body=fields.TEXT(analysis.StemmingAnalyzer()))
     with index.create_in(folder, schema).writer() as writer:
-        for file in Path("ontology").rglob("*.md"):
-            paired = re.sub(
-                r"[一-鿿](?=([一-鿿])?)", lambda found: f" {found[0]}{found[1] or ''} ", file.read_text("utf-8")
-            )
-            writer.add_document(path=str(file), body=paired)
+        for number, text in enumerate([*(file.read_text("utf-8") for file in files), *messages]):
+            paired = re.sub(r"[一-鿿](?=([一-鿿])?)", lambda found: f" {found[0]}{found[1] or ''} ", text)
+            writer.add_document(key=str(number), body=paired)
