@@ -1,6 +1,5 @@
 """An agent that runs a program, such as Claude Code, Codex, aider or a script."""
 
-import json
 import re
 import tempfile
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from forge.agents.interface import AgentReply, AgentTask, Conversation, Meter
 from forge.agents.keys import plain_output
+from forge.agents.program_output import read_output
 from forge.agents.prompt_text import quoted, well_formed
 from forge.agents.tools import Tools
 from forge.model.errors import ForgeError
@@ -18,7 +18,6 @@ from forge.text.redaction import redact
 
 _PLACEHOLDER = re.compile(r"\{(prompt|prompt_file)\}")
 _REPEATED_CHARACTERS = 20_000
-_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
 @dataclass(frozen=True)
@@ -52,12 +51,18 @@ class CommandAgent:
             raise meter.failure("unreachable", error.message, error.hint) from None
         if finished.exit_code is None:
             raise meter.timeout()
-        text = _unwrapped(plain_output(finished.stdout), meter)
+        output = read_output(plain_output(finished.stdout))
+        meter.input_tokens += output.input_tokens
+        meter.output_tokens += output.output_tokens
+        hint = f"Check that the {self.role} agent's command works on its own."
+        if output.failure:
+            kind = "exit-code" if finished.exit_code else output.failure
+            raise meter.failure(kind, f"`{self.flavor}` reported an error: {well_formed(output.text)}", hint)
         if finished.exit_code:
-            output_tail = redact(plain_output(finished.stderr).strip() or text.strip())[-150:]
+            output_tail = redact(plain_output(finished.stderr).strip() or output.text.strip())[-150:]
             detail = f"`{self.flavor}` exited with {finished.exit_code}" + (f": {output_tail}" if output_tail else ".")
-            raise meter.failure("exit-code", detail, f"Check that the {self.role} agent's command works on its own.")
-        return text
+            raise meter.failure("exit-code", detail, hint)
+        return output.text
 
     def _run(self, prompt: str, task: AgentTask, seconds: float) -> Finished:
         placeholders = {name for argument in self.command[1:] for name in _PLACEHOLDER.findall(argument)}
@@ -67,25 +72,11 @@ class CommandAgent:
                 file.write_text(prompt, "utf-8")
             values = {"prompt": prompt, "prompt_file": str(file)}
             arguments = [_PLACEHOLDER.sub(lambda found: values[found[1]], argument) for argument in self.command[1:]]
+            variables = {"FORGE_ROLE": self.role, "FORGE_SESSION": task.session, "PWD": str(task.folder)}
             return run_command(
                 [self.command[0], *arguments],
                 task.folder,
-                environment=git.environment() | {"FORGE_ROLE": self.role, "FORGE_SESSION": task.session},
+                environment=git.environment() | variables,
                 stdin="" if placeholders else prompt,
                 timeout=seconds,
             )
-
-
-def _unwrapped(printed: str, meter: Meter) -> str:
-    """Claude Code's `--output-format json` wraps the reply and reports usage. Other output is returned unchanged."""
-    try:
-        envelope = json.loads(printed)
-    except (ValueError, RecursionError):
-        return printed
-    match envelope:
-        case {"type": "result", "result": str(text), "usage": dict(usage)}:
-            counts = {name: count for name, count in usage.items() if type(count) is int and count > 0}
-            meter.input_tokens += sum(counts.get(name, 0) for name in _INPUT_COUNTS)
-            meter.output_tokens += counts.get("output_tokens", 0)
-            return text
-    return printed

@@ -1,13 +1,15 @@
 """An agent that calls a model in a tool loop. The limits are checked before each request."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic_ai.messages import (
     ModelMessage,
     ModelRequest,
     ModelRequestPart,
     ModelResponse,
+    ModelResponsePart,
     TextPart,
+    ThinkingPart,
     ToolCallPart,
     ToolReturnPart,
     UserPromptPart,
@@ -16,7 +18,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from forge.agents.endpoint import Endpoint
 from forge.agents.interface import AgentReply, AgentTask, Conversation, Meter
-from forge.agents.model_client import request
+from forge.agents.model_client import ModelClient
 from forge.agents.prompt_text import well_formed
 from forge.agents.tools import Tools
 from forge.queries.ask.context import tokens
@@ -45,13 +47,13 @@ class ModelAgent:
 
 class _Chat:
     def __init__(self, endpoint: Endpoint, meter: Meter, tools: Tools | None) -> None:
-        self._endpoint = endpoint
         self._meter = meter
         self._tools = tools
-        self._definitions = [
+        definitions = [
             ToolDefinition(name=name, description=tool.description, parameters_json_schema=tool.schema, strict=False)
             for name, tool in (tools.offered if tools else {}).items()
         ]
+        self._client = ModelClient(endpoint, definitions, meter)
         self._history: list[ModelMessage] = []
         self._history_tokens = 0
 
@@ -63,8 +65,7 @@ class _Chat:
             text = well_formed(response.text or "")
             flaw = {"length": _CUT_OFF, "content_filter": _DECLINED}.get(response.finish_reason or "")
             if flaw or not response.tool_calls or self._tools is None:
-                # A call with no result, or a turn with no text, would make the next request invalid.
-                self._history.append(ModelResponse([TextPart(text.strip() or "(no reply)")]))
+                self._history.append(self._final_turn(response))
                 return AgentReply(text, flaw or (None if text.strip() or self._meter.tools else _DECLINED))
             self._history.append(response)
             results = [(call, self._use(self._tools, call)) for call in response.tool_calls]
@@ -77,7 +78,7 @@ class _Chat:
         expected = self._history_tokens + size
         self._meter.check_limits(expected)
         self._history.append(ModelRequest(parts))
-        response = request(self._endpoint, self._history, self._definitions, self._meter, expected)
+        response = self._client.request(self._history, expected)
         # Some servers report no usage, and the limit must apply to them too.
         written = (response.text or "") + "".join(call.args_as_json_str() for call in response.tool_calls)
         input_tokens = response.usage.input_tokens or expected
@@ -86,6 +87,22 @@ class _Chat:
         self._meter.output_tokens += output_tokens
         self._history_tokens = input_tokens + output_tokens
         return response
+
+    def _final_turn(self, response: ModelResponse) -> ModelResponse:
+        """The reply with its reasoning, which servers such as DeepSeek require in later requests.
+
+        A call with no result, or a turn with no text, would make the next request invalid.
+        """
+        parts: list[ModelResponsePart] = [
+            replace(part, content=well_formed(part.content))
+            for part in response.parts
+            if isinstance(part, ThinkingPart) or (isinstance(part, TextPart) and well_formed(part.content).strip())
+        ]
+        has_text = any(isinstance(part, TextPart) for part in parts)
+        if self._client.endpoint.provider == "openai" and (response.tool_calls or not has_text):
+            # The Responses API refuses reasoning without the item that followed it.
+            parts = [TextPart(part.content) for part in parts if isinstance(part, TextPart)]
+        return replace(response, parts=parts if has_text else [*parts, TextPart("(no reply)")])
 
     def _use(self, tools: Tools, call: ToolCallPart) -> str:
         if self._meter.seconds_left <= 0:

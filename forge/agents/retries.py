@@ -51,7 +51,8 @@ def _answer(agent: Agent, task: AgentTask, accept: Callable[[str], T], tools: To
             return AgentAnswer(accept(reply.text), meter.usage, exchange)
         except BadReply as error:
             if len(sent) >= task.limits.replies:
-                hint = f"It was asked {len(sent)} times. Try again, or give the {agent.role} role a stronger model."
+                asked = f"It was asked {len(sent)} times. " * (len(sent) > 1)
+                hint = f"{asked}Try again, or give the {agent.role} role a stronger model."
                 raise meter.failure("malformed", str(error), hint) from None
             message = _CORRECTION.format(error)
 

@@ -4,23 +4,24 @@ import os
 import re
 import shutil
 from importlib.util import find_spec
+from typing import Any
 from urllib.parse import urlsplit
 
 from forge.agents.command import CommandAgent
-from forge.agents.endpoint import APIS, Endpoint
+from forge.agents.endpoint import APIS, PROVIDERS, Endpoint
 from forge.agents.interface import Agent
-from forge.config import Table, personal_file
+from forge.config import Table, is_loopback, personal_file
 from forge.model.errors import ForgeError, missing_extra
 from forge.text.names import field_name
 from forge.text.redaction import redact
 
 _COMMAND_KEYS = ("command", "model")
-_MODEL_KEYS = ("model", "base_url", "api_key_env", "api", "max_output_tokens")
+_MODEL_KEYS = ("model", "base_url", "api_key_env", "provider", "api", "max_output_tokens", "settings")
+_PROVIDER_AT = {"api.anthropic.com": "anthropic", "api.deepseek.com": "deepseek", "api.openai.com": "openai-chat"}
 _EXAMPLE = """
 
 [agents.default]
-model = "deepseek-chat"
-base_url = "https://api.deepseek.com/v1"
+model = "deepseek:deepseek-flash"
 api_key_env = "DEEPSEEK_API_KEY"
 
 or, for a program that reads a prompt:
@@ -66,22 +67,63 @@ def _model_agent(role: str, table: Table) -> Agent:
     model = table.get("model", str)
     if not model:
         raise table.invalid("model", "a model's name, unless the table has a `command`")
-    base_url = _base_url(table)
-    is_anthropic = urlsplit(base_url).hostname == "api.anthropic.com"
-    api = (table.get("api", str) or ("anthropic" if is_anthropic else "openai")).lower()
-    if api not in APIS:
-        raise table.invalid("api", " or ".join(f'"{name}"' for name in APIS))
+    provider, base_url, model = _route(table, model)
     max_output_tokens = table.get("max_output_tokens", int)
     if max_output_tokens is not None and max_output_tokens < 1:
         raise table.invalid("max_output_tokens", "at least 1")
     variable = table.get("api_key_env", str)
     key = None if variable is None else _key(role, table, variable)
-    if not all(map(find_spec, ("pydantic_ai", api))):
+    if not key and table.get("base_url", str) is None and not is_loopback(urlsplit(base_url).hostname or ""):
+        example = f"{str(provider).removesuffix('-chat').upper()}_API_KEY"
+        hint = f'Add a line such as `api_key_env = "{example}"` to its table in {table.file}.'
+        raise ForgeError("missing-key", f"The {role} agent needs a key, and its config names no variable.", hint)
+    endpoint = Endpoint(provider, base_url, model, variable, key, max_output_tokens, table.get("settings", dict) or {})
+    if not all(map(find_spec, ("pydantic_ai", endpoint.api))):
         message = f"The {role} agent is a model, and Forge was installed without its `agents` extra."
         raise missing_extra(message, "agents")
     from forge.agents.model import ModelAgent
 
-    return ModelAgent(role, Endpoint(api, base_url, model, variable, key, max_output_tokens))
+    _check_settings(table.table("settings"), endpoint)
+    return ModelAgent(role, endpoint)
+
+
+def _route(table: Table, model: str) -> tuple[str | None, str, str]:
+    """The provider, the address, and the model's name on the server."""
+    provider, api = ((table.get(key, str) or "").lower() for key in ("provider", "api"))
+    if api and api not in APIS:
+        raise table.invalid("api", " or ".join(f'"{name}"' for name in APIS))
+    if provider and provider not in PROVIDERS:
+        raise table.invalid("provider", f"one of {', '.join(PROVIDERS)}")
+    if table.get("base_url", str) is None:
+        if not provider:
+            provider, _, model = model.partition(":")
+        if provider not in PROVIDERS or not model:
+            expected = f"PROVIDER:NAME, unless the table has a `base_url`. The providers are {', '.join(PROVIDERS)}"
+            raise table.invalid("model", expected)
+        base_url = PROVIDERS[provider]
+    else:  # a colon can be part of a name here, as in Ollama's qwen3:8b
+        base_url = _base_url(table)
+    if provider and api and (provider == "anthropic") != (api == "anthropic"):
+        raise table.invalid("api", f"left out, because the provider is {provider}")
+    by_address = _PROVIDER_AT.get(urlsplit(base_url).hostname or "")
+    if api and (by_address == "anthropic") != (api == "anthropic"):
+        by_address = "anthropic" if api == "anthropic" else None
+    return provider or by_address, base_url, model
+
+
+def _check_settings(table: Table, endpoint: Endpoint) -> None:
+    """pydantic-ai ignores a setting that it does not know, so a misplaced one would go unnoticed."""
+    from pydantic_ai.settings import ModelSettings
+
+    for name in table.names:
+        if name in ("max_tokens", "timeout"):
+            raise table.invalid(name, "left out: use `max_output_tokens`, or the workflow step's `timeout`")
+        if name not in ModelSettings.__annotations__ and name.split("_")[0] not in (endpoint.api, endpoint.provider):
+            raise table.invalid(name, "a pydantic-ai model setting. Put a server's own parameters in `extra_body`")
+    table.get("extra_body", dict)
+    headers: dict[str, Any] = table.get("extra_headers", dict) or {}
+    if not all(isinstance(value, str) for value in headers.values()):
+        raise table.invalid("extra_headers", "a table of strings")
 
 
 def _base_url(table: Table) -> str:

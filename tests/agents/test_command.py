@@ -70,3 +70,59 @@ def test_a_program_missing_from_the_worktree(configured, task):
         write_code(configured('[agents.default]\ncommand = ["./tools/agent"]'), task())
     assert caught.value.kind == "unreachable"
     assert "./tools/agent" in caught.value.detail
+
+
+@pytest.mark.parametrize("layout", ["{}", '[{{"type": "system"}}, {}]', '{{"type": "system"}}\n{}\n'])
+def test_claude_codes_sub_agents_are_counted(program, task, layout):
+    by_model = {
+        "large": {"inputTokens": 5, "cacheReadInputTokens": 70, "outputTokens": 9, "contextWindow": 200_000},
+        "small": {"inputTokens": 300, "cacheCreationInputTokens": 25, "outputTokens": 40},
+    }
+    result = {"type": "result", "result": "Done.", "usage": {"input_tokens": 5}, "modelUsage": by_model}
+    answer = write_code(program("print(sys.argv[1])", layout.format(json.dumps(result))), task())
+    assert (answer.value, answer.usage.input_tokens, answer.usage.output_tokens) == ("Done.", 400, 49)
+
+
+@pytest.mark.parametrize(
+    ("fields", "exit_code", "kind", "cause"),
+    [
+        ({"is_error": True, "result": "Not logged in"}, 1, "exit-code", "Not logged in"),
+        ({"is_error": True, "errors": ["Out of budget"]}, 0, "refused", "Out of budget"),
+        ({"subtype": "error_max_turns"}, 0, "refused", "error_max_turns"),
+    ],
+)
+def test_claude_codes_error_is_the_cause(program, task, fields, exit_code, kind, cause):
+    result = json.dumps({"type": "result", "usage": {"output_tokens": 9}} | fields)
+    with pytest.raises(AgentFailure) as caught:
+        write_code(
+            program(f"print(sys.argv[1]); print('A warning', file=sys.stderr); exit({exit_code})", result), task()
+        )
+    assert (caught.value.kind, caught.value.usage.output_tokens) == (kind, 9)
+    assert caught.value.detail.endswith(cause)
+
+
+@pytest.mark.parametrize(
+    ("printed", "kind"),
+    [
+        ("litellm.AuthenticationError: Incorrect API key\nprovided", "unauthorised"),
+        ("Tokens: 2k sent, 9 received.\nlitellm.RateLimitError: Slow down", "rate-limited"),
+        ("litellm.NotFoundError: No such model", "refused"),
+        ("Model gpt-6-luna has hit a token limit!", "token-limit"),
+    ],
+)
+def test_aider_fails_after_a_model_error_although_it_exits_0(program, task, printed, kind):
+    with pytest.raises(AgentFailure) as caught:
+        write_code(program("print(sys.argv[1])", f"Aider v0.86.1\n{printed}"), task())
+    assert caught.value.kind == kind
+    assert caught.value.detail.endswith(printed.splitlines()[-1])
+
+
+@pytest.mark.parametrize(
+    "printed",
+    [
+        "Aider v0.86.1\nlitellm.RateLimitError: Slow down\nRetrying in 0.2 seconds...\nTokens: 2k sent, 9 received.",
+        "Now handled:\nlitellm.RateLimitError: Slow down",
+    ],
+)
+def test_an_error_that_was_retried_or_only_quoted_is_no_failure(program, task, printed):
+    assert write_code(program("print(sys.argv[1])", printed), task()).value == printed

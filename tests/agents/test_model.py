@@ -12,7 +12,7 @@ PASS = Say({"verdict": "pass", "findings": ["没有问题"]})
 SECRET = "ghp_" + "a1B2" * 9
 
 
-@pytest.fixture(params=["openai", "anthropic"])
+@pytest.fixture(params=["openai", "responses", "anthropic"])
 def api(request):
     return request.param
 
@@ -33,7 +33,7 @@ def test_a_reply_comes_with_its_usage_and_exchange(agent, api, model_server, tas
     model_server.script(PASS)
     answer = ask(agent, task(), read_review)
     assert answer.value == ReviewReply("pass", ("没有问题",))
-    assert (agent.flavor, agent.model) == (api, "scripted")
+    assert (agent.flavor, agent.model) == (api.replace("responses", "openai"), "scripted")
     assert answer.usage.turn_data() == {"tokens": {"input": 100, "output": 20}}
     assert (answer.exchange.request, answer.exchange.reply) == (
         "Review it.",
@@ -143,7 +143,7 @@ def test_a_hang_ends_at_the_time_limit(agent, model_server, task):
 
 
 def test_a_server_that_is_down(agent, model_server, task, monkeypatch):
-    monkeypatch.setattr("forge.agents.model_client._RETRIES", 0)
+    monkeypatch.setattr("forge.agents.connection._RETRIES", 0)
     model_server.stop()
     failure = failure_of(agent, task())
     assert failure.kind == "unreachable"
@@ -157,7 +157,8 @@ def test_the_token_limit_is_checked_before_each_request(agent, model_server, tas
     with pytest.raises(AgentFailure) as caught:
         write_code(agent, task(tokens=300))
     assert (caught.value.kind, caught.value.usage.input_tokens, len(model_server.requests)) == ("token-limit", 200, 2)
-    assert model_server.requests[1].body["max_tokens"] < 300 - 120
+    body = model_server.requests[1].body
+    assert (body.get("max_tokens") or body["max_output_tokens"]) < 300 - 120
 
 
 def test_usage_is_estimated_when_the_server_reports_none(agent, model_server, task):

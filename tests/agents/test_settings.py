@@ -19,6 +19,11 @@ def test_a_role_has_its_own_table_or_the_default(configured):
     assert (configured(lines, "pm").flavor, configured(lines, "pm").model) == ("openai", "small")
 
 
+def test_the_scribe_is_a_role_like_any_other(configured):
+    assert configured(LOCAL, "scribe").model == "small"
+    assert configured(LOCAL + '[agents.scribe]\nmodel = "ollama:qwen3:8b"', "scribe").model == "qwen3:8b"
+
+
 def test_anthropic_is_known_by_its_address(configured):
     assert configured('[agents.default]\nmodel = "m"\nbase_url = "https://api.anthropic.com"').flavor == "anthropic"
 
@@ -39,6 +44,13 @@ def test_with_no_agent_the_hint_has_the_lines_and_the_file(configured, personal_
         (LOCAL.replace("11434", "port"), "bad-config", "base_url"),
         (LOCAL.replace("//", "//me:hidden@"), "bad-config", "base_url"),
         (LOCAL + 'api = "gemini"', "bad-config", '"openai" or "anthropic"'),
+        (LOCAL + 'provider = "gemini"', "bad-config", "one of alibaba"),
+        (LOCAL + 'provider = "deepseek"\napi = "anthropic"', "bad-config", "default.api"),
+        ('[agents.default]\nmodel = "qwen3:8b"', "bad-config", "PROVIDER:NAME"),
+        ('[agents.default]\nmodel = "openai:gpt-6-luna"', "missing-key", 'api_key_env = "OPENAI_API_KEY"'),
+        (LOCAL + "settings.enable_thinking = false", "bad-config", "extra_body"),
+        (LOCAL + "settings.max_tokens = 9", "bad-config", "max_output_tokens"),
+        (LOCAL + "settings.extra_headers.X-Team = 1", "bad-config", "a table of strings"),
         (LOCAL + "max_output_tokens = 0", "bad-config", "max_output_tokens"),
         (LOCAL + 'api_key = "hidden"', "bad-config", "api_key_env"),
         (LOCAL + 'api_key_env = "sk-hidden"', "bad-config", "not the key itself"),

@@ -1,4 +1,4 @@
-"""A scripted model server on loopback that speaks OpenAI's chat completions and Anthropic's messages.
+"""A scripted model server on loopback that speaks OpenAI's chat completions and responses, and Anthropic's messages.
 
 Import the `model_server` fixture into a test module, then:
 
@@ -24,6 +24,7 @@ class Say:
     finish: str = "stop"  # or "length", "refusal", "tools"
     tokens: tuple | None = (100, 20)  # input and output; None for a server that reports no usage
     calls: list = field(default_factory=list)  # each a tool's name and its arguments
+    reasoning: str = ""
 
 
 class Use(Say):
@@ -56,8 +57,9 @@ class Request:
 
     @property
     def texts(self):
-        """The text of each message or tool result, in order, in either protocol."""
-        return [text for message in self.body["messages"] for text in _texts(message.get("content"))]
+        """The text of each message or tool result, in order, in any protocol."""
+        messages = self.body.get("messages") or self.body["input"]
+        return [text for message in messages for text in _texts(message.get("content") or message.get("output"))]
 
     @property
     def tools(self):
@@ -79,7 +81,8 @@ class ModelServer:
 
     def config(self, api="openai", role="default", **settings):
         """The table of the personal config that leads here."""
-        values = {"model": "scripted", "base_url": self.url, "api": api} | settings
+        protocol = {"provider": "openai"} if api == "responses" else {"api": api}
+        values = {"model": "scripted", "base_url": self.url} | protocol | settings
         return f"[agents.{role}]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in values.items())
 
     def stop(self):
@@ -101,7 +104,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         request = Request(self.path.partition("?")[0], {k.lower(): v for k, v in self.headers.items()}, body)
         owner.requests.append(request)
-        shape = {"/v1/chat/completions": _completion, "/v1/messages": _message}.get(request.path)
+        shapes = {"/v1/chat/completions": _completion, "/v1/responses": _response, "/v1/messages": _message}
+        shape = shapes.get(request.path)
         if shape is None:
             step = Status(404, "No such route")
         else:
@@ -115,7 +119,11 @@ class _Handler(BaseHTTPRequestHandler):
                 self._send(code, json.dumps({"type": "error", "error": {"type": "error", "message": message}}), headers)
             case said:
                 text = said.text if isinstance(said.text, str) else json.dumps(said.text, ensure_ascii=False)
-                self._send(200, json.dumps(shape(said, text, len(owner.requests)) | {"model": body["model"]}), {})
+                reply = shape(said, text, len(owner.requests)) | {"model": body["model"]}
+                if body.get("stream"):
+                    self._send(200, _completion_events(reply), {"content-type": "text/event-stream"})
+                else:
+                    self._send(200, json.dumps(reply), {})
 
     def _send(self, code, text, headers):
         data = text.encode()
@@ -132,6 +140,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _completion(said, text, number):
     message = {"role": "assistant", "content": text or None}
+    if said.reasoning:
+        message["reasoning_content"] = said.reasoning
     if said.finish == "refusal":
         message |= {"content": None, "refusal": text}
     for index, (name, arguments) in enumerate(said.calls):
@@ -141,14 +151,45 @@ def _completion(said, text, number):
     finish = {"tools": "tool_calls", "refusal": "stop"}.get(said.finish, said.finish)
     choice = {"index": 0, "message": message, "finish_reason": finish}
     completion = {"id": f"chatcmpl-{number}", "object": "chat.completion", "created": 1, "choices": [choice]}
+    completion["provider"] = "scripted"  # OpenRouter's client requires it
     if said.tokens:
         names = ("prompt_tokens", "completion_tokens", "total_tokens")
         completion["usage"] = dict(zip(names, (*said.tokens, sum(said.tokens)), strict=True))
     return completion
 
 
+def _completion_events(completion):
+    [choice] = completion["choices"]
+    delta = choice.pop("message")
+    for index, call in enumerate(delta.get("tool_calls", ())):
+        call["index"] = index
+    chunk = completion | {"object": "chat.completion.chunk", "choices": [choice | {"delta": delta}]}
+    return f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n"
+
+
+def _response(said, text, number):
+    output = []
+    if said.reasoning:
+        output.append({"type": "reasoning", "id": f"rs_{number}", "summary": [], "encrypted_content": said.reasoning})
+    if text:
+        part = {"type": "output_text", "text": text, "annotations": []}
+        content = [{"type": "refusal", "refusal": text} if said.finish == "refusal" else part]
+        output.append({"type": "message", "id": f"msg_{number}", "role": "assistant", "content": content})
+    for index, (name, arguments) in enumerate(said.calls):
+        ids = {"id": f"fc_{number}_{index}", "call_id": f"call_{number}_{index}"}
+        output.append({"type": "function_call", "name": name, "arguments": json.dumps(arguments)} | ids)
+    response = {"id": f"resp_{number}", "object": "response", "created_at": 1, "status": "completed", "output": output}
+    if said.finish == "length":
+        response |= {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+    if said.tokens:
+        names = ("input_tokens", "output_tokens", "total_tokens")
+        response["usage"] = dict(zip(names, (*said.tokens, sum(said.tokens)), strict=True))
+    return response
+
+
 def _message(said, text, number):
-    content = [{"type": "text", "text": text}] if text else []
+    content = [{"type": "thinking", "thinking": said.reasoning, "signature": "signed"}] if said.reasoning else []
+    content += [{"type": "text", "text": text}] if text else []
     content += [
         {"type": "tool_use", "id": f"toolu_{number}_{index}", "name": name, "input": arguments}
         for index, (name, arguments) in enumerate(said.calls)
