@@ -31,6 +31,7 @@ class ClaudeReader:
     def read(self, row: Row, position: str) -> None:
         if not word(row.get("type")):
             raise BrokenRow
+        row = _as_prompt(row)
         if row["type"] not in ("user", "assistant") or row.get("forkedFrom"):  # a branch repeats its parent's rows
             return
         message = table(row.get("message"))
@@ -39,8 +40,11 @@ class ClaudeReader:
         if not isinstance(blocks, list) or (blocks and not any(isinstance(block, dict) for block in blocks)):
             raise BrokenRow
         is_subagent = bool(row.get("isSidechain") or row.get("parent_tool_use_id"))
-        thread = _session_of(row) or self._conversation
-        thread += f"/{word(row.get('agentId'))}" * is_subagent
+        parent = _session_of(row) or self._conversation
+        ids = [row.get("uuid"), message.get("id"), *(table(block).get("tool_use_id") for block in blocks)]
+        if is_subagent and any(self._transcript.has_seen(parent, word(key)) for key in ids if key):
+            return  # a side chain may start with a copy of its parent's messages
+        thread = parent + f"/{word(row.get('agentId'))}" * is_subagent
         self._transcript.move_to(thread, moment(row.get("timestamp")), is_subagent)
         key = word(row.get("uuid")) or position
         if row["type"] == "assistant":
@@ -87,6 +91,15 @@ class ClaudeReader:
         elif typed:
             transcript.said(key, typed, by_agent)
             transcript.part.outcome = "unfinished"
+
+
+def _as_prompt(row: Row) -> Row:
+    """A prompt typed while the agent was working is stored as an attachment."""
+    queued = table(row.get("attachment"))
+    if queued.get("type") != "queued_command" or queued.get("commandMode", "prompt") != "prompt":
+        return row
+    is_typed = not queued.get("isMeta") and table(queued.get("origin")).get("kind", "human") == "human"
+    return row | {"type": "user", "message": {"content": queued.get("prompt")}} if is_typed else row
 
 
 def _session_of(row: Row) -> str:

@@ -10,7 +10,7 @@ from forge.formats.transcripts.error_classes import API_ERROR, COMMAND_FAILED
 from forge.formats.transcripts.rows import BrokenRow, Row, count, moment, table, text_of, word
 from forge.formats.transcripts.transcript import Transcript
 
-_ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
+_ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "token_usage_record")
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})", re.MULTILINE)
 _NOT_RUN = re.compile(
     r"failed in sandbox|execution error|(?:exec|exec_command|write_stdin|apply_patch verification) failed"
@@ -44,6 +44,8 @@ class CodexReader:
         self._transcript = transcript
         self._conversation = conversation
         self._total = (0, 0)
+        self._last_count = ("", (0, 0))  # the position and tokens of the latest `token_count` event
+        self._has_records = False
         self._copying_at: datetime | None = None
         self._first_own_ordinal = 0
         self._has_header = False
@@ -59,6 +61,8 @@ class CodexReader:
             self._header(payload, at)
         elif self._is_inherited(row, at):
             self._request_tokens(table(payload.get("info")))
+        elif kind == "token_usage_record":
+            self._usage_record(payload, position)
         elif kind == "event_msg":
             self._event(payload, position)
         elif kind == "response_item" or "payload" not in row:
@@ -93,10 +97,21 @@ class CodexReader:
             return last
         return total if total[0] < before[0] else (total[0] - before[0], max(total[1] - before[1], 0))
 
+    def _usage_record(self, record: Row, position: str) -> None:
+        """`token_count` events repeat these rows, so they are ignored from the first record on."""
+        tokens = _tokens(record.get("usage"))
+        if any(tokens):
+            counted_at, counted = self._last_count
+            key = counted_at if tokens == counted else word(record.get("response_id")) or position
+            self._transcript.used(key, *tokens)
+            self._has_records = True
+
     def _event(self, event: Row, position: str) -> None:
         transcript, kind = self._transcript, word(event.get("type"))
         if kind == "token_count":
-            transcript.used(position, *self._request_tokens(table(event.get("info"))))
+            if not self._has_records and any(tokens := self._request_tokens(table(event.get("info")))):
+                self._last_count = position, tokens
+                transcript.used(position, *tokens)
         elif kind in ("user_message", "agent_message"):
             self._message("event", position, word(event.get("message")), kind == "agent_message", event)
         elif kind == "error" or (kind in _OUTCOMES and event.get("error")):

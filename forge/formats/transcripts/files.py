@@ -21,6 +21,7 @@ class TranscriptFile(NamedTuple):
     reader: type[Reader]
     flavor: str
     conversation: str  # the id that the agent gave the conversation
+    is_side_chain: bool
 
 
 def identify(path: Path) -> TranscriptFile | None:
@@ -29,16 +30,15 @@ def identify(path: Path) -> TranscriptFile | None:
         for reader in _READERS:
             if found := reader.recognise(row):
                 flavor, conversation = found
-                return TranscriptFile(
-                    path, reader, flavor, conversation or derived_id("log", json.dumps(row, sort_keys=True))
-                )
+                conversation = conversation or derived_id("log", json.dumps(row, sort_keys=True))
+                return TranscriptFile(path, reader, flavor, conversation, bool(row.get("isSidechain")))
     return None
 
 
 def read_transcript(sources: Sequence[TranscriptFile], full: bool) -> Transcript:
     """`sources` are the files of one conversation: the main file, its sub-agents' files, and any copies."""
     transcript = Transcript(sources[0].flavor, full)
-    for source in sources:
+    for source in sorted(sources, key=lambda source: source.is_side_chain):  # originals before their copies
         reader = source.reader(transcript, source.conversation)
         for number, row in enumerate(read_rows(source.path)):
             try:

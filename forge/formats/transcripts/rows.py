@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -42,6 +43,8 @@ def word(value: Any) -> str:
 
 
 def count(value: Any) -> int:
+    if isinstance(value, str) and re.fullmatch(r"[0-9]{1,15}", value):
+        return int(value)
     return int(value) if type(value) in (int, float) and 0 < value < 2**53 else 0
 
 
@@ -55,7 +58,7 @@ def text_of(content: Any) -> str:
 def moment(value: Any) -> datetime | None:
     """Parse an ISO 8601 time (UTC if it has no offset), or a Unix timestamp in seconds or milliseconds."""
     try:
-        if count(value):
+        if not isinstance(value, str) and count(value):
             found = datetime.fromtimestamp(value / 1000 if value > _MAX_SECONDS else value, UTC)
         else:
             found = datetime.fromisoformat(value)

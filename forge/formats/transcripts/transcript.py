@@ -97,6 +97,12 @@ class Transcript:
     def tool_of(self, key: str) -> str | None:
         return self._calls.get(hash((self._thread, key)))
 
+    def has_seen(self, thread: str, key: str) -> bool:
+        """Whether that thread has a request, a call or a message with this key."""
+        if hash((thread, key)) in self._usages or hash((thread, key)) in self._calls:
+            return True
+        return self._full and derived_id("turn", self.flavor, thread, TurnKind.MESSAGE, key) in self.entries
+
     def failed(self, key: str, output: str, otherwise: ErrorClass = TOOL_ERROR, tool: str = "A tool") -> None:
         """Record a failure. `tool` is the name to use if `key` does not match a recorded call."""
         if self._notes == MAX_NOTES:

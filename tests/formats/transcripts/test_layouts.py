@@ -211,3 +211,39 @@ def test_no_value_in_any_field_stops_a_reader(tmp_path):
         assert read_transcript([identify(path)], full=True).skipped_lines <= len(log)
 
     check()
+
+
+@pytest.mark.parametrize("typed", ["Use SQLite", [{"type": "text", "text": "Use SQLite"}]])
+def test_a_prompt_typed_while_the_agent_works_is_a_message(read, typed):
+    def queued(second, text, **more):
+        attachment = {"type": "queued_command", "prompt": text, **more}
+        return {"type": "attachment", "sessionId": "s1", "uuid": f"u{second}", "attachment": attachment}
+
+    enqueued = {"type": "queue-operation", "operation": "enqueue", "content": "Use SQLite"}
+    notification = queued(3, "A task ended", commandMode="task-notification")
+    found = read([prompt(1, "Add a cache"), enqueued, queued(2, typed, commandMode="prompt"), notification])
+    assert said(found) == [(False, "Add a cache"), (False, "Use SQLite")]
+
+
+def test_a_side_chain_does_not_count_what_it_copied_from_its_parent(tmp_path):
+    parent = [prompt(1, "Fix it"), reply(2, tool="Bash"), result(3, "1 failed, 2 passed")]
+    side = [row | {"isSidechain": True, "agentId": "a"} for row in (*parent, reply(4, "Found it", output=7))]
+    files = [identify(write_rows(tmp_path / f"{name}.jsonl", rows)) for name, rows in (("a", side), ("b", parent))]
+    found = read_transcript(files, full=True)
+    assert [(part.subagent, part.tokens["output"]) for part in found.parts.values()] == [(False, 10), (True, 7)]
+    assert (summed(found, "tools"), classes(found)) == ({"Bash": 1}, ["test-failure"])
+    assert said(found) == [(False, "Fix it"), (True, "Found it")]
+
+
+def test_token_counts_in_quotes(read):
+    assert summed(read([reply(1, "Done", output="25")]), "tokens")["output"] == 25
+
+
+@pytest.mark.parametrize("order", ["r", "rr", "rc", "cr", "crr"])
+def test_codex_usage_records_count_once_beside_token_counts(read, order):
+    listed = [HEADER]
+    for second, (output, total) in enumerate([(5, 5), (7, 12)]):
+        usage = {"input_tokens": 10 * output, "output_tokens": output}
+        record = codex_row(second, "token_usage_record", response_id=f"r{second}", usage=usage)
+        listed += [record if kind == "r" else token_count(second, output, total) for kind in order]
+    assert summed(read(listed), "tokens") == {"input": 120, "output": 12}
