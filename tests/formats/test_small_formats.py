@@ -1,7 +1,6 @@
 import pytest
 
 from forge.formats.commit_messages import commit_message
-from forge.formats.minutes import read_minutes
 from forge.queries.checks.option_matching import stance
 from forge.text.globs import governs
 
@@ -48,28 +47,6 @@ def test_options(one, other, is_same, is_opposite):
     first, second = (stance(option, (("message queue", "消息队列"),)) for option in (one, other))
     assert (first.is_about(second) and first.is_against == second.is_against) is is_same
     assert (first.is_about(second) and first.is_against != second.is_against) is is_opposite
-
-
-def test_minutes_name_speakers_and_drop_no_text():
-    lines = [
-        *("# Weekly", "时间：10:00", "PM: see https://example.com", "Note: soon", "[10:02] **Tech Lead**: yes"),
-        *(
-            "```",
-            "port: 80",
-            "```",
-            "- 产品经理：每天 10:30 发",
-            "架构师 2026-01-02 10:05:00",
-            "好的",
-            "We agreed on this: ship",
-        ),
-    ]
-    assert read_minutes(lines) == [
-        (None, "# Weekly\n时间：10:00"),
-        ("PM", "see https://example.com\nNote: soon"),
-        ("Tech Lead", "yes\n```\nport: 80\n```"),
-        ("产品经理", "每天 10:30 发"),
-        ("架构师", "好的\nWe agreed on this: ship"),
-    ]
 
 
 def test_text_in_a_commit_message_gives_no_orders(repo):

@@ -1,5 +1,6 @@
 """`say`, `undo` and `import minutes`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -7,6 +8,7 @@ import typer
 import forge
 from forge.cli import screen
 from forge.cli.invocation import file_argument, show, show_recorded, text_argument, workspace
+from forge.model.errors import ForgeError
 
 
 def say(text: Annotated[str, typer.Argument(metavar="TEXT", help="`-` reads standard input.")]) -> None:
@@ -34,16 +36,29 @@ def undo(
 
 
 def import_minutes(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="`-` reads standard input.")],
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="Or a Slack export's folder or ZIP. `-` reads standard input.")
+    ],
+    channel: Annotated[str | None, typer.Option(metavar="NAME", help="The channel of a Slack export.")] = None,
 ) -> None:
     """Record meeting notes or a chat log as turns.
 
-    Each `Name: text` or `姓名：内容` starts a turn by that speaker; other lines continue it.
+    Reads WebVTT, SRT, Google Meet, Feishu, Tencent Meeting, WeChat, Slack, IRC, markdown and `Name: text` lines.
+    Text with no certain speaker is kept as notes.
 
     Examples:
-      forge import minutes standup.txt
+      forge import minutes standup.vtt
+      forge import minutes slack-export.zip --channel billing
     """
-    show(workspace().import_minutes(file_argument(file)), _print_minutes)
+    from forge.formats.minutes.slack.archive import is_export, read_export
+
+    if file and is_export(Path(file)):
+        text = read_export(Path(file), channel)
+    elif channel is not None:
+        raise ForgeError("usage", "`--channel` applies only to a Slack export's folder or ZIP.", "Leave it out.")
+    else:
+        text = file_argument(file)
+    show(workspace().import_minutes(text), _print_minutes)
 
 
 def _print_minutes(result: "forge.ImportedMinutes") -> None:

@@ -1,0 +1,1 @@
+"""Slack: pasted text, and the files of an export."""
