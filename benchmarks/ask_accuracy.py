@@ -1,6 +1,6 @@
 """How well `why` and `guard` do on repositories and ADR folders that have never seen Forge.
 
-Run as `python -m benchmarks.ask_accuracy LABELS ADR_SETS CLONES [--misses]`.
+Run as `python -m benchmarks.ask_accuracy LABELS ADR_SETS CLONES [--cards FOLDER] [--misses]`.
 
 ADR_SETS holds one folder of ADRs for each `set`. CLONES holds a clone of each `repo`, under its name without the owner,
 at the commit in `head`; questions about a missing clone are skipped. LABELS holds JSON Lines files:
@@ -8,6 +8,9 @@ at the commit in `head`; questions about a missing clone are skipped. LABELS hol
 - `questions.jsonl`: `set`, `question`, `answers` (file names; empty if nothing answers)
 - `repositories.jsonl`: `repo`, `head`, `kind` (commit, doc, line, path or none), `ask`, `answers` (paths or commit ids)
 - `proposals.jsonl`: `set`, `proposal`, `conflicts_with`, `kind` (`named` if it names a rejected option)
+- `options.jsonl`: `set`, `file`, `rejected`
+
+With `--cards`, each set first takes the cards in `FOLDER/SET.jsonl`, such as those in `benchmarks/cards`.
 """
 
 import argparse
@@ -20,6 +23,7 @@ from functools import cache
 from pathlib import Path
 
 from forge import Why, Workspace
+from forge.text.quotes import bare
 
 
 class Scores:
@@ -45,20 +49,22 @@ def rows(file: Path) -> list[dict]:
 
 
 @cache
-def repository_with(records: Path, scratch: Path) -> Workspace:
+def repository_with(records: Path, scratch: Path, cards: Path | None = None) -> Workspace:
     """A repository that holds only these ADRs, with no `init` and no import."""
     root = scratch / records.name
     shutil.copytree(records, root / "adr")
-    identity = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com")
-    for command in (("init", "-q"), ("add", "."), (*identity, "commit", "-qm", "Start")):
+    identity = (("config", "user.name", "Benchmark"), ("config", "user.email", "benchmark@example.com"))
+    for command in (("init", "-q"), *identity, ("add", "."), ("commit", "-qm", "Start")):
         subprocess.run(["git", *command], cwd=root, check=True)
+    if cards:
+        Workspace(root).write_cards((cards / f"{records.name}.jsonl").read_text("utf-8"))
     return Workspace(root)
 
 
-def measure(labels: Path, adr_sets: Path, clones: Path, scratch: Path) -> Scores:
+def measure(labels: Path, adr_sets: Path, clones: Path, scratch: Path, cards: Path | None = None) -> Scores:
     scores = Scores()
     for row in rows(labels / "questions.jsonl"):
-        reply = repository_with(adr_sets / row["set"], scratch).why(row["question"])
+        reply = repository_with(adr_sets / row["set"], scratch, cards).why(row["question"])
         answers = [f"adr/{name}" for name in row["answers"]]
         scores.add_confidence(reply, answers, row["question"])
         if answers:
@@ -70,9 +76,16 @@ def measure(labels: Path, adr_sets: Path, clones: Path, scratch: Path) -> Scores
                 scores.add_confidence(reply, row["answers"], row["ask"])
             if row["answers"]:
                 scores.add(f"Top three: {row['kind']}", any(r.ref in row["answers"] for r in reply.results), row["ask"])
+    for row in rows(labels / "options.jsonl"):
+        answers = repository_with(adr_sets / row["set"], scratch, cards).why(f"adr/{row['file']}").answers
+        found, labelled = [bare(r.option) for answer in answers[:1] for r in answer.over], [*map(bare, row["rejected"])]
+        for measure, own, others in (("found", labelled, found), ("named that match a label", found, labelled)):
+            for option in own:
+                is_matched = any(option in other or other in option for other in others)
+                scores.add(f"Rejected options {measure}", is_matched, f"{row['file']}: {option}")
     for row in rows(labels / "proposals.jsonl"):
         plan, expected = row["proposal"], {f"adr/{name}" for name in row["conflicts_with"]}
-        result = repository_with(adr_sets / row["set"], scratch).guard(plan)
+        result = repository_with(adr_sets / row["set"], scratch, cards).guard(plan)
         conflicts, related = ({found.decision for found in part} for part in (result.conflicts, result.related))
         if expected:
             scores.add("Plans: the right decision is shown", bool(expected & (conflicts | related)), plan)
@@ -87,10 +100,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Measure `why` and `guard` against labels.")
     for name in ("labels", "adr_sets", "clones"):
         parser.add_argument(name, type=Path)
+    parser.add_argument("--cards", type=Path)
     parser.add_argument("--misses", action="store_true", help="print each question that went wrong")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
-        found = measure(given.labels, given.adr_sets, given.clones, Path(temporary))
+        found = measure(given.labels, given.adr_sets, given.clones, Path(temporary), given.cards)
     print(*sorted(found.misses) if given.misses else (), sep="\n")
     for name, outcomes in sorted(found.counts.items()):
         print(f"{name:45} {sum(outcomes):3} of {len(outcomes)}")

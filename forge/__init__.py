@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from forge.workspace import Workspace as Workspace
     from forge.workspace.ask import *  # noqa: F403
     from forge.workspace.base import *  # noqa: F403
+    from forge.workspace.capture import *  # noqa: F403
     from forge.workspace.learn import *  # noqa: F403
     from forge.workspace.record import *  # noqa: F403
     from forge.workspace.relay import *  # noqa: F403
@@ -24,11 +25,11 @@ else:
     @cache
     def _exports() -> dict[str, str]:
         """Each exported name, with the module that defines it."""
-        from forge.workspace import ask, base, learn, record, relay, tokens
+        from forge.workspace import ask, base, capture, learn, record, relay, tokens
 
         return {"Workspace": "forge.workspace"} | {
             name: f"forge.{module}"
-            for part in (base, record, ask, relay, learn, tokens)
+            for part in (base, record, capture, ask, relay, learn, tokens)
             for module, names in part.EXPORTS.items()
             for name in names.split()
         }

@@ -24,6 +24,7 @@ LAYERS = [
     "actions",
     "reports",
     "agents",
+    "scribe",
     "hosts",
     "relay",
     "workspace",

@@ -23,9 +23,10 @@ _LOCAL_ONLY = {
 _OWNER_ONLY = {
     "save": "unsaved edits in the served worktree are theirs",
     "import minutes": "minutes create turns in other people's names",
+    **dict.fromkeys(("enrich", "agents check"), "it calls the agents that they pay for, outside any Session"),
     "workflow add": "a workflow names commands to run on their machine",
 }
-_MCP_WRITES = ("session new", "say", "decide", "node write", "note")
+_MCP_WRITES = ("session new", "say", "decide", "node write", "note", "distill --no-model", "enrich --from")
 _ACCESS_LEVELS = ("local", "owner", "teammate", "guest", "mcp")
 
 
@@ -88,10 +89,9 @@ def owns_worktree(caller: Caller) -> bool:
     return caller.access not in ("teammate", "guest")
 
 
-def require_person(caller: Caller) -> None:
+def require_person(caller: Caller, commands: str = "`forge approve` or `forge reject -m TEXT`") -> None:
     if caller.agent:
-        hint = "Ask a person to run `forge approve` or `forge reject -m TEXT`."
-        raise ForgeError("needs-person", "An agent cannot approve or reject.", hint)
+        raise ForgeError("needs-person", "An agent cannot approve or reject.", f"Ask a person to run {commands}.")
 
 
 def require_gate_approver(caller: Caller) -> None:
@@ -118,3 +118,11 @@ def require_node_edit(caller: Caller, project: Project, names: Sequence[str], te
         if project.folders.type_of(path) == DECISION:
             hint = "Propose a new one with `decide`, naming any that it should replace in `supersedes`."
             raise ForgeError("forbidden", f"{path} is a Decision, which an agent cannot write directly.", hint)
+
+
+def require_record_files(caller: Caller, project: Project, paths: Sequence[str]) -> None:
+    """An ADR that Forge only found is not part of the record that tokens give access to."""
+    for path in () if owns_worktree(caller) else paths:
+        if not project.is_registered(path) and project.is_node(path):
+            hint = "Ask the owner to register its folder with `forge import adr`."
+            raise ForgeError("forbidden", f"Only the owner may change {path}.", hint)

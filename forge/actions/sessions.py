@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from forge.actions.recording.turns import Recorded, Recording
 from forge.index.project import Project
 from forge.model.session import Session
-from forge.model.turn_data import NodesData, RenameData, StatusData, TurnKind
+from forge.model.turn_data import MessageData, NodesData, RenameData, StatusData, TurnKind
 from forge.queries.session_lookup import find_session, statuses
 from forge.store import state
 
@@ -21,9 +21,13 @@ class SessionState:
     ships_on_merge: bool
 
 
-def new_session(recording: Recording, title: str, participants: list[str], branch: bool | None) -> SessionState:
+def new_session(
+    recording: Recording, title: str, participants: list[str], branch: bool | None, goal: str | None
+) -> SessionState:
     on_own_branch = recording.project.settings.branch_per_session if branch is None else branch
     session = recording.start_session(title, participants, branch=on_own_branch)
+    if goal:
+        recording.add(TurnKind.MESSAGE, recording.clean_nonempty(goal, "goal"), MessageData(goal=True))
     recording.commit(f"start {session.title}")
     return SessionState(session.id, session.title, "active", session.path, False)
 
@@ -63,8 +67,8 @@ def link_node(recording: Recording, name: str) -> Recorded:
     return recording.commit(f"link {path}")
 
 
-def say(recording: Recording, text: str) -> Recorded:
-    turn = recording.add(TurnKind.MESSAGE, recording.clean_nonempty(text))
+def say(recording: Recording, text: str, goal: bool = False) -> Recorded:
+    turn = recording.add(TurnKind.MESSAGE, recording.clean_nonempty(text), MessageData(goal=True) if goal else None)
     return recording.commit(f"say {turn.text[:200]}")
 
 

@@ -23,7 +23,7 @@ def undo(recording: Recording, name: str | None) -> Recorded:
     """With no name, undo the last turn that has not been undone and is not itself an undo."""
     session, turn = _target(recording, name)
     versions = Versions(recording.project, session)
-    changes = [change for write in turn.writes if (change := _reverse(recording, versions, turn, write))]
+    changes = [change for write in turn.writes if (change := reverse(recording, versions, turn, write))]
     recording.save_hand_edits([change.moved_from or change.path for change in changes])
     summary = one_line(turn.text.partition("\n")[0], 200)
     recording.add(TurnKind.UNDO, f"Took back {turn.id}: {summary}", UndoData(undoes=turn.id), changes)
@@ -66,7 +66,8 @@ def _current_path(project: Project, turn: Turn, write: Write) -> str:
     return max(own, key=project.files.exists) if own else current_name(project, write.path) or write.path
 
 
-def _reverse(recording: Recording, versions: Versions, turn: Turn, write: Write) -> Change | None:
+def reverse(recording: Recording, versions: Versions, turn: Turn, write: Write) -> Change | None:
+    """The change that undoes one write, keeping later edits. Refused if they overlap."""
     files = recording.files
     path = write.path if write.after is None else _current_path(recording.project, turn, write)
     current, before = files.read(path), versions.before(turn.id, write)

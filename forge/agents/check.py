@@ -1,6 +1,5 @@
 """Make one small call to each configured agent, and report what works."""
 
-import os
 import re
 import tempfile
 from collections.abc import Iterator
@@ -14,7 +13,8 @@ from forge.agents.retries import ask, write_code
 from forge.agents.settings import agent_for
 from forge.config import Table, personal_settings
 from forge.model.errors import ForgeError
-from forge.store import git
+from forge.store.repo import Repo
+from forge.store.worktrees import detached_clone
 from forge.text.names import field_name
 
 _LIMITS = Limits(seconds=120, tokens=50_000, replies=1)
@@ -91,16 +91,11 @@ def _require_json(reply: str) -> None:
 
 @contextmanager
 def _temporary_repository(source: Path | None) -> Iterator[Path]:
-    """An empty repository, or a clone of `source` for a command that is one of its scripts.
-
-    A worktree would share the refs and config of `source`. The clone shares neither, and has no remote to push to.
-    """
+    """An empty repository, or a clone of `source` for a command that is one of its scripts."""
     with tempfile.TemporaryDirectory(prefix="forge-check-", ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         if source is None:
-            git.run(folder, "init")
+            Repo.create(folder)
         else:
-            clone = "clone", "--shared", "--origin", "origin", "--", str(source.resolve()), "."
-            git.run(folder, *clone, settings=[f"core.hooksPath={os.devnull}"], variables={"GIT_LFS_SKIP_SMUDGE": "1"})
-            git.run(folder, "remote", "remove", "origin")
+            detached_clone(source, folder)
         yield folder

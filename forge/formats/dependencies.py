@@ -9,7 +9,7 @@ from typing import NamedTuple
 _QUOTED = r"""["']([^"'\s]+)["']"""
 _REQUIREMENT = r"([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:[<>=!~;@]|$)"
 # For each kind of file: its names, and the patterns of a line that adds a dependency.
-_PATTERNS = {
+_SOURCES = {
     "*.py *.pyi": (
         r"^\s*from\s+(\w[\w.]*)\s+import\b",
         r"^\s*import\s+([\w.]+(?: as \w+)?(?:\s*,\s*[\w.]+(?: as \w+)?)*)\s*(?:[#;]|$)",
@@ -18,14 +18,16 @@ _PATTERNS = {
         rf"^\s*(?:import|export|\}})(?:.*\bfrom)?\s*{_QUOTED}",
         rf"^(?!\s*(?://|/?\*)).*\b(?:require|import)\(\s*{_QUOTED}",
     ),
-    "*.go": (rf"^\s*(?:import\s+)?(?:[\w.]+\s+)?{_QUOTED}\s*(?://.*)?$",),
+    "*.go": (rf"^\s*(?:import\s+)?(?:(?!return\b)[\w.]+\s+)?{_QUOTED}\s*(?://.*)?$",),
     "*.java *.kt *.kts *.scala *.groovy *.swift *.hs": (r"^\s*import\s+(?:static\s+|qualified\s+)?([\w.]+)",),
     "*.cs *.fs": (r"^\s*(?:global\s+)?(?:using|open)\s+(?:static\s+)?([\w.]+)\s*(?:;|$)",),
     "*.rs": (r"^\s*(?:pub\s+)?(?:use|extern crate)\s+(?!crate\b|self\b|super\b)(\w+)",),
     "*.php": (r"^\s*use\s+([\w\\]+)",),
-    "*.rb *.rake *.gemspec gemfile": (rf"^\s*(?:require|gem|\w+\.add_\w*dependency)[\s(]+{_QUOTED}",),
+    "*.rb *.rake": (rf"^\s*require[\s(]+{_QUOTED}",),
     "*.c *.h *.cc *.cpp *.hpp *.m *.mm": (r"^\s*#\s*(?:include|import)\s*<([^>]+?)(?:\.h\w*)?>",),
     "*.dart": (r"^\s*import\s+['\"]package:(\w+)",),
+}
+_MANIFESTS = {
     "requirements*.txt requirements*.in constraints*.txt": (rf"^{_REQUIREMENT}", r"^([A-Za-z][\w.-]*)\s+#"),
     "pyproject.toml setup.py setup.cfg pipfile cargo.toml": (
         r"""(?:^\s*|[\[,]\s*)["']([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:[<>=!~;@][^"']*)?["'](?=\s*(?:[,\]#]|$))""",
@@ -33,7 +35,8 @@ _PATTERNS = {
         r"^\s+([A-Za-z][\w.-]*)\s*[<>=~]=\s*\d",
     ),
     "package.json composer.json": (r'"([@\w][^"\s]*)"\s*:\s*"(?:[\^~<>=*]|v?\d|latest"|next"|workspace:|npm:|git)',),
-    "go.mod": (r"^\s*(?:require\s+)?(\S+)\s+v\d\S*\s*$",),
+    "*.gemspec gemfile": (rf"^\s*(?:gem|\w+\.add_\w*dependency)[\s(]+{_QUOTED}",),
+    "go.mod": (r"^\s*(?:require\s+)?(\S+)\s+v\d\S*\s*(?://(?! indirect).*)?$",),
     "pom.xml": (r"<artifactId>([^<]+)<",),
     "*.gradle *.gradle.kts libs.versions.toml": (r"""["']([\w.-]+:[\w.-]+)(?::[^"']*)?["']""",),
     "*.csproj *.fsproj *.props": (r'<Package\w+\s+Include="([^"]+)"',),
@@ -42,6 +45,12 @@ _PATTERNS = {
     "*.yml *.yaml": (r"""^[\s-]*image:\s*["']?(?:\S+/)?([\w.-]+)""",),
 }
 _MAX_LINE = 2000
+# Text that only looks like code: block comments, Python's long strings, and a manifest's comments and other lists.
+_NOT_CODE = {
+    "*.py *.pyi": r"""(?s)(\"{3}|'{3}).*?(?:\1|\Z)""",
+    "*.toml pipfile": r"(?m)^[ \t]*#.*|^(?:keywords|classifiers|[\w-]*(?:clude|packages|modules|party)) *= *\[[^\]]*",
+    "*": r"(?ms)^[ \t]*/\*.*?(?:\*/|\Z)",
+}
 
 
 class Requirement(NamedTuple):
@@ -53,18 +62,28 @@ class Requirement(NamedTuple):
 def dependencies(path: str, lines: list[str]) -> Iterator[Requirement]:
     """Imports of the project's own files by a relative path are left out."""
     patterns = patterns_for(path)
-    for number, line in enumerate(lines if patterns else (), 1):
+    not_code = next(pattern for globs, pattern in _NOT_CODE.items() if _is_named(path, globs))
+    code = re.sub(not_code, lambda found: "\n" * found[0].count("\n"), "\n".join(lines)) if patterns else ""
+    for number, line in enumerate(code.split("\n"), 1):
         for pattern in patterns if len(line) <= _MAX_LINE else ():
             for listed in re.findall(pattern, line):
                 names = (part.split()[0] for part in listed.split(",") if part.strip())
-                yield from (Requirement(found, number, line.strip()) for found in names if found[0] not in "./~")
+                yield from (
+                    Requirement(found, number, line.strip())
+                    for found in names
+                    if not found.startswith((".", "/", "~", "@/"))
+                )
 
 
 def patterns_for(path: str) -> list[str]:
     """Empty for a kind of file that declares no dependencies."""
-    name = (
-        "requirements-" * ("requirements/" in path and path.endswith((".txt", ".in")))
-        + posixpath.basename(path).lower()
-    )
-    matching = (own for globs, own in _PATTERNS.items() if any(fnmatchcase(name, glob) for glob in globs.split()))
-    return [pattern for own in matching for pattern in own]
+    return [pattern for globs, own in (_SOURCES | _MANIFESTS).items() if _is_named(path, globs) for pattern in own]
+
+
+def is_manifest(path: str) -> bool:
+    return any(_is_named(path, globs) for globs in _MANIFESTS)
+
+
+def _is_named(path: str, globs: str) -> bool:
+    name = posixpath.basename(re.sub(r"requirements/(?=[^/]+\.(?:txt|in)$)", "requirements-", path)).lower()
+    return any(fnmatchcase(name, glob) for glob in globs.split())

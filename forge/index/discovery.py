@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from forge.config import Settings
+from forge.config import OVERRIDES, Settings
 from forge.index.catalog.database import Database
 from forge.model.errors import Unreadable
-from forge.store.files import Files, WorkingFiles, generated_or_vendored, index_stamp, is_listed
+from forge.model.folders import CARDS_FOLDER
+from forge.store.files import Files, WorkingFiles, generated_or_vendored, ignored, index_stamp, is_listed
 from forge.store.repo import Repo
 from forge.text.globs import governs
 from forge.text.names import is_markdown
@@ -28,6 +29,7 @@ _NOT_OWN = (
     r"|fixtures?|testdata|__snapshots__|issue_template|pull_request_template)/"
     r"|(?:^|/)(?:(?:un)?licen[cs]es?|copying|notices?|code[-_]of[-_]conduct|pull_request_template)(?:[-_.][^/]*)?$"
 )
+_TRANSLATED = r"(?i)(?:^|/)(?:i18n|l10n|locales?|translations?)/"  # copies, which would stay in force by themselves
 _ADR_DIR_FILE = ".adr-dir"  # where adr-tools names its folder
 
 
@@ -50,6 +52,19 @@ class Discovery:
         """Whether `path` is among the ADRs that were found and are not registered."""
         return path in self.adr_files or is_listed(path, tuple(f"{folder}/" for folder in self.adr_folders))
 
+    def adr_stamps(self) -> dict[str, int]:
+        """A new file in a found folder counts before it is committed, unless Git ignores it."""
+        stamps = self._files.stamps(self.adr_folders, self.adr_files)
+        tracked = (
+            self._cached("adr files", lambda: [*filter(self.is_found_adr, self._own_markdown())], *self._adr_places)
+            if stamps
+            else []
+        )
+        others = stamps.keys() - set(tracked)
+        unwanted = {path for path in others if not self._is_own(path)}
+        unwanted |= ignored(self._repo, others - unwanted)
+        return {path: stamp for path, stamp in stamps.items() if path not in unwanted}
+
     def docs(self) -> list[str]:
         """The team's own markdown files, apart from Forge's. Some may turn out to be ADRs."""
 
@@ -59,6 +74,12 @@ class Discovery:
             return [path for path in paths if path not in skipped]
 
         return self._cached("docs", find) if self._settings.sources.docs else []
+
+    def cards(self) -> list[str]:
+        if not self._files.exists(CARDS_FOLDER):
+            return []
+        prefix = f"{CARDS_FOLDER}/"
+        return self._cached("cards", lambda: [path for path in self._files.tracked() if path.startswith(prefix)])
 
     @cached_property
     def _adr_places(self) -> list[str]:
@@ -75,7 +96,7 @@ class Discovery:
         places = set()
         for path in self._own_markdown():
             folder = posixpath.dirname(path)
-            if self._settings.in_node_folder(path):
+            if self._settings.in_node_folder(path) or re.search(_TRANSLATED, path):
                 continue
             if match := re.match(ADR_FOLDER, folder) or re.match(_PROPOSAL_FOLDER, folder):
                 places.add(f"{match[0]}/")
@@ -87,14 +108,13 @@ class Discovery:
 
     def _own_markdown(self) -> list[str]:
         settings = self._settings
-        forge_folders = (settings.folders.sessions, settings.prd_folder, *settings.ontology_folders)
+        forge_folders = (OVERRIDES, settings.folders.sessions, settings.prd_folder, *settings.ontology_folders)
         prefixes = tuple(f"{folder}/" for folder in forge_folders)
-        return [
-            path
-            for path in self._files.tracked()
-            if is_markdown(path) and not path.startswith(prefixes)
-            if not re.search(_NOT_OWN, path) and not is_excluded(path, settings.sources.exclude)
-        ]
+        markdown = (path for path in self._files.tracked() if is_markdown(path) and not path.startswith(prefixes))
+        return list(filter(self._is_own, markdown))
+
+    def _is_own(self, path: str) -> bool:
+        return not re.search(_NOT_OWN, path) and not is_excluded(path, self._settings.sources.exclude)
 
     def _cached(self, name: str, find: Callable[[], list[str]], *inputs: str) -> list[str]:
         if not isinstance(self._files, WorkingFiles):

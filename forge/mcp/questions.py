@@ -109,6 +109,14 @@ def question_tools(agent: Connection) -> list[Callable[..., Any]]:
         """The decisions and nodes changed on this branch, and the decisions that govern the code it touches."""
         return agent.call(ctx, lambda workspace: workspace.diff(base))
 
+    def inbox(ctx: Context) -> Annotated[Result, forge.Inbox]:
+        """What waits for a person: proposals, stopped runs and stale nodes. Call it before you propose."""
+        return agent.call(ctx, lambda workspace: workspace.inbox())
+
+    def cards_needed(ctx: Context, paths: tuple[str, ...] = ()) -> Annotated[Result, forge.CardRequest]:
+        """Call this when asked to write Forge's search cards. Follow its `prompt`, then call `cards_write`."""
+        return agent.call(ctx, lambda workspace: workspace.card_request(paths))
+
     def status(ctx: Context) -> Annotated[Result, forge.Status]:
         """The Session you write to, the branch, and any unsaved edits or unfinished run."""
         return agent.call(ctx, lambda workspace: workspace.status())
@@ -131,5 +139,5 @@ def question_tools(agent: Connection) -> list[Callable[..., Any]]:
 
     return [
         *(context, why, guard, who_wrote, search, impact, blame, node_show, session_show, check),
-        *(history, diff, status, node_list, session_list, replay, task_list),
+        *(history, diff, status, node_list, session_list, replay, task_list, inbox, cards_needed),
     ]

@@ -16,6 +16,7 @@ from forge.workspace import Workspace
 InSession = Annotated[
     str | None, Field(description="An id or a title. By default the one you started, else the current one.")
 ]
+_CARD = "To help people find it: `gist`, a sentence in English and one in Chinese; `asks`, questions it answers."
 Section = Annotated[str | None, Field(description="The heading of the one section to write.")]
 
 
@@ -51,6 +52,12 @@ def write_tools(agent: Connection) -> list[Callable[..., Any]]:
         section: Section = None,
         text: Annotated[str | None, Field(description="New text for that section of the one node named.")] = None,
         anyway: Annotated[bool, Field(description="Record it even though it contradicts a decision.")] = False,
+        context: Annotated[str | None, Field(description="The problem that called for a decision.")] = None,
+        consequences: Annotated[tuple[str, ...], Field(description="What follows from it, good or bad.")] = (),
+        on_accept: Annotated[
+            bool, Field(description="Change the nodes only once it is accepted. Prefer this.")
+        ] = False,
+        card: Annotated[dict[str, Any] | None, Field(description=_CARD)] = None,
         session: InSession = None,
     ) -> Annotated[Result, forge.Decided]:
         """Propose a design decision, with the options you rejected. It is recorded as `proposed`, and only a person
@@ -70,6 +77,10 @@ def write_tools(agent: Connection) -> list[Callable[..., Any]]:
                 section=section,
                 text=text,
                 anyway=anyway,
+                context=context,
+                consequences=consequences,
+                on_accept=on_accept,
+                card=card,
             )
             if not named and decided.session != current:
                 agent.switch_session(decided.session)  # `decide` started a new Session
@@ -108,4 +119,15 @@ def write_tools(agent: Connection) -> list[Callable[..., Any]]:
 
         return agent.call(ctx, write, session)
 
-    return [session_new, say, decide, node_write, note]
+    def distill(ctx: Context, session: InSession = None) -> Annotated[Result, forge.Distilled]:
+        """Propose the decisions that a Session's talk marks with words such as `Decision:`. Use `decide` for others."""
+        return agent.call(ctx, lambda workspace: workspace.distill(use_model=False), session)
+
+    def cards_write(
+        ctx: Context,
+        cards: Annotated[list[dict[str, Any]], Field(description="In the form that `cards_needed` gives.")],
+    ) -> Annotated[Result, forge.Enriched]:
+        """Check and commit the cards that you wrote for `cards_needed`. Repeat both while `pending` is above 0."""
+        return agent.call(ctx, lambda workspace: workspace.write_cards(cards))
+
+    return [session_new, say, decide, node_write, note, distill, cards_write]

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from forge.model.node import DECISION, known_type
 
+CARDS_FOLDER = ".forge/cards"
+
 
 class Folders(NamedTuple):
     ontology: str

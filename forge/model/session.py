@@ -106,6 +106,11 @@ class Session(NamedTuple):
         return stated[-1] if stated else "active"
 
     @property
+    def goal(self) -> Turn | None:
+        """The latest turn that states what the Session is for."""
+        return next((turn for turn in reversed(self.effective_turns) if turn.data.get("goal")), None)
+
+    @property
     def ships_with(self) -> str | None:
         """The id of the turn that marks this Session as shipped once it reaches the default branch."""
         changes = [turn for turn in self.turns if turn.kind == TurnKind.STATUS]
@@ -113,7 +118,7 @@ class Session(NamedTuple):
 
     @property
     def participants(self) -> list[str]:
-        names = (name for turn in self.turns for name in (turn.actor, *turn.data.get("with", ())))
+        names = (name for turn in self.effective_turns for name in (turn.actor, *turn.data.get("with", ())))
         return list(dict.fromkeys(names))
 
     @property

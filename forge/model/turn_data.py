@@ -10,6 +10,9 @@ class TurnKind(StrEnum):
     STATUS = "status"
     MESSAGE = "message"
     DECISION = "decision"
+    PROPOSAL = "proposal"
+    VERDICT = "verdict"
+    DISTILL = "distill"
     WRITE = "write"
     SAVE = "save"
     MOVE = "move"
@@ -99,6 +102,20 @@ class TaskEdit(TypedDict):
     new: str
 
 
+class HeldEdit(TypedDict, total=False):
+    """A proposal's change to a node, written only when it is accepted. With no `text`, the node lists the decision."""
+
+    path: str
+    section: str | None
+    text: str | None
+    base: str | None  # the node's revision when this was proposed; None if it did not exist
+
+
+class SourceData(TypedDict, total=False):
+    sources: list[str]  # the turns that led to it
+    quotes: list[str]  # their words, checked to be there
+
+
 # The payloads
 
 StartData = TypedDict("StartData", {"session": str, "title": str, "with": list[str]}, total=False)
@@ -115,13 +132,30 @@ class StatusData(TypedDict, total=False):
 
 
 class MessageData(TypedDict, total=False):
-    minutes: str  # the hash of imported minutes, set on their first turn
+    minutes: str  # the hash of the minutes that it was imported from
+    goal: bool  # whether this states the Session's goal
 
 
-class DecisionData(StepKeys, WriteData, total=False):
+class DecisionData(StepKeys, WriteData, SourceData, total=False):
     decision: str
     supersedes: list[str]
     related: list[str]
+    held: list[HeldEdit]
+
+
+class ProposalData(WriteData, SourceData, total=False):
+    proposal: str  # the path of a proposed story or risk
+
+
+class VerdictData(WriteData, total=False):
+    verdict: str  # accepted or rejected
+    settles: str  # the proposal's path
+    decision: str  # the same, for an accepted decision, which explains what this turn wrote
+    supersedes: list[str]
+
+
+class DistillData(CallData, total=False):
+    read: list[str]  # the turns that an agent has read
 
 
 class NodesData(WriteData, total=False):
@@ -202,6 +236,7 @@ class StepData(StepKeys, CallData, total=False):
 
 class AgentData(StepKeys, CallData, ReplyProof, WriteData, total=False):
     read_only: bool
+    cites: list[str]
     findings: list[str]
 
 
@@ -231,7 +266,10 @@ PAYLOADS: dict[TurnKind, type] = {
     TurnKind.STATUS: StatusData,
     TurnKind.MESSAGE: MessageData,
     TurnKind.DECISION: DecisionData,
-    **dict.fromkeys((TurnKind.WRITE, TurnKind.SAVE, TurnKind.MOVE, TurnKind.REMOVE), WriteData),
+    TurnKind.PROPOSAL: ProposalData,
+    **dict.fromkeys((TurnKind.VERDICT, TurnKind.WRITE), VerdictData),
+    TurnKind.DISTILL: DistillData,
+    **dict.fromkeys((TurnKind.SAVE, TurnKind.MOVE, TurnKind.REMOVE), WriteData),
     **dict.fromkeys((TurnKind.LINK, TurnKind.CONFIRM), NodesData),
     TurnKind.UNDO: UndoData,
     TurnKind.ARTIFACT: ArtifactData,
@@ -249,14 +287,14 @@ PAYLOADS: dict[TurnKind, type] = {
 }
 Payload = (
     StartData | RenameData | StatusData | MessageData | DecisionData | NodesData | UndoData | ArtifactData
-    | NoteData | ReviewData | TranscriptData | WorkplanData | TaskData
+    | ProposalData | VerdictData | DistillData | NoteData | ReviewData | TranscriptData | WorkplanData | TaskData
     | RunData | StepData | AgentData | ApprovalData | StepKeys | RunStateData
 )  # fmt: skip
 
 
 class TurnData(
     StartData, RenameData, StatusData, MessageData, DecisionData, NodesData, UndoData, ArtifactData,
-    NoteData, ReviewData, TranscriptData, WorkplanData, TaskData,
+    ProposalData, VerdictData, DistillData, NoteData, ReviewData, TranscriptData, WorkplanData, TaskData,
     RunData, StepData, AgentData, ApprovalData, RunStateData,
 ):  # fmt: skip
     """The data of a turn of any kind, as it is read. A key has the same type in every kind that uses it."""

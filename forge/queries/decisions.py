@@ -53,14 +53,16 @@ def globs_of(project: Project, path: str) -> list[str]:
 
 def deciding_turn(project: Project, decision: str) -> TurnEntry | None:
     """The turn that made the decision, under this path or an earlier one."""
-    if turns := project.sessions.turns_referring_to("decision", decision):
+
+    def deciding(name: str) -> list[TurnEntry]:
+        return [turn for turn in project.sessions.turns_referring_to("decision", name) if "verdict" not in turn.data]
+
+    if turns := deciding(decision):
         return turns[0]
     if not project.sessions.has_turns:
         return None
     provenance = project.provenance(decision)
-    named = [
-        (turn, name) for name in provenance.names[1:] for turn in project.sessions.turns_referring_to("decision", name)
-    ]
+    named = [(turn, name) for name in provenance.names[1:] for turn in deciding(name)]
     # Another decision may have taken a former path since.
     own = [turn for turn, name in named if (turn.id, name) in provenance.writes]
     return next(iter(own or [turn for turn, _ in named]), None)

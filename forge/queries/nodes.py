@@ -1,6 +1,6 @@
 """List nodes, or show the details of one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from forge.index.project import Project
 from forge.index.provenance.file_writes import Provenance
@@ -8,6 +8,7 @@ from forge.model.errors import ForgeError
 from forge.model.node import GOVERNS, Node
 from forge.queries.arguments import node_type
 from forge.queries.node_lookup import find_node
+from forge.queries.proposals import pending_on
 from forge.store.branches import commit_at
 from forge.text.display import listed
 from forge.text.fingerprints import text_fingerprint
@@ -48,6 +49,7 @@ class NodeCard(NodeSummary):
     relations: list[Relation]  # the links and backlinks, each with its kind
     governs: list[str]
     revision: str  # pass it as `base` when writing, so that a concurrent edit is never overwritten
+    pending: list[str] = field(default_factory=list)  # proposed decisions that have changed this node, or would
 
 
 def list_nodes(project: Project, type: str | None = None) -> NodeList:
@@ -110,6 +112,7 @@ def _card(project: Project, path: str) -> NodeCard:
         relations=related,
         governs=[edge.written for edge in outgoing if edge.relation == GOVERNS],
         revision=text_fingerprint(file.text if file else ""),
+        pending=pending_on(project, path),
     )
 
 

@@ -34,7 +34,8 @@ class Status:
     unsaved: list[str]
     unpushed_turns: int
     next: str
-    run: RunStatus | None = None  # filled in by the relay
+    run: RunStatus | None = None  # filled in by the relay, like `inbox`
+    inbox: int = 0  # how many things wait for a person
 
 
 def status(project: Project, session_name: str | None) -> Status:

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Collection
 
-from forge.actions.nodes.write import NodeEdit, node_changes
+from forge.actions.nodes.edits import NodeEdit, node_changes
 from forge.actions.recording.turns import Recording
 from forge.index.project import Project
 from forge.index.provenance.file_writes import current_name

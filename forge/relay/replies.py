@@ -1,23 +1,18 @@
-"""Parse the JSON replies of the PM, the Architect and reviewers. Error messages are worded for the agent to act on."""
+"""Parse the JSON replies of the PM, the Architect and reviewers."""
 
-import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from forge.agents.interface import BadReply
 from forge.agents.prompt_text import well_formed
 from forge.model.node import RejectedOption, known_type
+from forge.scribe.json_replies import ReplyFields, last_object, objects_in
 from forge.text.display import one_line
 from forge.text.names import fold, is_markdown, is_portable
 
 _PRIORITIES = {"high": "high", "medium": "medium", "low": "low", "高": "high", "中": "medium", "低": "low"}
 _VERDICTS = {"pass": "pass", "fail": "fail"}
 _DESIGN_TYPES = ("Architecture", "TechStack", "DesignSpec", "Risk")
-_MAX_ITEMS = 100
-_MAX_BROKEN_OBJECTS = 2000
-_OBJECT_START = re.compile(r"""\{\s*["']""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +36,10 @@ class PlannedDecision:
     because: str
     over: tuple[RejectedOption, ...]
     supersedes: tuple[str, ...]
+    context: str | None = None
+    consequences: tuple[str, ...] = ()
+    governs: tuple[str, ...] = ()
+    card: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +70,7 @@ class ReviewReply:
 
 
 def read_stories(reply: str) -> Stories:
-    root = _last_object(reply, "stories", "questions")
+    root = last_object(reply, "stories", "questions")
     stories = tuple(
         Story(item.line("title"), item.text("story"), item.texts("acceptance"), item.choice("priority", _PRIORITIES))
         for item in root.objects("stories")
@@ -88,7 +87,7 @@ def read_stories(reply: str) -> Stories:
 
 
 def read_plan(reply: str) -> Plan:
-    root = _last_object(reply, "decisions", "nodes")
+    root = last_object(reply, "decisions", "nodes")
     plan = Plan(
         tuple(map(_decision, root.objects("decisions"))),
         tuple(
@@ -109,11 +108,11 @@ def read_plan(reply: str) -> Plan:
 
 
 def read_review(reply: str) -> ReviewReply:
-    root = _last_object(reply, "verdict")
+    root = last_object(reply, "verdict")
     verdict = root.choice("verdict", _VERDICTS)
     # A verdict quoted from the work under review must never be mistaken for the reviewer's own.
     given = {
-        str(found["verdict"]).strip().lower() for found in _objects(reply, ("verdict",)) if isinstance(found, dict)
+        str(found["verdict"]).strip().lower() for found in objects_in(reply, ("verdict",)) if isinstance(found, dict)
     }
     if given >= _VERDICTS.keys():
         root.problems.append("there are both verdicts; give exactly one JSON object")
@@ -122,15 +121,21 @@ def read_review(reply: str) -> ReviewReply:
     return ReviewReply(verdict, findings)
 
 
-def _decision(item: "_Fields") -> PlannedDecision:
+def _decision(item: "ReplyFields") -> PlannedDecision:
     title, chose, because = item.line("title"), item.line("chose"), item.text("because")
     over = tuple(RejectedOption(other.line("option"), other.optional_line("reason")) for other in item.objects("over"))
     if chose and any(fold(rejected.option) == fold(chose) for rejected in over):
         item.add_problem("over", "must not hold the chosen option")
-    return PlannedDecision(title, chose, because, over, item.texts("supersedes"))
+    more = (
+        item.optional_line("context"),
+        item.texts("consequences"),
+        item.texts("governs"),
+        item.optional_object("card"),
+    )
+    return PlannedDecision(title, chose, because, over, item.texts("supersedes"), *more)
 
 
-def _node_path(item: "_Fields") -> str:
+def _node_path(item: "ReplyFields") -> str:
     written = item.line("path")
     folder, *rest = written.replace("\\", "/").split("/")
     while rest[1:] and not known_type(folder) and re.fullmatch(r"\w[\w.-]*", folder):  # the Ontology's own folder
@@ -148,103 +153,3 @@ def _finding(value: Any) -> str:
     if isinstance(value, dict):
         value = "; ".join(f"{key}: {part}" for key, part in value.items())
     return "" if value is None else well_formed(str(value)).strip()
-
-
-class _Fields:
-    """A JSON object being read. Problems are collected, so that one correction request can list them all."""
-
-    def __init__(self, values: dict[str, Any], prefix: str, problems: list[str]) -> None:
-        self._values = values
-        self._prefix = prefix
-        self.problems = problems
-
-    def add_problem(self, key: str, problem: str) -> None:
-        self.problems.append(f"{self._prefix}{key} {problem}")
-
-    def text(self, key: str) -> str:
-        value = self._values.get(key)
-        text = well_formed(value).strip() if isinstance(value, str) else ""
-        if not text:
-            self.add_problem(key, "must be a string that is not empty")
-        return text
-
-    def line(self, key: str) -> str:
-        return one_line(self.text(key))
-
-    def optional_line(self, key: str) -> str | None:
-        return None if self._values.get(key) in (None, "") else self.line(key)
-
-    def choice(self, key: str, choices: dict[str, str]) -> str:
-        chosen = choices.get(str(self._values.get(key)).strip().lower(), "")
-        if not chosen:
-            self.add_problem(key, f"must be one of {', '.join(dict.fromkeys(choices.values()))}")
-        return chosen
-
-    def items(self, key: str) -> list[Any]:
-        value = self._values.get(key)
-        if value is not None and (not isinstance(value, list) or len(value) > _MAX_ITEMS):
-            self.add_problem(key, f"must be a list of at most {_MAX_ITEMS} items")
-            return []
-        return value or []
-
-    def texts(self, key: str) -> tuple[str, ...]:
-        items = self.items(key)
-        if not all(isinstance(item, str) for item in items):
-            self.add_problem(key, "must hold only strings")
-        return tuple(text for item in items if (text := well_formed(str(item)).strip()))
-
-    def objects(self, key: str) -> list["_Fields"]:
-        items = self.items(key)
-        if not all(isinstance(item, dict) for item in items):
-            self.add_problem(key, "must hold only objects")
-            return []
-        return [_Fields(item, f"{self._prefix}{key}[{number}].", self.problems) for number, item in enumerate(items)]
-
-    def require_distinct(self, key: str, what: str, names: list[str]) -> None:
-        folded = [fold(name) for name in names if name]
-        if len(set(folded)) < len(folded):
-            self.add_problem(key, f"must each have a {what} of their own")
-
-    def finish(self) -> None:
-        if self.problems:
-            raise BadReply("In the JSON, " + "; ".join(self.problems[:12]) + ".")
-
-
-def _last_object(reply: str, *keys: str) -> _Fields:
-    """The last object with one of `keys`. Earlier objects may be drafts or an echo of the prompt."""
-    found = list(_objects(reply, keys))
-    if not found:
-        raise BadReply(f'The reply holds no JSON object with the key "{keys[0]}".')
-    if isinstance(found[-1], BadReply):
-        raise found[-1]
-    return _Fields(found[-1], "", [])
-
-
-def _objects(reply: str, keys: tuple[str, ...]) -> Iterator[dict[str, Any] | BadReply]:
-    """Each outermost object that has one of `keys`, or why it cannot be read."""
-    if reply.lstrip().startswith("<think>"):
-        reply = reply.partition("</think>")[2]
-    decoder = json.JSONDecoder(strict=False)  # allow raw line breaks in strings; their meaning is clear
-    named = re.compile(rf"""["'](?:{"|".join(keys)})["']\s*:""")
-    position = broken = 0
-    while start := _OBJECT_START.search(reply, position):
-        try:
-            value, position = decoder.raw_decode(reply, start.start())
-        except json.JSONDecodeError as error:
-            position = max(error.pos, start.end())
-            if named.search(reply, start.start(), position + 20):
-                yield _syntax_error(reply, error)
-            if (broken := broken + 1) > _MAX_BROKEN_OBJECTS:
-                raise BadReply("The reply holds too much that only looks like JSON.") from None
-        except (ValueError, RecursionError):
-            raise BadReply("The JSON is nested too deeply, or holds a number that is too long.") from None
-        else:
-            if any(key in value for key in keys):
-                yield value
-
-
-def _syntax_error(reply: str, error: json.JSONDecodeError) -> BadReply:
-    if error.msg.startswith("Unterminated") or not reply[error.pos :].strip("` \n"):
-        return BadReply("The JSON is cut off. It must be shorter, with every string and bracket closed.")
-    near = one_line(reply[max(error.pos - 40, 0) : error.pos + 20])
-    return BadReply(f"The JSON is not valid: {error.msg.removesuffix(' at')} near `{near}`.")

@@ -6,11 +6,13 @@ from dataclasses import replace
 from forge.index.project import Project
 from forge.model.ordering import instant
 from forge.model.turn_data import TurnKind
+from forge.queries.inbox import InboxItem, inbox_count
 from forge.queries.session_lookup import current_session, named_session, open_session
 from forge.queries.status import RunStatus, Status, status
 from forge.relay.run_state import UNFINISHED, Run, latest_run
 from forge.store.commit.preflight import operation_in_progress
 from forge.store.lock import is_run_executing
+from forge.text.display import one_line
 
 
 def find_run(project: Project, session_name: str | None) -> Run | None:
@@ -26,7 +28,7 @@ def find_run(project: Project, session_name: str | None) -> Run | None:
 
 
 def status_with_run(project: Project, session_name: str | None) -> Status:
-    base = status(project, session_name)
+    base = replace(status(project, session_name), inbox=inbox_count(project, waiting_runs(project)))
     run = find_run(project, session_name or base.session)
     if run is None or run.is_over or base.session_status == "shipped":
         return base
@@ -41,6 +43,19 @@ def status_with_run(project: Project, session_name: str | None) -> Status:
     shown = RunStatus(result.session, run.id, run.workflow, state, result.step, result.reason, result.detail)
     is_blocked = operation_in_progress(project.repo) or base.session_status == "paused"
     return replace(base, run=shown, next=base.next if is_blocked else step)
+
+
+def waiting_runs(project: Project) -> list[InboxItem]:
+    """Each Session's latest run, if it has stopped and can go on."""
+    items = []
+    for path in dict.fromkeys(turn.session_path for turn in project.sessions.turns_of_kind(TurnKind.RUN)):
+        found = open_session(project, path)
+        run = latest_run(found.session) if found else None
+        if run and not run.is_over and (run.stop or not is_run_executing(project.repo)):
+            result = run.result()
+            step = result.next or "Continue it with `forge run`."
+            items.append(InboxItem("run", run.id, one_line(run.requirement, 200), result.session, step, result.reason))
+    return items
 
 
 def _candidates(project: Project) -> Iterator[Run]:

@@ -27,7 +27,8 @@ def render_prd(project: Project, session: Session, path: str) -> str:
     nodes = [node_facts(project, session, node, turn, path) for node, turn in session_nodes(project, session)]
     turns = session.effective_turns
     said = [source_of(session, turn, path) for turn in turns if turn.kind in (TurnKind.MESSAGE, TurnKind.RUN)]
-    goal = next((source for source in said if any(t.id == source.id and t.kind == TurnKind.RUN for t in turns)), None)
+    stated = session.goal or next((turn for turn in turns if turn.kind == TurnKind.RUN), None)
+    goal = source_of(session, stated, path) if stated else None
     goal = goal or next((source for source in said if not source.text.startswith("# ")), None)  # skip a minutes title
     links = [
         {

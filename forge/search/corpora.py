@@ -55,6 +55,9 @@ def _record_contents(project: Project, key: str) -> Contents:
             "reason": "\n".join([node.because or "", *(rejected.reason or "" for rejected in node.over)]),
             "body": "\n".join([header.text("description") or "", *lines[header.end :]]),
         }
+        if card := project.nodes.card(key):
+            texts["card"] = "\n".join([*card.gist, *card.asks, card.chose or ""])
+            texts["options"] += "".join(f"\n{name}" for item in card.rejected for name in item.also)
         return Contents(texts, {"type": node.type, "status": node.status})
     turn = project.sessions.turn(key)
     return Contents({"talk": turn.text if turn else ""}, {"type": TURN})
@@ -86,11 +89,13 @@ RECORD = Corpus(
         "options": IndexField(2.5, 12),
         "reason": IndexField(1.0, 60),
         "body": IndexField(1.0, 400),
+        "card": IndexField(2.5, 150),
         "talk": IndexField(1.0, 60),
     },
     lambda project: (project.nodes, project.sessions),
     "SELECT path FROM files WHERE area != 'docs'",
-    """SELECT nodes.path, file, digest FROM nodes JOIN files ON files.path = file
+    """SELECT nodes.path, file, digest || coalesce((SELECT group_concat(digest) FROM cards JOIN files ON path = source
+        WHERE area = 'cards' AND hash = substance), '') FROM nodes JOIN files ON files.path = file
     WHERE area = 'nodes' AND file IN changed
     UNION ALL SELECT id, min(source), digest FROM turns
     WHERE id IN affected AND text != '' AND id NOT IN undone AND kind != 'undo' GROUP BY id""",

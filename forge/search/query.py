@@ -30,7 +30,7 @@ class Query:
         self.units: list[str] = []  # stems, and single characters
         self.variants: list[Variant] = []
         self.words: dict[int, str] = {}  # as typed, by unit
-        found = list(tokens(text))
+        found = list(tokens(re.sub(stop_words.ABOUT_REJECTING, " ", text) if is_question else text))
         for token, is_run in dict.fromkeys(_without_stop_words(found, text) if is_question else found):
             start = len(self.units)
             if start > _MAX_UNITS:

@@ -22,7 +22,7 @@ class Ranking:
     def __init__(self, index: TextIndex, text: str, glossary: Sequence[Sequence[str]], *, is_question: bool) -> None:
         self._index = index
         self._frequencies: dict[str, dict[int, float]] = {}
-        self._query = query = Query(text, is_question=is_question)
+        self.query = query = Query(text, is_question=is_question)
         others = [*query.synonyms(glossary, 1.0), *query.joined_words()]
         if is_question:
             others += [*self._corrections(), *query.synonyms(lexicon_groups(query.substrings()), _SYNONYM)]
@@ -45,17 +45,17 @@ class Ranking:
 
     def missing_names(self, terms: Collection[str]) -> set[str]:
         """The query's names and numbers that are not among `terms`."""
-        return {self._query.units[unit] for unit in self._query.names - self._units_in(terms)}
+        return {self.query.units[unit] for unit in self.query.names - self._units_in(terms)}
 
     def adjacency(self, terms: Sequence[str]) -> float:
         """The share of the query's neighbouring words that are also neighbours in `terms`, or have one between."""
-        wanted = list(pairwise(variant.terms[0] for variant in self._query.variants))
+        wanted = list(pairwise(variant.terms[0] for variant in self.query.variants))
         near = {*pairwise(terms), *zip(terms, terms[2:], strict=False)}
         return sum(pair in near for pair in wanted) / (len(wanted) or 1)
 
     def complete(self) -> set[int]:
         """The documents that contain every word and character of the query."""
-        matching: list[set[int]] = [set() for _ in self._query.units]
+        matching: list[set[int]] = [set() for _ in self.query.units]
         for variant, found in self._found.items():
             for unit in variant.span:
                 matching[unit].update(found)
@@ -68,7 +68,7 @@ class Ranking:
         return {unit for variant in self._variants_in(terms) for unit in variant.span}
 
     def _size(self, unit: int) -> float:
-        return 1 if unit in self._query.words else 0.5
+        return 1 if unit in self.query.words else 0.5
 
     def _covered(self, variants: list[Variant]) -> float:
         weights: dict[int, float] = {}
@@ -96,14 +96,14 @@ class Ranking:
         scores: dict[int, float] = defaultdict(float)
         for span, merged in by_span.items():
             rarity = math.log(1 + (self._index.size - len(merged) + 0.5) / (len(merged) + 0.5))
-            rarity *= _PAIR if sum(map(self._size, span)) <= 1 and span[0] not in self._query.words else 1
+            rarity *= _PAIR if sum(map(self._size, span)) <= 1 and span[0] not in self.query.words else 1
             for document, strength in merged.items():
                 scores[document] += rarity * strength
         return scores
 
     def _unit_importance(self) -> list[float]:
         """A word that is in no document gets the highest importance, since it may be the question's subject."""
-        counts = [0] * len(self._query.units)
+        counts = [0] * len(self.query.units)
         for variant, found in self._found.items():
             for unit in variant.span:
                 counts[unit] = max(counts[unit], len(found))
@@ -112,16 +112,14 @@ class Ranking:
 
     def _unknown_words(self) -> Iterator[tuple[int, str, str]]:
         """The unit, typed form and stem of each word that is in no document."""
-        for unit, word in self._query.words.items():
-            if word.isalpha() and not self._frequency(self._query.units[unit]):
-                yield unit, word, self._query.units[unit]
+        for unit, word in self.query.words.items():
+            if word.isalpha() and not self._frequency(self.query.units[unit]):
+                yield unit, word, self.query.units[unit]
 
     def _completions(self) -> Iterator[Variant]:
         """Prefix matches: the pairs that start with a single character, and longer forms of an unknown word."""
         starts = [(unit, term) for unit, _, term in self._unknown_words() if len(term) > 2]
-        starts += [
-            (v.span[0], v.terms[0]) for v in self._query.variants if len(v.span) == 1 and is_unspaced(v.terms[0])
-        ]
+        starts += [(v.span[0], v.terms[0]) for v in self.query.variants if len(v.span) == 1 and is_unspaced(v.terms[0])]
         for unit, start in starts:
             yield from (Variant((unit,), (term,), _GUESS) for term in sorted(self._index.terms_starting(start)))
 

@@ -83,3 +83,9 @@ UNSPACED = (
     ),
     *("なぜ", "何故", "のか", "のは", "した", "する", "選んだ", "使う", "ない", "を"),
 )
+
+# In "why did we reject X" and "why was X ruled out", these words say nothing about X.
+ABOUT_REJECTING = (
+    r"(?i)(?<=\bwe )(?:reject(?:ed)?|ruled? out|turn(?:ed)? down|decided? against)\b"
+    r"|(?<=\S )(?:rejected|ruled out|turned down)\W*$|(?<=为什么)(?:否决|拒绝|放弃)了?"
+)

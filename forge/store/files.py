@@ -216,6 +216,11 @@ def generated_or_vendored(repo: Repo, paths: Sequence[str]) -> set[str]:
     return {path for path, value in zip(items[::3], items[2::3], strict=True) if value in ("set", "true")}
 
 
+def ignored(repo: Repo, paths: Collection[str]) -> set[str]:
+    feed = "".join(f"{path}\0" for path in paths).encode()
+    return set(git.fields(repo.read("check-ignore", "--stdin", "-z", feed=feed, ok=(0, 1, 128)))) if paths else set()
+
+
 def too_large(limit: int) -> Unreadable:
     return Unreadable(f"is over the limit of {limit // limits.MIB} MiB.", "Split it or move it out.", code="too-large")
 

@@ -66,6 +66,13 @@ def scratch_worktree(repo: Repo, owner: str) -> Iterator[Scratch]:
         _remove(repo, folder)
 
 
+def detached_clone(source: Path, folder: Path) -> None:
+    """A worktree would share the refs and config of `source`. This clone shares neither, and has no remote."""
+    clone = "clone", "--shared", "--origin", "origin", "--", str(source.resolve()), "."
+    git.run(folder, *clone, settings=[f"core.hooksPath={os.devnull}"], variables={"GIT_LFS_SKIP_SMUDGE": "1"})
+    git.run(folder, "remote", "remove", "origin")
+
+
 def remove_abandoned(repo: Repo, owner: str) -> None:
     """Remove the worktrees that a killed process left. The caller holds `owner`'s lock."""
     for record in repo.common_dir.glob(f"worktrees/{_prefix(owner)}*/gitdir"):

@@ -159,19 +159,31 @@ class AskOperations(WorkspaceBase):
 
         return self._read(lambda project: context(project, as_sequence(paths), query, budget))
 
-    def guard(self, plan: str | None = None, *, base: str | None = None, staged: bool = False) -> Guarded:
-        """Check a plan in words, or else what the work since `base` adds, or what is `staged`."""
+    def guard(
+        self, plan: str | None = None, *, base: str | None = None, staged: bool = False, judge: bool = False
+    ) -> Guarded:
+        """Check a plan in words, or else what the work since `base` adds, or what is `staged`.
+
+        With `judge`, the `scribe` agent reads the related decisions, and those it finds contradicted become conflicts.
+        """
         if (plan is not None) == (base is not None or staged):
             message = "The guard checks either a plan in words or a change."
             raise ForgeError("usage", message, "Give the plan, or `--base REV`, or `--staged`.")
         if plan is not None:
             from forge.queries.guard.plans import guard_plan
 
-            return self._read(lambda project: guard_plan(project, plan))
-        from forge.queries.guard.changes import guard_changes
+            found = self._read(lambda project: guard_plan(project, plan))
+        else:
+            from forge.queries.guard.changes import added_lines, guard_changes
 
-        policy.require_diff_reader(self.caller)
-        return self._read(lambda project: guard_changes(project, base, staged))
+            policy.require_diff_reader(self.caller)
+            found = self._read(lambda project: guard_changes(project, base, staged))
+        if not judge:
+            return found
+        from forge.scribe.judge import judged
+
+        text = plan or self._read(lambda project: added_lines(project, base, staged))
+        return judged(self._authorize("guard --judge"), found, text, plan is None)
 
     def diff(self, base: str) -> Diff:
         from forge.queries.checks.diff import diff

@@ -6,7 +6,7 @@ import dataclasses
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from forge.model.errors import ForgeError
 from forge.workspace.base import WorkspaceBase, as_sequence
@@ -45,12 +45,16 @@ class RecordOperations(WorkspaceBase):
 
         return self._write("init", init)
 
-    def new_session(self, title: str, *, participants: Sequence[str] = (), branch: bool | None = None) -> SessionState:
+    def new_session(
+        self, title: str, *, participants: Sequence[str] = (), branch: bool | None = None, goal: str | None = None
+    ) -> SessionState:
         """With `branch`, first switch to `forge/<slug>`; None leaves that to the team's setting."""
         from forge.actions.sessions import new_session
 
         operation = "session new --branch" if branch else "session new"
-        return self._write(operation, lambda r: new_session(r, title, list(as_sequence(participants)), branch), title)
+        return self._write(
+            operation, lambda r: new_session(r, title, list(as_sequence(participants)), branch, goal), title
+        )
 
     def use_session(self, session: str | None = None) -> SessionState:
         from forge.actions.sessions import use_session
@@ -82,10 +86,11 @@ class RecordOperations(WorkspaceBase):
 
         return self._write("session link", lambda r: link_node(r, node))
 
-    def say(self, text: str) -> Recorded:
+    def say(self, text: str, *, goal: bool = False) -> Recorded:
+        """With `goal`, the text becomes the Session's goal."""
         from forge.actions.sessions import say
 
-        return self._write("say", lambda r: say(r, text), text)
+        return self._write("say", lambda r: say(r, text, goal), text)
 
     def decide(
         self,
@@ -102,26 +107,43 @@ class RecordOperations(WorkspaceBase):
         text: str | None = None,
         replace: bool = False,
         anyway: bool = False,
+        context: str | None = None,
+        consequences: Sequence[str] = (),
+        sources: Sequence[str] = (),
+        base: str | None = None,
+        on_accept: bool = False,
+        card: Mapping[str, Any] | None = None,
         confirm: Callable[[Guarded], bool] | None = None,
     ) -> Decided:
-        """A string in `over` is `OPTION: REASON`.
+        """A string in `over` is `OPTION: REASON`. `sources` are the turns that led to it.
+
+        With `on_accept` it is a proposal that changes its nodes only when it is accepted.
 
         If the guard finds conflicts or related decisions, `confirm` is asked before anything is written.
         True goes on as with `anyway`; False raises `not-confirmed`.
         """
+        from forge.actions.cards import valid_card
         from forge.actions.decisions.decide import decide, rejected_option
         from forge.actions.decisions.guard import NewDecision, review
 
         rejected = [rejected_option(item) if isinstance(item, str) else item for item in as_sequence(over)]
         lists = (as_sequence(supersedes), as_sequence(governs))
         proposal = NewDecision(
-            title, because, chose, rejected, *lists, status, as_sequence(nodes), section, text, replace, anyway
+            *(title, because, chose, rejected, *lists, status, as_sequence(nodes), section, text, replace, anyway),
+            context=context,
+            consequences=as_sequence(consequences),
+            sources=as_sequence(sources),
+            base=base,
+            on_accept=on_accept,
+            card=valid_card(card) if card else None,
         )
         typed = [
             title,
             because,
             chose,
             *(": ".join(filter(None, (r.option, r.reason))) for r in rejected),
+            context,
+            *proposal.consequences,
             text,
         ]
         found = self._authorize("decide").read(lambda project: review(project, proposal))
@@ -144,7 +166,8 @@ class RecordOperations(WorkspaceBase):
         message: str | None = None,
     ) -> Recorded:
         """`links` are (relation, target). Edits since `base`, a card's `revision`, are merged; a conflict raises."""
-        from forge.actions.nodes.write import NodeEdit, write_node
+        from forge.actions.nodes.edits import NodeEdit
+        from forge.actions.nodes.write import write_node
 
         edit = NodeEdit(section, text, fields or {}, links, base)
         return self._write("node write", lambda r: write_node(r, node, edit, message), text or "")

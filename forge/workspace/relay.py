@@ -9,6 +9,7 @@ from forge.workspace.base import WorkspaceBase
 
 # `forge` exports these names, and imports each on first use.
 EXPORTS = {
+    "agents.check": "AgentCheck AgentChecks",
     "relay.driver": "StepEvent",
     "relay.run_state": "RunResult",
     "relay.workflows.catalog": "WorkflowList WorkflowSummary",
@@ -16,6 +17,8 @@ EXPORTS = {
 }
 
 if TYPE_CHECKING:
+    from forge.agents.check import AgentCheck as AgentCheck
+    from forge.agents.check import AgentChecks as AgentChecks
     from forge.relay.driver import StepEvent as StepEvent
     from forge.relay.run_state import RunResult as RunResult
     from forge.relay.workflows.catalog import WorkflowList as WorkflowList
@@ -88,3 +91,9 @@ class RelayOperations(WorkspaceBase):
         from forge.relay.workflows.suggest import suggest
 
         return suggest(task)
+
+    def check_agents(self) -> AgentChecks:
+        """Make one small call to the agent of each configured role."""
+        from forge.agents.check import check_agents
+
+        return check_agents(self._authorize("agents check").repo.root)

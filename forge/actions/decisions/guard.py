@@ -6,20 +6,17 @@ from dataclasses import dataclass
 
 from forge.actions.recording.turns import Recording
 from forge.index.project import Project
+from forge.model.card import Card
 from forge.model.errors import ForgeError
 from forge.model.journal import note_data
-from forge.model.node import DECISION, RejectedOption
+from forge.model.node import RejectedOption
 from forge.model.turn_data import TurnKind
 from forge.queries.checks.conflicts import Conflict, conflicts_with, near_conflicts
 from forge.queries.decisions import deciding_turn
-from forge.queries.guard.findings import Guarded, guard_conflict, guarded
-from forge.queries.guard.intent import clauses
-from forge.queries.guard.plans import conflicts_in, related_decisions
+from forge.queries.guard.decisions import review_choice
+from forge.queries.guard.findings import Guarded
 from forge.queries.node_lookup import find_node
-from forge.search.text_index import TextIndex, with_text_index
-from forge.text.display import one_line
-
-_CLOSELY_RELATED = 0.4  # the share of a new decision's words that another must match to be worth a question
+from forge.text.names import file_of
 
 
 @dataclass(frozen=True)
@@ -37,28 +34,20 @@ class NewDecision:
     replace: bool = False
     anyway: bool = False
     implements: Sequence[str] = ()  # the paths of stories
+    context: str | None = None
+    consequences: Sequence[str] = ()
+    sources: Sequence[str] = ()  # the turns that led to it
+    base: str | None = None  # the revision of the node that `text` was written on
+    on_accept: bool = False  # hold the changes to nodes until the decision is accepted
+    card: Card | None = None
 
 
 def review(project: Project, proposal: NewDecision) -> Guarded:
     """The conflicts and related decisions to show before writing. The write itself refuses invalid arguments."""
-    title, choice = one_line(proposal.title, 500), one_line(proposal.chose or "", 500)
-    if proposal.status not in (None, "accepted", "proposed") or not title or not project.nodes.newest(DECISION, 1):
+    if proposal.status not in (None, "accepted", "proposed"):
         return Guarded([], [])
-    plan = f"{title}: {choice}" if choice else title
     replaced, nodes = (_paths(project, names) for names in (proposal.supersedes, proposal.nodes))
-    same_place = [found for found in conflicts_with(project, choice or title, nodes, proposal.governs) if found.place]
-    # With a chosen option, the title only says what it is for: it may well name the rejected options too.
-    parts = [clause._replace(sentence=plan) for clause in clauses(choice or title)]
-
-    def check(index: TextIndex) -> Guarded:
-        conflicts = [
-            guard_conflict(found.decision, found.rejected or RejectedOption(choice or title), plan)
-            for found in same_place
-        ]
-        conflicts += conflicts_in(project, index, plan, parts)
-        return guarded(project, conflicts, related_decisions(project, index, plan, _CLOSELY_RELATED), replaced)
-
-    return with_text_index(project, check)
+    return review_choice(project, proposal.title, proposal.chose, nodes, proposal.governs, replaced)
 
 
 def _paths(project: Project, names: Sequence[str]) -> list[str]:
@@ -80,7 +69,7 @@ def guard(project: Project, proposal: NewDecision) -> list[Conflict]:
     for near in near_conflicts(project, proposal.chose, proposal.nodes) if proposal.chose else ():
         if near.decision.path not in proposal.supersedes:
             project.listener.notice(f"Is this the same option? On {near.place}, {near.describe()}")
-    blocking = [conflict for conflict in conflicts if conflict.place]
+    blocking = [found for found in conflicts if found.place and project.is_registered(file_of(found.decision.path))]
     if blocking and not proposal.anyway:
         first = blocking[0]
         raise ForgeError(
@@ -92,14 +81,11 @@ def guard(project: Project, proposal: NewDecision) -> list[Conflict]:
     return blocking
 
 
-def note_contradiction(recording: Recording, proposal: NewDecision, conflict: Conflict) -> None:
-    earlier = deciding_turn(recording.project, conflict.decision.path)
-    evidence = [f"decision:{conflict.decision.path}"]
-    data = note_data("contradiction", "other", "warning", evidence, [earlier.id] if earlier else [])
-    recording.add(
-        TurnKind.NOTE, f"“{proposal.title}” is decided although, on {conflict.place}, {conflict.describe()}", data
-    )
-    recording.project.listener.notice(f"This contradicts {conflict.decision.path}. The contradiction is recorded.")
+def note_contradiction(recording: Recording, contradicted: str, text: str) -> None:
+    earlier = deciding_turn(recording.project, contradicted)
+    data = note_data("contradiction", "other", "warning", [f"decision:{contradicted}"], [earlier.id] if earlier else [])
+    recording.add(TurnKind.NOTE, text, data)
+    recording.project.listener.notice(f"This contradicts {contradicted}. The contradiction is recorded.")
 
 
 def resolved_contradictions(project: Project, retired: list[str]) -> list[str]:

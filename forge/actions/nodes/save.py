@@ -40,6 +40,7 @@ def save(recording: Recording, names: Sequence[str], message: str | None, allow_
         to: origin for to, origin in _detect_moves(recording, deleted, new).items() if to in chosen or origin in chosen
     }
     changes = [Change(to, files.read(to), origin) for to, origin in moves.items()]
+    chosen += [path for path in requested if project.is_node(path) and not project.is_registered(path)]
     changes += files.hand_edits([path for path in chosen if path not in {*moves, *moves.values()}])
     if not changes:
         hint = f"Edit a file under {project.folders.ontology}/ first; `forge status` lists what is unsaved."

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from forge.actions.recording.turns import Recording
 from forge.formats import adr
 from forge.formats.markdown.document import Document
-from forge.formats.markdown.sections import replace_body, replace_section
+from forge.formats.markdown.sections import DECISIONS_HEADINGS, add_list_item, replace_body, replace_section
 from forge.model.errors import ForgeError, editing
 from forge.model.session import Change
 from forge.text.display import visible
-from forge.text.escaping import escape_line
+from forge.text.escaping import escape_line, link
 from forge.text.file import TextFile
 from forge.text.names import file_of, relative, stem
 
@@ -30,6 +30,12 @@ def with_text(recording: Recording, path: str, file: TextFile, section: str | No
         notice = f"The sub-sections of “{section}” were removed ({', '.join(removed)}); `forge undo` restores them."
         recording.project.listener.notice(notice)
     return changed
+
+
+def listing_decision(path: str, file: TextFile, decision: str, title: str) -> TextFile:
+    """The node with a link to the decision under its Decisions heading."""
+    with editing(path):
+        return add_list_item(file, DECISIONS_HEADINGS, link(title, relative(decision, path)))
 
 
 def mark_superseded(recording: Recording, decisions: Sequence[str], successor: str, title: str) -> list[Change]:

@@ -184,6 +184,9 @@ class Recording:
         turn_id = turn_id or new_id("turn")
         details = cast(TurnData, redact_values(data or {}))
         assert details.keys() <= PAYLOADS[kind].__annotations__.keys(), kind
+        policy.require_record_files(
+            self.caller, self.project, [change.path for change in changes if not change.is_artifact]
+        )
         writes, basis = self.files.stage(turn_id, changes, "decision" in details) if changes else ((), {})
         if basis:
             details["basis"] = basis

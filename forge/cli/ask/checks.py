@@ -16,6 +16,7 @@ def guard(
     ] = None,
     base: Annotated[str | None, typer.Option(metavar="REV", help="Check what the work since REV adds.")] = None,
     staged: Annotated[bool, typer.Option("--staged", help="Check what the staged changes add.")] = False,
+    judge: Annotated[bool, typer.Option("--judge", help="Have the scribe agent judge the related decisions.")] = False,
 ) -> None:
     """Check a plan or a change against the decisions in force.
 
@@ -26,7 +27,7 @@ def guard(
       forge guard "let's switch search to Fuse.js"
       forge guard --base main
     """
-    result = workspace().guard(text_argument(" ".join(plan)) if plan else None, base=base, staged=staged)
+    result = workspace().guard(text_argument(" ".join(plan)) if plan else None, base=base, staged=staged, judge=judge)
     show(result, print_guarded, int(bool(result.conflicts)))
 
 
@@ -79,7 +80,8 @@ def print_guarded(result: "forge.Guarded") -> None:
     if result.related:
         screen.line("\nRelated decisions, worth reading first:")
     for related in result.related:
-        screen.line(screen.bold(related.title), "  ", screen.cyan(related.decision))
+        label = {"rejected": "Turned down: ", "proposed": "Only proposed: "}.get(related.status or "", "")
+        screen.line(screen.yellow(label), screen.bold(related.title), "  ", screen.cyan(related.decision))
         screen.fields([("", related.excerpt)], indent="")
 
 

@@ -128,7 +128,8 @@ def _print_result(result: "forge.Result", link: str | None) -> None:
 
 
 def _print_answer(answer: "forge.Answer", link: str | None) -> None:
-    screen.line(screen.bold(answer.title), "  " * bool(answer.status), screen.status(answer.status))
+    status = "superseded" if answer.superseded_by else answer.status
+    screen.line(screen.bold(answer.title), "  " * bool(status), screen.status(status))
     quoted = [answer.because or "", *(rejected.reason or "" for rejected in answer.over)]
     is_repeat = answer.turn or answer.excerpt == answer.title or any(q[:40] in answer.excerpt for q in quoted if q)
     decided = [

@@ -36,6 +36,19 @@ def decide(
     replace: Annotated[bool, typer.Option("--replace", help="Let --text replace a node's whole body.")] = False,
     edit: Annotated[bool, typer.Option("--edit", help="Write the section, or the nodes, in your editor.")] = False,
     anyway: Annotated[bool, typer.Option("--anyway", help="Contradict a decision in force, and record that.")] = False,
+    context: Annotated[str | None, typer.Option(metavar="TEXT", help="The problem that called for a decision.")] = None,
+    consequences: Annotated[
+        list[str] | None, typer.Option("--consequence", metavar="TEXT", help="What follows from it. Repeatable.")
+    ] = None,
+    sources: Annotated[
+        list[str] | None, typer.Option("--from", metavar="TURN", help="A turn that led to it. Repeatable.")
+    ] = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="REVISION", help="The node's revision that --text was written on.")
+    ] = None,
+    on_accept: Annotated[
+        bool, typer.Option("--on-accept", help="Only propose it, and change its nodes when it is accepted.")
+    ] = False,
 ) -> None:
     """Record a decision, and rewrite the nodes it affects.
 
@@ -80,6 +93,11 @@ def decide(
         text=text,
         replace=replace,
         anyway=anyway,
+        context=optional_text(context),
+        consequences=consequences or (),
+        sources=sources or (),
+        base=base,
+        on_accept=on_accept,
         confirm=_confirm if is_interactive() else None,
     )
     show(result, _print_decided)

@@ -30,6 +30,7 @@ def new(
         bool | None,
         typer.Option("--branch/--no-branch", help="First switch to forge/<slug>.", show_default=False),
     ] = None,
+    goal: Annotated[str | None, typer.Option(metavar="TEXT", help="What it is for. The PRD starts with this.")] = None,
 ) -> None:
     """Start a Session and make it current.
 
@@ -38,7 +39,7 @@ def new(
       forge session new "Rotate signing keys" --branch
     """
     show(
-        workspace().new_session(text_argument(title), participants=participants or (), branch=branch),
+        workspace().new_session(text_argument(title), participants=participants or (), branch=branch, goal=goal),
         _print_state,
     )
 
@@ -139,6 +140,7 @@ def _print_status(result: "forge.Status") -> None:
     rows += [("Unpushed", screen.counted(result.unpushed_turns, "turn"))] if result.unpushed_turns else []
     rows += [("Run", f"{result.run.workflow} is {result.run.state} at {result.run.step}")] if result.run else []
     rows += [("", f"{result.run.reason}. {result.run.detail or ''}")] if result.run and result.run.reason else []
+    rows += [("Inbox", f"{result.inbox} waiting; see `forge inbox`")] if result.inbox else []
     screen.fields([*rows, ("Next", result.next)], indent="")
 
 

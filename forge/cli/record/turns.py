@@ -11,14 +11,17 @@ from forge.cli.invocation import file_argument, show, show_recorded, text_argume
 from forge.model.errors import ForgeError
 
 
-def say(text: Annotated[str, typer.Argument(metavar="TEXT", help="`-` reads standard input.")]) -> None:
+def say(
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="`-` reads standard input.")],
+    goal: Annotated[bool, typer.Option("--goal", help="This states what the Session is for.")] = False,
+) -> None:
     """Add a message to the Session.
 
     Examples:
       forge say "想做一个成本超 50 元每日告警"
       forge say "Email is enough for now" --as PM
     """
-    show_recorded(workspace().say(text_argument(text)))
+    show_recorded(workspace().say(text_argument(text), goal=goal))
 
 
 def undo(

@@ -17,7 +17,6 @@ from forge.text.fingerprints import digest
 from forge.text.names import stem
 
 _BATCH = 5000  # commits saved at a time, so that an interrupted build resumes
-_MESSAGE_LENGTH = 20_000
 _INSERT = "INSERT OR REPLACE INTO background VALUES (?, ?, ?, ?, ?, ?)"
 
 
@@ -67,8 +66,8 @@ class BackgroundCatalog:
         if db.meta("messages") == f"{settings} {state}":
             return
         with db.updating():
-            is_same = db.meta("messages settings") == settings
-            gone = db.column("SELECT hash FROM messages_read" + " EXCEPT SELECT hash FROM commits" * is_same)
+            kept = "SELECT hash FROM commits" if db.meta("messages settings") == settings else "SELECT NULL"
+            gone = db.column(f"SELECT hash FROM messages_read EXCEPT {kept}")
             db.run("DELETE FROM messages_read WHERE hash = ?", zip(gone))
             db.run("DELETE FROM background WHERE source = ?", zip(gone))
             db.mark_unsearched(BACKGROUND, gone)
@@ -83,12 +82,11 @@ class BackgroundCatalog:
 
     def _add(self, history: CommitCatalog, messages: dict[str, str], exclude: Sequence[str]) -> None:
         from forge.formats.commit_reasons import may_give_reason, read_message
-        from forge.text.redaction import redact
 
         read, rows = [], []
         version = digest(repr((exclude, history.cache_key)).encode())  # these affect the paths that are indexed
         for name, written in messages.items():
-            commit, message = history.commit(name), read_message(redact(written)[:_MESSAGE_LENGTH])
+            commit, message = history.commit(name), read_message(written)
             read.append((name, message.reverts))
             paths = history.paths_changed_by([name]) if exclude else []
             if commit is None or (paths and all(is_excluded(path, exclude) for path in paths)):

@@ -8,13 +8,20 @@ from pathlib import Path
 from typing import Any
 
 # Increment this whenever the schema changes, or the way any file is parsed.
-VERSION = 6
+VERSION = 7
 
 _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE files (area TEXT, path TEXT, stamp INTEGER, digest TEXT, PRIMARY KEY (area, path)) WITHOUT ROWID;
 
-CREATE TABLE nodes (path TEXT PRIMARY KEY, type TEXT, title TEXT, status TEXT, date TEXT, details TEXT, file TEXT);
+CREATE TABLE nodes (
+    path TEXT PRIMARY KEY, type TEXT, title TEXT, status TEXT, date TEXT, details TEXT, file TEXT, substance TEXT);
+CREATE INDEX nodes_by_substance ON nodes (substance);
+CREATE INDEX proposed_nodes ON nodes (status) WHERE status = 'proposed';
+CREATE TABLE cards (source TEXT PRIMARY KEY, hash TEXT, card TEXT);
+CREATE INDEX cards_by_hash ON cards (hash, source);
+CREATE VIEW carded AS SELECT *, (
+    SELECT card FROM cards WHERE hash = substance AND type = 'Decision' ORDER BY source LIMIT 1) AS card FROM nodes;
 CREATE INDEX nodes_by_file ON nodes (file);
 CREATE TABLE names (key TEXT, path TEXT, PRIMARY KEY (key, path)) WITHOUT ROWID;
 CREATE INDEX names_by_path ON names (path);

@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import Any
 
+from forge.config import Settings
 from forge.index.catalog.database import Database
 from forge.index.catalog.link_names import candidate_names, linked_path, names_of, paths_named
 from forge.index.catalog.refresh import Content
@@ -12,11 +13,13 @@ from forge.model.errors import Unreadable
 from forge.model.folders import Folders
 from forge.model.node import GOVERNS, Node
 from forge.text.names import without_suffix
+from forge.text.redaction import redact
 
 _TABLES = (("nodes", "path"), ("names", "path"), ("links", "source"), ("wanted_names", "source"))
 
 
-def index_nodes(db: Database, folders: Folders, changes: Iterator[tuple[str, Content]]) -> None:
+def index_nodes(db: Database, settings: Settings, changes: Iterator[tuple[str, Content]]) -> None:
+    folders = settings.folders
     changed_names: set[str] = set()
     sources: set[str] = set()
     for file, content in changes:
@@ -26,7 +29,7 @@ def index_nodes(db: Database, folders: Folders, changes: Iterator[tuple[str, Con
             for table, column in _TABLES:
                 db.rows(f"DELETE FROM {table} WHERE {column} = ?", path)
         new_names = set()
-        for node in [] if content is None else _read(file, content, folders):
+        for node in [] if content is None else _read(file, content, folders, settings.in_node_folder(file)):
             names = names_of(node)
             _insert(db, node, file, names, folders)
             new_names |= {(name, node.path) for name in names}
@@ -42,7 +45,8 @@ def index_nodes(db: Database, folders: Folders, changes: Iterator[tuple[str, Con
         )
 
 
-def _read(path: str, content: bytes | Unreadable, folders: Folders) -> list[Node]:
+def _read(path: str, content: bytes | Unreadable, folders: Folders, is_registered: bool) -> list[Node]:
+    """Nobody chose to publish an ADR that Forge only found, so its secrets are masked."""
     from forge.formats.markdown.document import Document
     from forge.formats.nodes import read_nodes, unreadable_node
     from forge.text.file import TextFile
@@ -50,13 +54,14 @@ def _read(path: str, content: bytes | Unreadable, folders: Folders) -> list[Node
     try:
         if isinstance(content, Unreadable):
             raise content
-        return read_nodes(path, Document(TextFile.decode(content)), folders)
+        file = TextFile.decode(content)
+        return read_nodes(path, Document(file if is_registered else TextFile(redact(file.raw))), folders)
     except Unreadable as error:
         return [unreadable_node(path, error, folders)]
 
 
 def _insert(db: Database, node: Node, file: str, names: set[str], folders: Folders) -> None:
-    db.rows("INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?)", *node_row(node), file)
+    db.rows("INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *node_row(node), file, node.substance)
     db.run("INSERT INTO names VALUES (?, ?)", ((name, node.path) for name in names))
     db.run(
         "INSERT INTO links VALUES (?, ?, ?, NULL, ?, ?, ?)",

@@ -9,8 +9,9 @@ from forge.config import Settings
 from forge.index.catalog.database import Database
 from forge.index.catalog.link_names import candidate_names, paths_named
 from forge.index.catalog.refresh import Content, refresh
-from forge.index.discovery import Discovery, is_excluded
+from forge.index.discovery import Discovery
 from forge.model import limits
+from forge.model.card import Card, CardOption, is_same_option
 from forge.model.listener import Listener
 from forge.model.node import (
     GOVERNS,
@@ -24,8 +25,9 @@ from forge.model.node import (
     scopes_of,
 )
 from forge.store.files import Files
+from forge.text.names import fold
 
-_NODE = "SELECT path, type, title, status, date, details FROM nodes"
+_NODE = "SELECT path, type, title, status, date, details, card FROM carded"
 _EDGE = "SELECT source, relation, target, written, line, href FROM links"
 
 
@@ -50,21 +52,24 @@ class NodeCatalog:
         def index(changes: Iterator[tuple[str, Content]]) -> None:
             from forge.index.catalog.node_indexing import index_nodes
 
-            index_nodes(db, settings.folders, changes)
+            index_nodes(db, settings, changes)
 
         def stamps() -> dict[str, int]:
-            unregistered = files.stamps(found.adr_folders, found.adr_files)
-            kept = {
-                path: stamp for path, stamp in unregistered.items() if not is_excluded(path, settings.sources.exclude)
-            }
-            return kept | files.stamps(settings.node_folders)
+            return found.adr_stamps() | files.stamps(settings.node_folders)
 
-        if db.meta("ontology") != settings.folders.ontology:  # it decides each node's type and names
+        if db.meta("ontology") != (layout := repr(settings.node_folders)):  # it decides how each node is read
             with db.updating():
                 db.rows("UPDATE files SET stamp = 0, digest = '' WHERE area = 'nodes'")
                 db.set_meta("nodes stamps", "")
-                db.set_meta("ontology", settings.folders.ontology)
+                db.set_meta("ontology", layout)
         refresh(db, files, listener, "nodes", stamps, limits.NODE_BYTES, index)
+
+        def index_cards(changes: Iterator[tuple[str, Content]]) -> None:
+            from forge.index.catalog import card_indexing
+
+            card_indexing.index_cards(db, changes)
+
+        refresh(db, files, listener, "cards", lambda: files.stamps((), found.cards()), limits.NODE_BYTES, index_cards)
 
     def get(self, path: str) -> Node | None:
         return next(map(_node, self._db.rows(f"{_NODE} WHERE path = ?", path)), None)
@@ -81,8 +86,27 @@ class NodeCatalog:
 
     def decisions_containing(self, part: str) -> list[Node]:
         """The Decisions whose title, options or reason contain `part`, ignoring case."""
-        sql = f"{_NODE} WHERE type = 'Decision' AND instr(lower(title || details), ?) ORDER BY path"
+        sql = (
+            f"{_NODE} WHERE type = 'Decision' AND instr(lower(title || details || coalesce(card, '')), ?) ORDER BY path"
+        )
         return [_node(row) for row in self._db.rows(sql, part)]
+
+    def proposed(self) -> list[Node]:
+        return [_node(row) for row in self._db.rows(f"{_NODE} WHERE status = 'proposed' ORDER BY date, path")]
+
+    def card(self, path: str) -> Card | None:
+        """None if the decision has no card, or its words have changed since the card was written."""
+        return next(map(_card, filter(None, self._db.column("SELECT card FROM carded WHERE path = ?", path))), None)
+
+    def without_cards(self) -> list[Node]:
+        return [_node(row) for row in self._db.rows(f"{_NODE} WHERE type = 'Decision' AND card IS NULL ORDER BY path")]
+
+    def unused_cards(self) -> list[str]:
+        return self._db.column("SELECT source FROM cards WHERE hash NOT IN (SELECT substance FROM nodes)")
+
+    def suggested_globs(self) -> list[tuple[str, str]]:
+        """Each decision and glob that a card suggests."""
+        return self._db.rows("SELECT path, value FROM nodes JOIN cards ON hash = substance, json_each(card, '$[4]')")
 
     def paths(self) -> list[str]:
         return self._db.column("SELECT path FROM nodes ORDER BY path")
@@ -161,8 +185,10 @@ class NodeCatalog:
 
 
 def _node(row: Any) -> Node:
-    path, type, title, status, date, details = row
+    path, type, title, status, date, details, card = row
     aliases, substance, problems, number, chose, because, over, span = json.loads(details)
+    if card:
+        over += _new_options(_card(card), chose, [option for option, _ in over])
     return Node(
         *(path, type, title, status, date),
         aliases=tuple(aliases),
@@ -174,3 +200,15 @@ def _node(row: Any) -> Node:
         over=tuple(RejectedOption(*rejected) for rejected in over),
         span=span and tuple(span),
     )
+
+
+def _card(stored: str) -> Card:
+    gist, asks, chose, rejected, governs = json.loads(stored)
+    options = tuple(CardOption(option, tuple(also), quote) for option, also, quote in rejected)
+    return Card(tuple(gist), tuple(asks), chose, options, tuple(governs))
+
+
+def _new_options(card: Card, chose: str | None, known: list[str]) -> list[tuple[str, str | None]]:
+    """The card's rejected options that the parser missed. The reason is a checked quote from the record."""
+    new = (item for item in card.rejected if not any(is_same_option(item.option, old) for old in known))
+    return [(item.option, item.quote) for item in new if fold(item.option) != fold(chose or "")]

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Iterator
 
 from forge.index.catalog.database import RECORD, Database
-from forge.model.errors import Unreadable
+from forge.model.errors import ForgeError, Unreadable
 from forge.model.listener import Listener
 from forge.store.files import NO_STAMP, Files
 from forge.text.fingerprints import digest
@@ -67,3 +67,5 @@ def _read(files: Files, path: str, limit: int) -> Content:
         return files.read(path, limit)
     except Unreadable as error:
         return error
+    except ForgeError:  # a tracked file that is now behind a symbolic link
+        return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from forge.formats.session.file import read_session
 from forge.formats.session.turn_records import write_record
-from forge.index.catalog.database import Database
+from forge.index.catalog.database import RECORD, Database
 from forge.index.catalog.refresh import Content
 from forge.model.errors import Unreadable
 from forge.model.node import Problem
@@ -41,7 +41,8 @@ def _update_undone(db: Database) -> None:
     if changed := undone.symmetric_difference(db.column("SELECT turn FROM undone")):
         db.rows("DELETE FROM undone")
         db.run("INSERT INTO undone VALUES (?)", ((turn,) for turn in undone))
-        db.run("INSERT OR REPLACE INTO unsearched (path) SELECT source FROM turns WHERE id = ?", zip(changed))
+        sources = (source for turn in changed for source in db.column("SELECT source FROM turns WHERE id = ?", turn))
+        db.mark_unsearched(RECORD, list(sources))
 
 
 def _insert(db: Database, session: Session) -> None:
@@ -74,6 +75,11 @@ def _columns(turn: Turn) -> tuple[object, ...]:
 def _refs(turn: Turn) -> Iterator[tuple[str, str]]:
     if "decision" in turn.data:
         yield "decision", turn.data["decision"]
+    if "settles" in turn.data:
+        yield "settles", turn.data["settles"]
+    yield from (("held", held["path"]) for held in turn.data.get("held", ()) if "path" in held)
+    if "proposal" in turn.data:
+        yield "proposal", turn.data["proposal"]
     yield from (("node", path) for path in turn.data.get("nodes", ()))
     yield from (("basis", path) for path in turn.data.get("basis", ()))
     yield from ((f"artifact {item['kind']}", item["ref"]) for item in turn.data.get("artifacts", ()))

@@ -138,6 +138,9 @@ class SessionCatalog:
             f"JOIN {_REFS} r ON r.turn = t.id AND r.source = t.source WHERE r.ref = ? AND r.kind = ?", ref, kind
         )
 
+    def all_refs(self, kind: str) -> list[str]:
+        return self._db.column(f"SELECT DISTINCT ref FROM {_REFS} WHERE kind = ? ORDER BY ref", kind)
+
     def artifacts(self, session_path: str) -> list[Artifact]:
         rows = self._db.rows(
             f"SELECT kind, ref FROM {_REFS} WHERE source = ? AND kind LIKE 'artifact %' ORDER BY place",

@@ -10,8 +10,9 @@ from forge.model.node import DECISION, MENTIONS, Node
 from forge.queries.arguments import at_least_one
 from forge.queries.decisions import decisions_at, nodes_affected_by, nodes_governing
 from forge.queries.node_lookup import file_or_code_path
+from forge.queries.proposals import pending, pending_on
 from forge.queries.why.code_links import CodeLink, links_to
-from forge.queries.why.results import STATED
+from forge.queries.why.results import STATED, without_translations
 from forge.text.display import one_line
 from forge.text.fingerprints import digest
 
@@ -54,7 +55,7 @@ def context(
     inferred = {path: link for path, link in reversed(inferred.items()) if project.nodes.is_in_force(link.decision)}
     grouped = [(group, node) for node in dict.fromkeys(nodes) if (group := _group(project, node)) is not None]
     grouped += [(_INFERRED, link.decision) for link in inferred.values()]
-    grouped = [(group, node) for group, node in grouped if node.path not in leave_out]
+    grouped = without_translations((entry for entry in grouped if entry[1].path not in leave_out), lambda e: e[1].path)
     grouped.sort(key=lambda entry: entry[0])
     read = "\n".join(f"{n.path} {n.title} {n.status} {n.substance}" for _, n in grouped)
     entries = _fit(project, grouped, budget, stated | inferred)
@@ -116,6 +117,7 @@ def _in_full(project: Project, node: Node, link: CodeLink | None) -> str:
     ]
     facts += [f"Rejected: {one_line(': '.join(filter(None, (r.option, r.reason))), 400)}" for r in node.over]
     facts += [f"Link ({link.link}): {link.evidence}"] if link else []
+    facts += [f"A proposal about it is pending: {path}" for path in pending_on(project, node.path)]
     if node.because:
         return _entry(node, facts)
     lines = body_of(project.readable_text(node.path)).split("\n")
@@ -132,6 +134,8 @@ def _group(project: Project, node: Node) -> int | None:
     """The index of the node's heading, or None for retired decisions and mitigated risks."""
     if node.type == DECISION:
         return _IN_FORCE if project.nodes.is_in_force(node) else _PROPOSED if node.status == "proposed" else None
+    if pending(project, node):
+        return _PROPOSED
     if node.type == "Risk":
         return None if any(edge.relation == "mitigates" for edge in project.nodes.edges_to(node.path)) else _RISKS
     return _RELATED

@@ -18,6 +18,7 @@ from forge.model.node import MENTIONS, SUPERSEDED_BY, TYPES, UNKNOWN_STATUS, Nod
 from forge.queries.checks.conflicts import contradictions
 from forge.queries.checks.dropped_turns import dropped_turns
 from forge.queries.checks.staleness import DEPENDENCY_RELATIONS, Staleness
+from forge.queries.proposals import never_applied
 from forge.store import branches
 from forge.store.changes import changed_between, differing, staged_tree, uncommitted
 from forge.text.display import one_line
@@ -88,6 +89,11 @@ def _problems(project: Project) -> Iterator[Problem]:
         if not is_retired and not project.governed(scope.glob):
             message = f"The glob `{one_line(scope.glob, 100)}` matches no file that Git tracks."
             yield Problem("unmatched-glob", "warning", scope.source, scope.line, message)
+    for node, _ in never_applied(project):
+        message = (
+            "This was accepted, but the text it held for other nodes was never written. Run `forge proposal accept`."
+        )
+        yield Problem("unapplied-proposal", "warning", node.path, 1, message)
     implemented = {edge.target for edge in edges if edge.relation == "implements"}
     for story in nodes:
         if story.type == "UserStory" and story.status != "draft" and story.path not in implemented:

@@ -49,14 +49,16 @@ class Staleness:
         self._commits: dict[str, Project] = {}
         self._code: dict[tuple[Project, str, tuple[str, ...]], str] = {}
 
-    def problems(self, node: Node) -> list[Problem]:
+    def reasons(self, node: Node) -> list[Dependency]:
+        """The dependencies that have changed."""
         if node.type == DECISION and not self._project.nodes.is_in_force(node):
             return []
+        return [dep for dep in self.dependencies(node.path) if self._has_changed(node, dep)]
+
+    def problems(self, node: Node) -> list[Problem]:
         advice = "Update this node, or run `forge node confirm` if it is still correct."
         return [
-            Problem("stale", "warning", node.path, dep.line, f"{dep.message} {advice}")
-            for dep in self.dependencies(node.path)
-            if self._has_changed(node, dep)
+            Problem("stale", "warning", node.path, dep.line, f"{dep.message} {advice}") for dep in self.reasons(node)
         ]
 
     def dependencies(self, path: str) -> Iterator[Dependency]:

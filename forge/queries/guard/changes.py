@@ -1,9 +1,10 @@
 """Check what a change adds. Only added dependencies and imports are judged, never what a file already held."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from forge.formats.dependencies import Requirement, dependencies, patterns_for
+from forge.formats.dependencies import Requirement, dependencies, is_manifest, patterns_for
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.node import DECISION, Node, RejectedOption
@@ -11,7 +12,7 @@ from forge.queries.checks.option_matching import option_name, with_first_synonym
 from forge.queries.decisions import decisions_governing, globs_of
 from forge.queries.guard.findings import GuardConflict, Guarded, guard_conflict, guarded
 from forge.queries.guard.intent import is_negative
-from forge.queries.guard.plans import ruled_out
+from forge.queries.guard.plans import names_ruled_out
 from forge.queries.why.code_links import links_to, package_of
 from forge.queries.why.results import STATED
 from forge.search import stop_words
@@ -23,7 +24,7 @@ from forge.text.names import fold
 _MAX_OPTION_WORDS = 4
 # Parts of a package's name that say only where it is published or which language it is for.
 _PACKAGING = (
-    r"^(?:py(?:thon)?|node|go|lib)[-_]?(?=\w{3})|(?<=\w{3})[-_.]?(?:js|py|python|rs|go|rb|net|client|sdk|core)$"
+    r"^(?:py(?:thon)?|node|go|lib)[-_]?(?=\w{3})|(?<=\w{3})[-_.]?(?:js|py|python|rs|go|rb|net|client|sdk|core|db|ql)$"
 )
 _NAMESPACES = {
     "com",
@@ -41,8 +42,42 @@ _NAMESPACES = {
 }
 
 
+class ChangedFile(NamedTuple):
+    path: str
+    old: list[str]
+    new: list[str] | None  # None if it is deleted
+
+
 def guard_changes(project: Project, base: str | None, staged: bool) -> Guarded:
     """With `staged`, the change ends at what is staged; otherwise at the worktree. It starts at `base`, or at HEAD."""
+    paths, files = changed_files(project, base, staged, patterns_for)
+    # A file that was moved by hand looks deleted and added.
+    deleted = [set(file.old) for file in files if file.new is None]
+    added = []
+    for path, old, new in files:
+        lines = set(new or ())
+        former = [] if old else next((list(gone) for gone in deleted if len(gone & lines) > len(gone | lines) / 2), [])
+        held = {found.name for found in dependencies(path, old or former)}
+        added += [(path, found) for found in dependencies(path, new or []) if found.name not in held]
+    return guard_additions(project, added, paths)
+
+
+def added_lines(project: Project, base: str | None, staged: bool) -> str:
+    """Each changed file's name, and the lines that it did not have before."""
+    blocks = []
+    for path, old, new in changed_files(project, base, staged, lambda path: not path.endswith((".lock", "-lock.json")))[
+        1
+    ]:
+        known = set(map(str.strip, old))
+        if lines := [line[:300] for line in new or () if line.strip() and line.strip() not in known]:
+            blocks.append("\n".join([f"In {path}:", *lines]))
+    return "\n\n".join(blocks)
+
+
+def changed_files(
+    project: Project, base: str | None, staged: bool, is_wanted: Callable[[str], object]
+) -> tuple[list[str], list[ChangedFile]]:
+    """Every changed path outside the record, and the text of the wanted ones."""
     repo = project.repo
     start = fork_point(repo, base) if base else repo.head()
     end = staged_tree(repo) if staged else repo.head()
@@ -50,10 +85,16 @@ def guard_changes(project: Project, base: str | None, staged: bool) -> Guarded:
     if end:
         changed |= changed_between(repo, start, end) if start else dict.fromkeys(differing(repo, None, end))
     changed = {path: former for path, former in sorted(changed.items()) if not project.is_record(path)}
-    return guard_files(project, _added(project, changed, start, end if staged else None), list(changed))
+    paths = list(filter(is_wanted, changed))
+    before = repo.objects([f"{start}:{changed[path] or path}" for path in paths]) if start else [None] * len(paths)
+    after = repo.objects([f"{end}:{path}" for path in paths]) if staged else [_on_disk(project, path) for path in paths]
+    texts = zip(paths, before, after, strict=True)
+    return list(changed), [
+        ChangedFile(path, _lines(old), None if new is None else _lines(new)) for path, old, new in texts
+    ]
 
 
-def guard_files(project: Project, added: list[tuple[str, Requirement]], paths: list[str]) -> Guarded:
+def guard_additions(project: Project, added: list[tuple[str, Requirement]], paths: list[str]) -> Guarded:
     """`added` holds the new dependencies with their files, and `paths` every file that is touched."""
     if not project.nodes.newest(DECISION, 1):
         return Guarded([], [])
@@ -71,21 +112,6 @@ def guard_files(project: Project, added: list[tuple[str, Requirement]], paths: l
     return guarded(project, conflicts, ((node, "") for node in related if project.nodes.is_in_force(node)))
 
 
-def _added(
-    project: Project, changed: dict[str, str | None], start: str | None, tree: str | None
-) -> list[tuple[str, Requirement]]:
-    paths = [path for path in changed if patterns_for(path)]
-    repo = project.repo
-    before = repo.objects([f"{start}:{changed[path] or path}" for path in paths]) if start else [None] * len(paths)
-    after = repo.objects([f"{tree}:{path}" for path in paths]) if tree else [_on_disk(project, path) for path in paths]
-    added, moved = [], set()
-    for path, old, new in zip(paths, before, after, strict=True):
-        held = {found.name for found in _dependencies(path, old)}
-        moved |= held if new is None else set()  # a file moved by hand looks deleted and added
-        added += [(path, found) for found in _dependencies(path, new) if found.name not in held]
-    return [(path, found) for path, found in added if found.name not in moved]
-
-
 def _on_disk(project: Project, path: str) -> bytes | None:
     try:
         return project.read(path)
@@ -93,20 +119,20 @@ def _on_disk(project: Project, path: str) -> bytes | None:
         return None
 
 
-def _dependencies(path: str, data: bytes | None) -> Iterator[Requirement]:
-    return dependencies(path, split_lines((data or b"").decode("utf-8-sig", "replace")))
+def _lines(data: bytes | None) -> list[str]:
+    return [] if not data or b"\0" in data else split_lines(data.decode("utf-8-sig", "replace"))
 
 
 def _rejecting(project: Project, dependency: str) -> Iterator[tuple[Node, RejectedOption]]:
     """The decisions in force that ruled out this dependency, and did not also choose it."""
     names = _dependency_names(with_first_synonyms(dependency, project.settings.glossary))
-    spellings = [term for group in project.settings.glossary if _key(group[0]) in names for term in group]
-    starts = dict.fromkeys(fold(name)[:3] for name in (*sorted(names), *spellings))
+    synonyms = [term for group in project.settings.glossary if _key(group[0]) in names for term in group]
+    starts = dict.fromkeys(fold(name)[:3] for name in (*sorted(names), *synonyms))
     for node in dict.fromkeys(node for start in starts for node in project.nodes.decisions_containing(start)):
         choice = node.chose or node.title
         chosen = set() if is_negative(choice) else _option_names(project, choice, 100)
-        for rejected in ruled_out(node):
-            matched = names & _option_names(project, option_name(rejected.option), _MAX_OPTION_WORDS)
+        for rejected, spellings in names_ruled_out(project, node):
+            matched = any(names & _option_names(project, option_name(name), _MAX_OPTION_WORDS) for name in spellings)
             if matched and not names & chosen and not is_negative(rejected.option) and project.nodes.is_in_force(node):
                 yield node, rejected
                 break
@@ -115,12 +141,12 @@ def _rejecting(project: Project, dependency: str) -> Iterator[tuple[Node, Reject
 def _applies(project: Project, node: Node, path: str) -> bool:
     """A decision that names no code applies to the package that holds it, which is usually the whole repository."""
     if globs_of(project, node.path):
-        # A manifest serves the code beside it.
-        is_manifest = not re.search(r"\.(?:py|[cm]?[jt]sx?|go|java|kt|rs|rb|cs|php)$", path) or path.endswith(
-            "setup.py"
-        )
-        return node in decisions_governing(project, path.rpartition("/")[0] if is_manifest else path)
-    return project.folders.in_ontology(node.path) or path.startswith(package_of(node.path))
+        place = path.rpartition("/")[0] if is_manifest(path) else path  # a manifest serves the code beside it
+        return node in decisions_governing(project, place)
+    if not project.folders.in_ontology(node.path):
+        return path.startswith(package_of(node.path))
+    replaced = [old for old in project.nodes.supersedes(node.path) if not project.folders.in_ontology(old)]
+    return not replaced or path.startswith(tuple(map(package_of, replaced)))  # a successor keeps the package
 
 
 def _dependency_names(dependency: str) -> set[str]:
@@ -128,7 +154,9 @@ def _dependency_names(dependency: str) -> set[str]:
     parts = [part for part in re.split(r"[/:\\]" if "/" in dependency else r"[.:\\]", fold(dependency)) if part]
     is_qualified = bool(parts) and (parts[0] in _NAMESPACES or "." in parts[0] or parts[0][0] == "@")
     own = [part for part in parts if part not in _NAMESPACES][: 2 if is_qualified else 1]
-    return {key for name in (dependency, *own, "".join(own)) if len(key := _key(name)) > 1}
+    # In `confluent-kafka` and `django_redis`, the last word is the product.
+    products = [found[1] for name in own if (found := re.fullmatch(r"[a-z]+[-_]([a-z]{5,})", name))]
+    return {key for name in (dependency, *own, "".join(own), *products) if len(key := _key(name)) > 1}
 
 
 def _option_names(project: Project, option: str, most_words: int) -> set[str]:

@@ -30,6 +30,7 @@ class RelatedDecision:
     decision: str
     title: str
     excerpt: str
+    status: str | None = None  # `rejected` means that the team turned this proposal down
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,9 @@ def guarded(
     kept = without_translations(conflicting | dict.fromkeys(excerpts), str)
     others = [excerpts[path] for path in kept if path not in conflicting][:_RELATED]
     return Guarded(
-        [c for c in found if c.decision in kept],
-        [RelatedDecision(node.path, node.title, excerpt or reason_of(project, node)) for node, excerpt in others],
+        [c for c in found if c.path or c.decision in kept],
+        [
+            RelatedDecision(node.path, node.title, excerpt or reason_of(project, node), node.status)
+            for node, excerpt in others
+        ],
     )

@@ -5,19 +5,21 @@ from collections.abc import Iterator
 
 from forge.formats.markdown.frontmatter import body_of
 from forge.index.project import Project
+from forge.model.card import is_same_option
 from forge.model.errors import ForgeError
 from forge.model.node import DECISION, Node, RejectedOption
 from forge.queries.ask.search import ranked
 from forge.queries.checks.option_matching import option_name, product_names, with_first_synonyms, without_remarks
 from forge.queries.decisions import decisions_at
 from forge.queries.guard.findings import GuardConflict, Guarded, guard_conflict, guarded
-from forge.queries.guard.intent import ADOPTING, Clause, clauses, is_negative, without_negation
+from forge.queries.guard.intent import ADOPTING, Clause, clauses, is_negative, takes_up, without_negation
 from forge.search.passages import best_passage
 from forge.search.query import subject_terms
 from forge.search.ranking import Ranking
 from forge.search.terms import is_unspaced, terms
 from forge.search.text_index import TextIndex, with_text_index
 from forge.text.names import is_chinese
+from forge.text.quotes import bare
 
 MAX_PLAN = 100_000
 _CANDIDATES = 10
@@ -86,34 +88,51 @@ def related_decisions(project: Project, index: TextIndex, text: str, min_coverag
     return [(node, excerpt) for node, excerpt in current if node.status not in ("deprecated", "superseded")]
 
 
-def ruled_out(node: Node) -> list[RejectedOption]:
-    """A decision's rejected options. A decision that says "Do not use X" has rejected X."""
-    choice = node.chose or node.title
+def names_ruled_out(project: Project, node: Node) -> Iterator[tuple[RejectedOption, list[str]]]:
+    """A decision's rejected options, each with the names that its card gives it. "Do not use X" has rejected X."""
+    choice, card = node.chose or node.title, project.nodes.card(node.path)
     opposite = [RejectedOption(" ".join(without_negation(choice).split()), node.because)] if is_negative(choice) else []
-    return [*node.over, *opposite]
+    for rejected in [*node.over, *opposite]:
+        same = [item for item in (card.rejected if card else ()) if is_same_option(item.option, rejected.option)]
+        yield (
+            rejected,
+            list(dict.fromkeys([rejected.option, *(name for item in same for name in (item.option, *item.also))])),
+        )
 
 
 def _conflicts(project: Project, node: Node, said: list[tuple[Clause, set[str]]]) -> Iterator[GuardConflict]:
     choice = node.chose or node.title
     chosen = set() if is_negative(choice) else subject_terms(_in_glossary_terms(project, choice))
-    record = ""
-    for rejected in ruled_out(node):
-        option = _in_glossary_terms(project, without_remarks(option_name(rejected.option)))
-        own = subject_terms(without_negation(option) if is_negative(option) else option)
-        if not any(words & (own - chosen) for _, words in said):
+    for rejected, names in names_ruled_out(project, node):
+        options = (_in_glossary_terms(project, without_remarks(option_name(name))) for name in names)
+        matching = (clause for option in options for clause in _bringing_back(project, node, option, chosen, said))
+        if clause := next(matching, None):
+            yield guard_conflict(node, rejected, clause.sentence)
+
+
+def _bringing_back(
+    project: Project, node: Node, option: str, chosen: set[str], said: list[tuple[Clause, set[str]]]
+) -> Iterator[Clause]:
+    is_absence = is_negative(option)
+    own = subject_terms(without_negation(option) if is_absence else option) or set(terms(option))
+    for clause, words in said:
+        if clause.is_against != is_absence or not words & (own - chosen):
             continue
-        record = record or project.readable_text(node.path).text
-        products = [found for name in product_names(option, record) if not (found := set(terms(name))) <= chosen]
-        for clause, words in said:
-            is_product = any(product <= words for product in products)
-            is_named = is_product or _has_most_words(own, own - chosen, words)
-            if (
-                is_named
-                and clause.is_against == is_negative(option)
-                and _is_on_topic(node, record, clause, own, is_product)
-            ):
-                yield guard_conflict(node, rejected, clause.sentence)
-                break
+        record = project.readable_text(node.path).text
+        products = (
+            set(terms(name))
+            for name in product_names(option, record)
+            if bare(name) in bare(_in_glossary_terms(project, clause.text))
+        )
+        product = next((found for found in products if found <= words and not found <= chosen), None)
+        if not product and not _has_most_words(own, own - chosen, words):
+            continue
+        # A phrase of several words describes the plan by itself. A name must be what the plan takes up.
+        is_wanted = (
+            is_absence or (not product and _size(own) > 2) or takes_up(_in_glossary_terms(project, clause.text), own)
+        )
+        if is_wanted and _is_on_topic(project, node, record, clause, own, bool(product)):
+            yield clause
 
 
 def _has_most_words(own: set[str], distinct: set[str], words: set[str]) -> bool:
@@ -122,14 +141,16 @@ def _has_most_words(own: set[str], distinct: set[str], words: set[str]) -> bool:
     return bool(distinct) and len(distinct & words) >= share * len(distinct) and len(own & words) >= 0.6 * len(own)
 
 
-def _is_on_topic(node: Node, record: str, clause: Clause, own: set[str], is_product: bool) -> bool:
+def _is_on_topic(project: Project, node: Node, record: str, clause: Clause, own: set[str], is_product: bool) -> bool:
     """An option is rejected for one purpose, so a plan that states another purpose does not bring it back."""
     purpose = subject_terms(re.sub(ADOPTING, " ", re.sub(_ANNOUNCING, " ", clause.sentence))) - own
     if not purpose or purpose & subject_terms(_subject(node)) or (_size(own) > 2 and not is_product):
         return True
     if is_product and is_chinese(clause.sentence) != is_chinese(record):  # the words cannot be compared
         return True
-    return len(purpose & set(terms(record))) >= len(purpose) * (0.3 if is_product else 0.6)
+    card = project.nodes.card(node.path)
+    known = terms("\n".join([record, *(card.gist + card.asks if card else ())]))
+    return len(purpose.intersection(known)) >= len(purpose) * (0.3 if is_product else 0.6)
 
 
 def _size(found: set[str]) -> float:

@@ -7,6 +7,7 @@ from forge.index.catalog.sessions import Written
 from forge.index.project import Project
 from forge.queries.node_lookup import find_file
 from forge.queries.provenance.who_wrote import in_log_order
+from forge.text.redaction import redact
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,9 @@ def history(project: Project, name: str) -> History:
     for change in in_log_order(project, provenance.revisions):
         commit = change.commit
         own = [_of_turn(written, commit) for written in reversed(provenance.writes_in(commit.hash))]
-        revisions += own or [Revision(commit.hash, commit.at, commit.author, None, None, change.path, commit.subject)]
+        revisions += own or [
+            Revision(commit.hash, commit.at, commit.author, None, None, change.path, redact(commit.subject))
+        ]
         ranks += [commit.rank] * (len(own) or 1)
     listed = {revision.turn for revision in revisions}
     for written in provenance.in_order:

@@ -11,6 +11,7 @@ from forge.index.provenance.last_write import hides_an_edit, last_write
 from forge.queries.node_lookup import find_file
 from forge.store.log import hashes
 from forge.text.fingerprints import same_content
+from forge.text.redaction import redact
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def who_wrote(project: Project, name: str) -> WhoWrote:
         at=turn.at if turn else None,
         commit=commit.hash if commit and commit.hash not in history.boundary else None,
         decision=decision_of(project, turn) if turn else None,
-        edits_since=[HandEdit(edit.hash, edit.author, edit.at, edit.subject) for edit in edits],
+        edits_since=[HandEdit(edit.hash, edit.author, edit.at, redact(edit.subject)) for edit in edits],
         uncommitted=not same_content(committed, project.read(path)),
         history_complete=history.is_complete,
     )

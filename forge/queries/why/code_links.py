@@ -24,12 +24,14 @@ from forge.search.terms import terms
 from forge.search.text_index import TextIndex, with_text_index
 from forge.store import log
 from forge.text.display import one_line
+from forge.text.globs import covers_everything, governs
 from forge.text.names import file_of, fold, is_markdown
 
 _MAX_SEARCHED = 50
 _CANDIDATES = 12
 _MAX_FILES = 100  # read in a folder
 _MAX_FILE_BYTES = 300_000
+_MAX_LINE = 1000
 _MAX_COMMITS = 200
 _SMALL_COMMIT = 5  # files; a larger commit often mixes unrelated changes
 _CODE_WORDS = 25
@@ -93,7 +95,7 @@ class _Linker:
             texts = self._texts(files)
             candidates = self._sharing_words(path, files, texts)
             groups += [candidates, self._naming(path, files, candidates), self._references(texts)]
-            groups += [self._by_commits(path, files), self._by_package(path)]
+            groups += [self._by_commits(path, files), self._by_package(path), self._by_cards(path)]
         signs: dict[str, list[_Sign]] = {}
         for group in groups:  # the strongest sign of each sort counts
             for sign in {sign.decision: sign for sign in sorted(group, key=lambda sign: sign.weight)}.values():
@@ -128,19 +130,23 @@ class _Linker:
     def _references(self, texts: dict[str, str]) -> Iterator[_Sign]:
         """ADR numbers in comments."""
         for file, text in texts.items():
-            for found in re.finditer(_REFERENCE, text) if re.search("(?i)adr|decisions/", text) else ():
-                before = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
-                in_docstring = text.count('"""', 0, found.start()) % 2
-                link = STATED if re.search(_COMMENT, before) or in_docstring or is_markdown(file) else INFERRED
-                place = f"{file}:{text.count(chr(10), 0, found.start()) + 1}"
-                for decision in self._numbered(found[1] or found[2], file):
-                    yield _Sign(decision, link, f"a reference to it at {place}", 2.0 if link == STATED else 0.8)
+            places: dict[str, tuple[str, int]] = {}  # the best reference to each number
+            in_docstring = False
+            for number, line in enumerate(text.split("\n") if re.search("(?i)adr|decisions/", text) else (), 1):
+                for found in re.finditer(_REFERENCE, line[:_MAX_LINE]):
+                    is_prose = in_docstring or is_markdown(file) or re.search(_COMMENT, line[: found.start()])
+                    if places.get(name := found[1] or found[2], ("",))[0] != STATED:
+                        places[name] = (STATED if is_prose else INFERRED, number)
+                in_docstring ^= line.count('"""') % 2 == 1
+            for name, (link, number) in places.items():
+                for decision in self._numbered(name, file):
+                    yield _Sign(decision, link, f"a reference to it at {file}:{number}", 2.0 if link == STATED else 0.8)
 
     def _numbered(self, number: str, near: str) -> list[str]:
         """The decisions with this number. If several ADR folders have one, those of the package nearest to `near`."""
         found = self._project.nodes.named(f"ADR-{number}")
         depths = {path: len(package) for path in found if f"{near}/".startswith(package := package_of(path))}
-        return [path for path, depth in depths.items() if depth == max(depths.values())] or found[: len(found) == 1]
+        return [path for path, depth in depths.items() if depth == max(depths.values())] if found[1:] else found
 
     def _sharing_words(self, path: str, files: list[str], texts: dict[str, str]) -> list[_Sign]:
         """The records that best match the words of the path, and the most frequent words of its code."""
@@ -215,9 +221,14 @@ class _Linker:
             for changed in small[name]:
                 if (node := project.nodes.get(changed)) and node.type == DECISION and name not in history.boundary:
                     yield _Sign(changed, INFERRED, f"commit {name[:8]} changed both", weight)
-            for found in re.finditer(_REFERENCE, message):
+            for found in re.finditer(_REFERENCE, message[: 5 * _MAX_LINE]):
                 for decision in self._numbered(found[1] or found[2], path):
                     yield _Sign(decision, INFERRED, f"commit {name[:8]} changed this and cites it", weight)
+
+    def _by_cards(self, path: str) -> Iterator[_Sign]:
+        for decision, glob in self._project.nodes.suggested_globs():
+            if not covers_everything(glob) and (governs(glob, path) or governs(glob, f"{path}/")):
+                yield _Sign(decision, INFERRED, f"its card suggests `{one_line(glob, 100)}`", 0.6)
 
     def _by_package(self, path: str) -> Iterator[_Sign]:
         """A package's own ADRs apply to it."""

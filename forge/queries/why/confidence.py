@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
+from forge.model.card import Card
 from forge.search.passages import Passage
 from forge.search.ranking import Ranking
 from forge.search.terms import terms
@@ -12,7 +13,12 @@ from forge.search.terms import terms
 MIN_COVERAGE = 0.6  # for a match on a single word
 _MIN_COVERAGE_OVERALL = 1 / 3
 _MIN_COVERAGE_NAME_MISSING = 0.7
+_CARD = 1.0
 _MIN_SUPPORT = 3.7
+_ALTERNATIVES = (
+    *("millisecond second minute hour day week month year", "KB MB GB TB", "upload download", "import export"),
+    *("inbound outbound", "minimum maximum", "encrypt decrypt", "login logout", "frontend backend"),
+)
 _REASON = (
     r"(?i)\b(?:because|since|so(?! (?:far|on))|otherwise|due to|in order|therefore|reasons?|why|caus(?:e[sd]?|ing)"
     r"|avoid\w*|prevent\w*|needs?|needed|requir\w+|must|means|fail\w*|br(?:eak|oke)\w*|can(?:no|')t|(?:does|do|wo)n't"
@@ -25,7 +31,9 @@ def gives_reason(text: str) -> bool:
     return bool(re.search(_REASON, text))
 
 
-def is_answer(ranking: Ranking, passage: Passage, subject: str, scores: Sequence[float], is_decision: bool) -> bool:
+def is_answer(
+    ranking: Ranking, passage: Passage, subject: str, scores: Sequence[float], is_decision: bool, card: Card | None
+) -> bool:
     """`subject` is the source's title and options. `scores` holds its own score and then those of its rivals.
 
     No single sign is reliable, so several are added up. docs/why.md gives the measured results.
@@ -33,17 +41,23 @@ def is_answer(ranking: Ranking, passage: Passage, subject: str, scores: Sequence
     on_subject = ranking.coverage_by(set(terms(subject)))
     coverage, words = max(passage.coverage, on_subject), ranking.words_in(passage.terms)
     missing = ranking.missing_names(passage.all_terms)
-    if max(ranking.coverage_by(passage.all_terms), on_subject) < _MIN_COVERAGE_OVERALL:
+    # A card helps with everyday words, but the question's names and numbers must be in the record itself.
+    card_terms = [set(terms(text)) for text in (card.gist + card.asks if card else ())]
+    by_card = max(map(ranking.coverage_by, card_terms), default=0)
+    if max(ranking.coverage_by(passage.all_terms.union(*card_terms)), on_subject) < _MIN_COVERAGE_OVERALL:
         return False
-    if (words < 2 and coverage < MIN_COVERAGE) or (missing and coverage < _MIN_COVERAGE_NAME_MISSING):
+    if max(words, *map(ranking.words_in, card_terms), 0) < 2 and coverage < MIN_COVERAGE:
         return False
-    if any(name[0].isdigit() for name in missing):  # a reason for 60 minutes is not a reason for 10
+    if missing and coverage < _MIN_COVERAGE_NAME_MISSING:
+        return False
+    if any(name[0].isdigit() for name in missing) or _is_about_another(ranking, f"{subject}\n{passage.text}"):
         return False
     reasons = filter(gives_reason, re.split(r"(?<=[.!?])\s+|[。！？]|\n\n", passage.text))
     support = (
         1.5 * on_subject
         + 1.5 * max((ranking.coverage_by(set(terms(sentence))) for sentence in reasons), default=0)
         + 1.5 * (_lead(scores, 1, 0.7) + _lead(scores, 3, 1.0))
+        + _CARD * by_card
         + 1.0 * ranking.adjacency(terms(f"{subject}\n{passage.text}"))
         + 0.5 * coverage
         + 0.3 * min(words, 5)
@@ -51,6 +65,13 @@ def is_answer(ranking: Ranking, passage: Passage, subject: str, scores: Sequence
         - 2.0 * bool(missing)
     )
     return support >= _MIN_SUPPORT
+
+
+def _is_about_another(ranking: Ranking, text: str) -> bool:
+    """A reason for 60 minutes is no reason for 60 seconds, and one for uploads is none for downloads."""
+    asked, said = set(ranking.query.units), set(terms(text))
+    groups = (set(terms(group)) for group in _ALTERNATIVES)
+    return any(asked & group and said & group and not asked & group & said for group in groups)
 
 
 def _lead(scores: Sequence[float], position: int, most: float) -> float:

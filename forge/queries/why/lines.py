@@ -12,9 +12,8 @@ from forge.index.discovery import is_excluded
 from forge.index.project import Project
 from forge.queries.why.results import INFERRED, STATED, Result, commit_result
 from forge.store import log
+from forge.store.changes import changed_between, staged_tree
 from forge.store.log import LineOrigin
-from forge.text.file import TextFile
-from forge.text.redaction import redact
 
 _MAX_STEPS = 8  # earlier versions of one line that are looked at
 _MAX_LINES = 5  # lines of a range, each from another commit, that are followed back
@@ -44,7 +43,7 @@ def commits_behind(project: Project, path: str, numbers: list[int]) -> list[Resu
     messages = log.messages(project.repo, list({step.origin.commit for _, step in steps}))
     ranked: list[tuple[tuple[bool, bool, int], Result]] = []
     for depth, step in steps:
-        commit, message = history.commit(step.origin.commit), read_message(redact(messages[step.origin.commit]))
+        commit, message = history.commit(step.origin.commit), read_message(messages[step.origin.commit])
         if commit is None or commit.author is None:
             project.listener.notice("This clone is shallow. `git fetch --unshallow` gets the line's older history.")
             continue
@@ -53,18 +52,26 @@ def commits_behind(project: Project, path: str, numbers: list[int]) -> list[Resu
         if is_reworded or is_excluded(step.origin.path, project.settings.sources.exclude):
             continue
         result = replace(
-            commit_result(commit, message), link=INFERRED if depth else STATED, evidence=_evidence(step, depth)
+            commit_result(project, commit, message), link=INFERRED if depth else STATED, evidence=_evidence(step, depth)
         )
         ranked.append(((is_silent, _is_mechanical(project, commit, message), depth), result))
     return list({result.ref: result for _, result in sorted(ranked, key=lambda pair: pair[0])}.values())
 
 
-def lines_in_head(project: Project, path: str, current: TextFile, numbers: range) -> list[int]:
-    """The numbers in HEAD of these lines of the worktree's file. Lines that are not committed are left out."""
-    committed = project.repo.blob("HEAD", path)
-    old, new = ([line.strip() for line in file.lines] for file in (TextFile.named(path, committed or b""), current))
+def git_lines(data: bytes) -> list[str]:
+    """Lines as Git and editors count them, in any encoding."""
+    return data.decode(errors="replace").removesuffix("\n").split("\n") if data else []
+
+
+def place_in_head(project: Project, path: str, lines: list[str], numbers: range) -> tuple[str, list[int]]:
+    """The file's name in HEAD, and the numbers there of these lines. Lines that are not committed are left out."""
+    repo = project.repo
+    if (committed := repo.blob("HEAD", path)) is None and project.history.head:
+        path = changed_between(repo, "HEAD", staged_tree(repo)).get(path) or path
+        committed = repo.blob("HEAD", path)
+    old, new = ([line.strip() for line in version] for version in (git_lines(committed or b""), lines))
     blocks = [(0, 0, len(new))] if old == new else SequenceMatcher(None, old, new).get_matching_blocks()
-    return [n - there + here for here, there, size in blocks for n in numbers if there < n <= there + size]
+    return path, [n - there + here for here, there, size in blocks for n in numbers if there < n <= there + size]
 
 
 def _history(project: Project, origin: LineOrigin) -> Iterator[_Step]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from forge.formats.commit_reasons import may_give_reason, read_message
+from forge.formats.commit_reasons import is_forges_own, may_give_reason, read_message
 from forge.index.discovery import is_excluded
 from forge.index.project import Project
 from forge.model.errors import ForgeError
@@ -14,11 +14,10 @@ from forge.queries.decisions import decisions_at
 from forge.queries.filters import Filters, day_of_change
 from forge.queries.why.code_links import CodeLink, links_to
 from forge.queries.why.confidence import gives_reason
-from forge.queries.why.lines import commits_behind, lines_in_head
+from forge.queries.why.lines import commits_behind, git_lines, place_in_head
 from forge.queries.why.results import INFERRED, STATED, Result, commit_result, node_result
 from forge.store import log
 from forge.text.display import one_line
-from forge.text.file import TextFile
 from forge.text.names import file_of
 from forge.text.redaction import redact
 
@@ -44,18 +43,17 @@ def explain_path(project: Project, path: str, limit: int, filters: Filters) -> E
 
 def explain_lines(project: Project, path: str, first: int, last: int, limit: int, filters: Filters) -> Explanation:
     """First what a Session wrote the lines for, then their commits, then the decisions that apply to the file."""
-    may_read = project.shows_sources or project.is_node(path)
-    file = _file_with_lines(project, path, first, last) if may_read else None
-    numbers = range(first, min(last, len(file.lines)) + 1) if file else range(0)
-    recorded = list(_from_turns(project, path, file, numbers)) if file else []
+    lines = _lines_of(project, path, first, last) if project.shows_sources or project.is_node(path) else []
+    numbers = range(first, min(last, len(lines)) + 1)
+    recorded = list(_from_turns(project, path, numbers)) if numbers else []
     commits = []
-    if file and "commit" in filters.kinds and not is_excluded(path, project.settings.sources.exclude):
-        if committed := lines_in_head(project, path, file, numbers):
-            commits = commits_behind(project, path, committed)
-        else:
+    if numbers and "commit" in filters.kinds and not is_excluded(path, project.settings.sources.exclude):
+        name, committed = place_in_head(project, path, lines, numbers)
+        commits = commits_behind(project, name, committed) if committed else []
+        if not committed:
             project.listener.notice("That is not committed yet, so no commit explains it.")
     # Forge's own commit says nothing that its turn does not.
-    commits = [found for found in commits if not (recorded and "(forge): " in found.title)]
+    commits = [found for found in commits if not (recorded and is_forges_own(found.title))]
     applying = [
         _linked(project, link)
         for link in _links(project, path, filters)
@@ -70,32 +68,33 @@ def explain_lines(project: Project, path: str, first: int, last: int, limit: int
     return Explanation(explains, results[:limit], stated)
 
 
-def _file_with_lines(project: Project, path: str, first: int, last: int) -> TextFile:
+def _lines_of(project: Project, path: str, first: int, last: int) -> list[str]:
     data = project.read(path)
     if data is None:
         raise ForgeError("no-such-file", f"There is no file “{one_line(path, 200)}”.", "Name a file that exists.")
-    file = TextFile.named(path, data)
-    if not 1 <= first <= min(last, len(file.lines)):
+    lines = git_lines(data)
+    if not 1 <= first <= min(last, len(lines)):
         asked = f"line {first}" if first == last else f"lines {first}-{last}"
-        message = f"{path} has {len(file.lines)} lines, and no {asked}."
+        message = f"{path} has {len(lines)} lines, and no {asked}."
         raise ForgeError("bad-value", message, "Give PATH:LINE or PATH:FIRST-LAST, counting from 1.")
-    return file
+    return lines
 
 
-def _from_turns(project: Project, path: str, file: TextFile, numbers: range) -> Iterator[Result]:
-    """For lines that a turn wrote: its decision, or else its Session's decisions and stories."""
+def _from_turns(project: Project, path: str, numbers: range) -> Iterator[Result]:
+    """For lines that a turn wrote: its decision or, for code, its Session's decisions and stories."""
     if not project.sessions.has_turns or not project.provenance(path).writes:
         return
     from forge.index.provenance.attribution import attribute
 
-    credits = attribute(project.provenance(path), file)[numbers.start - 1 : numbers.stop - 1]
+    credits = attribute(project.provenance(path), project.readable_text(path))[numbers.start - 1 : numbers.stop - 1]
     for turn in {credit.turn.id: credit.turn for credit in credits if credit.turn}.values():
-        made = [ref for at, ref in project.sessions.refs_of(turn.session_path, "decision") if at <= turn.position]
-        own = "decision" in turn.data
-        nodes = decisions_at(project, [turn.data["decision"]] if own else [] if project.is_node(path) else made[::-1])
+        nodes = decisions_at(project, [turn.data.get("decision", "")])
         if not project.is_node(path):
+            made = [ref for at, ref in project.sessions.refs_of(turn.session_path, "decision") if at <= turn.position]
+            decisions = decisions_at(project, made[::-1])
             written = (project.nodes.get(name) for _, name in project.sessions.writes_of(turn.session_path))
-            nodes[1:1] = [node for node in dict.fromkeys(written) if node and node.type == "UserStory"]
+            stories = [node for node in dict.fromkeys(written) if node and node.type == "UserStory"]
+            nodes = [*decisions[:1], *stories, *decisions[1:]]
         evidence = f"{turn.actor} wrote this line for it in the Session “{turn.session_title}” ({turn.id})"
         for node in nodes:
             yield replace(node_result(project, node), link=STATED, evidence=evidence, session=turn.session)
@@ -141,7 +140,7 @@ def _commits_to(project: Project, path: str, filters: Filters) -> list[Result]:
     chosen = [commits[key[-1]] for key in sorted(ranked)[:20]]
     return [
         replace(
-            commit_result(commit, read_message(redact(messages[commit.hash]))),
+            commit_result(project, commit, read_message(messages[commit.hash])),
             link=INFERRED,
             evidence=f"it {'created' if commit == oldest else 'changed'} this path",
         )

@@ -1,7 +1,6 @@
 """Rank decisions, nodes, docs and commits for a question in words."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from forge.formats.commit_reasons import CommitMessage
@@ -197,7 +196,9 @@ class _Question:
         # A node is not a rival: it states what a decision or a commit explains.
         scores = [first.score, *(other.score for other in rest if other.kind != "node")]
         return any(
-            confidence.is_answer(self._ranking, found.passage, found.subject, scores, is_decision)
+            confidence.is_answer(
+                self._ranking, found.passage, found.subject, scores, is_decision, self._project.nodes.card(first.ref)
+            )
             for found in first.evidence[: 2 if is_decision else 1]
         )
 
@@ -214,8 +215,7 @@ class _Question:
             excerpt = _excerpt(candidate) if node.type == DECISION else passage.excerpt
             return node_result(project, node, excerpt, passage.line or None)
         if (commit := project.history.commit(ref)) and (entry := project.background.get(ref)):
-            result = commit_result(commit, CommitMessage(entry.title, entry.text, None), passage.excerpt)
-            return replace(result, reverted_by=project.background.revert_of(ref))
+            return commit_result(project, commit, CommitMessage(entry.title, entry.text, None), passage.excerpt)
         title = project.background.title_at(ref, passage.line)
         return Result(DOC, ref, title, passage.excerpt, date=day_of_change(project, ref), line=passage.line)
 

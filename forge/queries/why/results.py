@@ -1,6 +1,5 @@
 """One entry in the ranked list that `why` gives, for each kind of source."""
 
-import posixpath
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -13,13 +12,15 @@ from forge.model.node import DECISION, Node
 from forge.queries.decisions import deciding_turn
 from forge.queries.filters import date_of_node, kind_of
 from forge.text.display import one_line
-from forge.text.names import fold, stem, without_suffix
+from forge.text.names import fold, without_suffix
 from forge.text.redaction import redact
 
 T = TypeVar("T")
 STATED, INFERRED = "stated", "inferred"
 EXCERPT_LENGTH = 400
 _LANGUAGE = r"(?:en|zh|ja|ko|de|fr|es|pt|ru|it|cn|jp)(?:[-_][a-z]{2,4})?"
+_LANGUAGE_MARK = rf"\.{_LANGUAGE}$|(?<=readme)[-_]{_LANGUAGE}$|(?:(?<=docs/)|(?<=doc/)|(?<=adr/)){_LANGUAGE}/"
+_DOCUSAURUS = r".*i18n/[^/]+/docusaurus-plugin-content-docs/current/"
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,10 @@ def node_result(project: Project, node: Node, excerpt: str = "", line: int | Non
     )
 
 
-def commit_result(commit: Commit, message: CommitMessage, excerpt: str = "") -> Result:
-    """`message` has been masked already."""
+def commit_result(project: Project, commit: Commit, message: CommitMessage, excerpt: str = "") -> Result:
     shown = excerpt or one_line(message.body or message.subject, EXCERPT_LENGTH)
-    return Result("commit", commit.hash, one_line(message.subject, 200), shown, commit.author, commit.at[:10])
+    about = (one_line(message.subject, 200), shown, commit.author, commit.at[:10])
+    return Result("commit", commit.hash, *about, reverted_by=project.background.revert_of(commit.hash))
 
 
 def reason_of(project: Project, node: Node) -> str:
@@ -73,14 +74,8 @@ def _statement(project: Project, node: Node) -> str | None:
 
 def without_translations(items: Iterable[T], path_of: Callable[[T], str]) -> list[T]:
     """Keep the first of the files that are one document in several languages."""
-    seen: dict[str, bool] = {}  # each name without its language, and whether the path had one
-    kept = []
+    kept: dict[str, T] = {}
     for item in items:
-        path = fold(path_of(item))
-        key = re.sub(rf"[._-]{_LANGUAGE}$", "", without_suffix(path))
-        is_marked = key != without_suffix(path) or bool(re.search(rf"(?:^|/)(?:i18n|{_LANGUAGE})/", path))
-        key = posixpath.basename(key) if stem(key) not in ("readme", "index") else re.sub(rf"\b{_LANGUAGE}/", "", key)
-        if key not in seen or not (is_marked or seen[key]):
-            kept.append(item)
-        seen.setdefault(key, is_marked)
-    return kept
+        path = re.sub(_DOCUSAURUS, "docs/", without_suffix(fold(path_of(item))))
+        kept.setdefault(re.sub(_LANGUAGE_MARK, "", path), item)
+    return list(kept.values())

@@ -13,6 +13,7 @@ from forge.queries.ask.search import Hit
 from forge.queries.decisions import deciding_turn, decisions_at
 from forge.queries.filters import Filters
 from forge.queries.node_lookup import file_or_code_path, is_path
+from forge.queries.proposals import quotes_of
 from forge.queries.why.results import Result, reason_of
 from forge.search.query import subject_terms
 from forge.text.display import one_line
@@ -67,7 +68,7 @@ def why(project: Project, question: str, limit: int, filters: Filters) -> Why:
         from forge.queries.why.paths import explain_lines
 
         return _explained(project, explain_lines(project, *lines, limit, filters), limit)
-    if question.strip() and is_path(project, question):
+    if question.strip() and (is_path(project, question) or _is_folder(project, question.strip())):
         from forge.queries.why.paths import explain_path
 
         path = file_or_code_path(project, question)
@@ -77,10 +78,14 @@ def why(project: Project, question: str, limit: int, filters: Filters) -> Why:
     from forge.queries.why.questions import ask
 
     reply = ask(project, question, limit, filters)
-    if by_path and not (reply.confident or (reply.decisions if is_word else reply.answered)):
+    if by_path and not (reply.confident or (reply.decisions and not by_path.results if is_word else reply.answered)):
         return by_path
     answers = _answers(project, reply.decisions, limit)
     return Why(reply.confident, answers, reply.see_also, reply.answered, reply.results)
+
+
+def _is_folder(project: Project, name: str) -> bool:
+    return bool(re.fullmatch(r"[\w.-]{1,200}", name)) and name != ".git" and (project.repo.start / name).is_dir()
 
 
 def _lines_named(project: Project, question: str) -> tuple[str, int, int] | None:
@@ -137,11 +142,16 @@ def _answer(project: Project, node: Node, excerpt: str) -> Answer:
 
 
 def _discussion(project: Project, node: Node, decision: TurnEntry) -> list[Remark]:
-    """The last messages since the previous decision that share a word with this one."""
+    """The turns that it names. Otherwise, the last messages since the previous decision that share a word with it."""
+    if "sources" in decision.data:
+        quoted = ((quote, project.sessions.turn(quote.turn)) for quote in quotes_of(project, decision))
+        return [Remark(turn.id, turn.actor, turn.at, quote.text) for quote, turn in quoted if turn]
     turns: list[TurnEntry] = []
     for turn in project.sessions.turns_before(decision, 4 * _DISCUSSION_TURNS):
-        if not turn.undone:
-            turns = [*turns, turn] if turn.kind == TurnKind.MESSAGE else [] if "decision" in turn.data else turns
+        if not turn.undone and turn.kind == TurnKind.MESSAGE:
+            turns.append(turn)
+        elif not turn.undone and "decision" in turn.data:
+            turns = []
     said = [node.title, node.chose, node.because, *(text for r in node.over for text in (r.option, r.reason))]
     own = subject_terms(" ".join(filter(None, said))) if turns else set()
     bearing = [turn for turn in turns if own & subject_terms(turn.text[:4000])]

@@ -22,6 +22,7 @@ from forge.relay.agent_calls import consult, note_read_only_violation, record_fa
 from forge.relay.driver import Attempt
 from forge.relay.plan_nodes import plan_nodes, withdraw_draft
 from forge.relay.replies import Plan, PlannedDecision, read_plan
+from forge.scribe.drafts import usable_card
 from forge.text.display import one_line
 from forge.text.escaping import escape_line
 from forge.text.file import TextFile, split_lines
@@ -108,6 +109,10 @@ def _add_plan(recording: Recording, attempt: Attempt, plan: Plan) -> list[str]:
             status="proposed",
             nodes=affected or stories,
             implements=stories,
+            governs=decision.governs,
+            context=decision.context,
+            consequences=decision.consequences,
+            card=usable_card(decision.card),
         )
         add_decision(recording, proposal, attempt.keys)
         replaced = [find_node(project, name) for name in decision.supersedes]

@@ -7,13 +7,13 @@ from dataclasses import replace
 from forge.actions.client import Client
 from forge.actions.recording.turns import Recording
 from forge.actions.sessions import set_status
+from forge.formats.markdown.agent_text import prose
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.node import DECISION
 from forge.model.session import Turn
 from forge.model.turn_data import TurnKind
 from forge.queries.session_lookup import named_session
-from forge.relay.agent_markdown import prose
 from forge.relay.driver import RELAY, Attempt, Driver
 from forge.relay.pull_requests import push_and_propose
 from forge.relay.run_state import Run

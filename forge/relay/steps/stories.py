@@ -3,16 +3,15 @@
 from collections.abc import Collection
 
 from forge.actions.recording.turns import Recording
+from forge.formats.markdown.agent_text import story_text
 from forge.model.session import Actor, Change
 from forge.model.turn_data import AgentData, TurnKind, in_step
 from forge.queries.node_lookup import free_path
 from forge.relay.agent_calls import consult, note_read_only_violation, record_failure
-from forge.relay.agent_markdown import prose, prose_line
 from forge.relay.driver import QUESTIONS, Attempt, Stop
 from forge.relay.plan_nodes import draft_writes, withdraw_draft
 from forge.relay.replies import Story, read_stories
-from forge.text.escaping import escape_line
-from forge.text.names import fold, is_chinese
+from forge.text.names import fold
 
 
 def write_stories(attempt: Attempt) -> None:
@@ -65,11 +64,5 @@ def _add_stories(recording: Recording, attempt: Attempt, stories: Collection[Sto
 
 
 def _node_text(recording: Recording, story: Story) -> str:
-    blocks = [
-        f"---\npriority: {story.priority}\n---",
-        f"# {escape_line(recording.clean(story.title))}",
-        prose(recording.clean(story.story)),
-        "## 验收标准" if is_chinese(story.title + story.story) else "## Acceptance criteria",
-        "\n".join(f"- {prose_line(recording.clean(criterion))}" for criterion in story.acceptance),
-    ]
-    return "\n\n".join(blocks) + "\n"
+    title, text, *criteria = map(recording.clean, (story.title, story.story, *story.acceptance))
+    return f"---\npriority: {story.priority}\n---\n\n{story_text(title, text, criteria)}"

@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import FastAPI, Response
 
-from forge.web.api import ask, learn, record, relay, workflows
+from forge.web.api import ask, capture, learn, record, relay, workflows
 from forge.web.errors import Refusal, json_response
 from forge.web.middleware import OPENAPI_PATH
 
@@ -13,7 +13,7 @@ _REFUSED: dict[int | str, dict[str, Any]] = {"4XX": {"model": Refusal, "descript
 
 
 def add_to(app: FastAPI) -> None:
-    for part in (ask, record, relay, workflows, learn):
+    for part in (ask, record, capture, relay, workflows, learn):
         app.include_router(part.router, prefix=_PREFIX, responses=_REFUSED)
 
     @app.get(OPENAPI_PATH, include_in_schema=False)

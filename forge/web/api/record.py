@@ -13,6 +13,7 @@ class NewSession(Authored):
     title: str
     participants: list[str] = Field([])
     branch: bool | None = Field(None, description="Switch the served worktree to a new branch. Null: team setting.")
+    goal: str | None = None
 
 
 class Shipping(InSession):
@@ -25,6 +26,10 @@ class Renaming(InSession):
 
 class Text(InSession):
     text: str
+
+
+class Saying(Text):
+    goal: bool = Field(False, description="Whether this states the Session's goal.")
 
 
 class OfNode(InSession):
@@ -44,6 +49,11 @@ class Deciding(InSession):
     text: str | None = Field(None, description="New text for the one node in `nodes`.")
     replace: bool = False
     anyway: bool = False
+    context: str | None = None
+    consequences: list[str] = Field([])
+    sources: list[str] = Field([], description="The turns that led to it.")
+    base: str | None = Field(None, description="The node's `revision` that `text` was written on.")
+    on_accept: bool = Field(False, description="Only propose it, and change its nodes when it is accepted.")
 
 
 class NodeLink(BaseModel):
@@ -92,7 +102,9 @@ class Syncing(InSession):
 
 @router.post("/sessions", status_code=201)
 def new_session(writer: Writer, body: NewSession) -> forge.SessionState:
-    return body.workspace(writer).new_session(body.title, participants=body.participants, branch=body.branch)
+    return body.workspace(writer).new_session(
+        body.title, participants=body.participants, branch=body.branch, goal=body.goal
+    )
 
 
 @router.post("/session/pause")
@@ -122,8 +134,8 @@ def link_node(writer: Writer, body: OfNode) -> forge.Recorded:
 
 
 @router.post("/say")
-def say(writer: Writer, body: Text) -> forge.Recorded:
-    return body.workspace(writer).say(body.text)
+def say(writer: Writer, body: Saying) -> forge.Recorded:
+    return body.workspace(writer).say(body.text, goal=body.goal)
 
 
 @router.post("/decide")
@@ -175,7 +187,7 @@ def undo(writer: Writer, body: Undoing) -> forge.Recorded:
 
 @router.post("/import/minutes")
 def import_minutes(writer: Writer, body: Text) -> forge.ImportedMinutes:
-    """Record lines of `Name: text` as turns. For the owner only."""
+    """Record meeting notes, a transcript or a chat log as turns. For the owner only."""
     return body.workspace(writer).import_minutes(body.text)
 
 

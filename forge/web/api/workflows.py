@@ -33,3 +33,9 @@ def suggest_workflow(text: str) -> forge.WorkflowSuggestion:
 def add_workflow(workspace: Writer, body: NewWorkflow) -> forge.WorkflowSummary:
     """Write a workflow file, to edit and commit. No turn is recorded. For the owner only."""
     return workspace.add_workflow(body.name, template=body.template, text=body.text)
+
+
+@router.post("/agents/check")
+def check_agents(workspace: Writer) -> forge.AgentChecks:
+    """Make one small call to each configured agent. For the owner only."""
+    return workspace.check_agents()

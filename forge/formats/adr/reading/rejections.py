@@ -153,10 +153,18 @@ def _from_prose(record: Record, title: str, claims: list[str]) -> list[RejectedO
             words = terms(rejected.option)
             if not words or any(words <= terms(claim) for claim in claims) or len(found) > MAX_COMPARED:
                 continue
+            if place == Place.BACKGROUND and any(
+                words <= terms(affirmed(said)) for said in _decision_sentences(record)
+            ):
+                continue  # rejected in the past, and taken up now
             known = next((other for other in found if other <= words or words <= other), words)
             first = found.get(known, rejected)
             found[known] = RejectedOption(first.option, first.reason or rejected.reason)
     return list(found.values())
+
+
+def _decision_sentences(record: Record) -> list[str]:
+    return [said for block in decision_blocks(record)[:3] for said in sentences(plain(block.labelled()[1]))]
 
 
 def _paragraphs(record: Record, title: str) -> Iterator[tuple[str, Place]]:

@@ -28,7 +28,7 @@ class Language:
 
 
 def _labels(names: str) -> dict[str, str]:
-    roles = ("status", "date", "context", "options", "decision", "comparison", "rejected", "more")
+    roles = ("status", "date", "context", "options", "decision", "comparison", "rejected", "more", "consequences")
     return dict(zip(roles, names.split("|"), strict=True))
 
 
@@ -36,7 +36,7 @@ ENGLISH = Language(
     ("Proposed", "Accepted", "Rejected", "Deprecated", "Superseded"),
     _labels(
         "Status|Date|Context and Problem Statement|Considered Options|Decision Outcome"
-        "|Pros and Cons of the Options|Rejected Alternatives|More Information"
+        "|Pros and Cons of the Options|Rejected Alternatives|More Information|Consequences"
     ),
     colon=": ",
     chosen='Chosen option: "{}"',
@@ -50,7 +50,7 @@ ENGLISH = Language(
 )
 SIMPLIFIED = Language(
     ("提议中", "已接受", "已拒绝", "已弃用", "已取代"),
-    _labels("状态|日期|背景|候选方案|决策|各方案的优缺点|否决的方案|更多信息"),
+    _labels("状态|日期|背景|候选方案|决策|各方案的优缺点|否决的方案|更多信息|影响"),
     colon="：",
     chosen="选定方案：“{}”",
     decided="决定：“{}”",
@@ -63,7 +63,7 @@ SIMPLIFIED = Language(
 )
 TRADITIONAL = Language(
     ("提議中", "已接受", "已拒絕", "已棄用", "已取代"),
-    _labels("狀態|日期|背景|候選方案|決策|各方案的優缺點|否決的方案|更多資訊"),
+    _labels("狀態|日期|背景|候選方案|決策|各方案的優缺點|否決的方案|更多資訊|影響"),
     colon="：",
     chosen="選定方案：「{}」",
     decided="決定：「{}」",
@@ -76,7 +76,7 @@ TRADITIONAL = Language(
 )
 JAPANESE = Language(
     ("提案中", "採用", "却下", "非推奨", "置換済み"),
-    _labels("ステータス|日付|背景|検討した選択肢|決定|各選択肢の長所と短所|却下した選択肢|関連情報"),
+    _labels("ステータス|日付|背景|検討した選択肢|決定|各選択肢の長所と短所|却下した選択肢|関連情報|結果"),
     colon=": ",
     chosen="採用した案：「{}」",
     decided="決定：「{}」",

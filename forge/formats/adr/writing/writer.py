@@ -35,6 +35,7 @@ class Draft:
     governs: tuple[str, ...] = ()  # globs
     supersedes: tuple[tuple[str, str], ...] = ()  # (path from the repository root, title)
     implements: tuple[str, ...] = ()  # the names of stories
+    consequences: tuple[str, ...] = ()
 
 
 def render_decision(draft: Draft, path: str) -> str:
@@ -147,16 +148,19 @@ def _body(draft: Draft, path: str, style: HouseStyle, escape: Escape) -> list[st
     outcome = (language.chosen if draft.chose else language.decided).format(subject)
     outcome += language.because.format(escape(draft.because)) if draft.because else ""
     over = [(escape(item.option), escape(item.reason) if item.reason else "") for item in draft.over]
+    consequences = "\n".join(f"* {escape(one_line(text))}" for text in draft.consequences)
     sections = {"context": draft.context.strip()}
     if style.compares_options:
         names = [subject, *(name for name, _ in over)] if over else []
         sections["options"] = "\n".join(f"* {name}" for name in names)
         sections["decision"] = outcome
+        sections["consequences"] = consequences
         sections["comparison"] = "\n\n".join(
             f"### {name}\n\n* {language.bad.format(reason)}" for name, reason in over if reason
         )
     else:
         sections["decision"] = outcome
+        sections["consequences"] = consequences
         sections["rejected"] = "\n".join(
             f"- **{name}**{language.colon + reason if reason else ''}" for name, reason in over
         )

@@ -43,7 +43,7 @@ def node_page(reader: Reader, address: Address) -> Page:
     values = {
         "node": node,
         "card": card,
-        "stale": [problem.message.partition(" Update this node")[0] for problem in Staleness(project).problems(node)],
+        "stale": [reason.message for reason in Staleness(project).reasons(node)],
         "decided": deciding_turn(project, node.path) if is_decision else None,
         "decisions": [] if is_decision else decisions_on(project, node.path),
         "links": [link for link in card.relations if link.source == node.path],

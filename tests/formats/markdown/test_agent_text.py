@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from forge.relay.agent_markdown import prose
+from forge.formats.markdown.agent_text import prose
 
 
 def test_code_spans_and_bullets_stay():

@@ -1,0 +1,1 @@
+"""The commands that turn talk into decisions."""

@@ -1,0 +1,52 @@
+"""Check a decision against the others, before it is recorded or accepted."""
+
+from collections.abc import Sequence
+
+from forge.index.catalog.sessions import TurnEntry
+from forge.index.project import Project
+from forge.model.node import DECISION, Node, RejectedOption
+from forge.queries.checks.conflicts import conflicts_with
+from forge.queries.decisions import globs_of, nodes_affected_by
+from forge.queries.guard.findings import Guarded, guard_conflict, guarded
+from forge.queries.guard.intent import clauses
+from forge.queries.guard.plans import conflicts_in, related_decisions
+from forge.queries.proposals import held_edits
+from forge.search.text_index import TextIndex, with_text_index
+from forge.text.display import one_line
+
+_CLOSELY_RELATED = 0.4  # the share of a new decision's words that another must match to be worth a question
+
+
+def review_choice(
+    project: Project,
+    title: str,
+    chose: str | None,
+    nodes: Sequence[str],
+    globs: Sequence[str],
+    leave_out: Sequence[str],
+) -> Guarded:
+    title, choice = one_line(title, 500), one_line(chose or title, 500)
+    if not title or not project.nodes.newest(DECISION, 1):
+        return Guarded([], [])
+    plan = f"{title}: {choice}" if chose else title
+    same_place = [found for found in conflicts_with(project, choice, nodes, globs) if found.place]
+    # With a chosen option, the title only says what it is for: it may well name the rejected options too.
+    parts = [clause._replace(sentence=plan) for clause in clauses(choice)]
+
+    def check(index: TextIndex) -> Guarded:
+        conflicts = [
+            guard_conflict(found.decision, found.rejected or RejectedOption(choice), plan) for found in same_place
+        ]
+        conflicts += conflicts_in(project, index, plan, parts)
+        return guarded(project, conflicts, related_decisions(project, index, plan, _CLOSELY_RELATED), leave_out)
+
+    return with_text_index(project, check)
+
+
+def review_recorded(project: Project, node: Node, turn: TurnEntry | None) -> Guarded:
+    """For a proposal. What it would supersede is no conflict."""
+    nodes = [*nodes_affected_by(project, node.path), *(edit["path"] for edit in held_edits(project, turn))]
+    replaced = [
+        edge.target for edge in project.nodes.edges_from(node.path) if edge.relation == "supersedes" and edge.target
+    ]
+    return review_choice(project, node.title, node.chose, nodes, globs_of(project, node.path), [node.path, *replaced])

@@ -1,0 +1,119 @@
+"""Everything that waits for a person."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from forge.formats.markdown.sections import replace_body, replace_section
+from forge.index.catalog.sessions import TurnEntry
+from forge.index.project import Project
+from forge.model.errors import Unreadable
+from forge.model.node import DECISION, Node
+from forge.model.turn_data import HeldEdit
+from forge.queries.checks.conflicts import contradictions
+from forge.queries.checks.staleness import Staleness
+from forge.queries.guard.findings import GuardConflict
+from forge.queries.proposals import Pending, Quote, held_edits, never_applied, pending_proposals, quotes_of
+from forge.store.changes import unmerged
+from forge.text.diffs import make_diff
+
+_QUICK_NODES = 300  # up to this size, looking for stale nodes is quick enough for `status`
+
+
+@dataclass(frozen=True)
+class ProposedChange:
+    path: str
+    section: str | None
+    text: str | None  # None if it is written already, or if the node will only list the decision
+    diff: str
+    written: bool  # true if the proposal has changed the node already; rejecting it undoes that
+
+
+@dataclass(frozen=True)
+class InboxItem:
+    kind: str  # proposal, run, stale, contradiction or conflict
+    ref: str  # a path; for a run, its id
+    title: str
+    session: str | None
+    next: str
+    detail: str | None = None  # for a proposed decision, its reason
+    # Only proposals have the fields below.
+    type: str | None = None
+    quotes: list[Quote] = field(default_factory=list)
+    changes: list[ProposedChange] = field(default_factory=list)
+    conflicts: list[GuardConflict] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Inbox:
+    items: list[InboxItem]
+
+
+def inbox(project: Project, runs: Sequence[InboxItem]) -> Inbox:
+    proposals = [_proposal_item(project, found) for found in _proposals(project, runs)]
+    return Inbox([*_conflicts(project), *runs, *proposals, *_upkeep(project)])
+
+
+def inbox_count(project: Project, runs: Sequence[InboxItem]) -> int:
+    """In a large workspace this leaves out stale nodes and contradictions, which are slow to find."""
+    upkeep = _upkeep(project) if len(project.nodes.paths()) <= _QUICK_NODES else ()
+    return len([*_conflicts(project), *runs, *_proposals(project, runs), *upkeep])
+
+
+def _proposals(project: Project, runs: Sequence[InboxItem]) -> list[Pending]:
+    """The proposals of a waiting run are settled by approving the run."""
+    waiting = {run.ref for run in runs}
+    found = [*pending_proposals(project), *never_applied(project)]
+    return [one for one in found if not one.turn or one.turn.data.get("run") not in waiting]
+
+
+def _proposal_item(project: Project, found: Pending) -> InboxItem:
+    from forge.queries.guard.decisions import review_recorded
+
+    node, turn = found
+    return InboxItem(
+        *("proposal", node.path, node.title, turn.session if turn else None),
+        next=f"forge proposal accept {shlex.quote(project.folders.node_name(node.path))}",
+        detail=node.because,
+        type=node.type,
+        quotes=quotes_of(project, turn) if turn else [],
+        changes=list(_changes(project, node, turn)) if turn else [],
+        conflicts=review_recorded(project, node, turn).conflicts if node.type == DECISION else [],
+    )
+
+
+def _changes(project: Project, node: Node, turn: TurnEntry) -> Iterator[ProposedChange]:
+    for edit in held_edits(project, turn):
+        yield ProposedChange(edit["path"], edit.get("section"), edit.get("text"), _preview(project, edit), False)
+    for turn_id, path in project.sessions.writes_of(turn.session_path):
+        if turn_id == turn.id and (node.type != DECISION or path != turn.data.get("decision")):
+            yield ProposedChange(
+                path, None, None, project.sessions.writes_to(path)[turn_id, path].write.diff or "", True
+            )
+
+
+def _preview(project: Project, edit: HeldEdit) -> str:
+    file, section, text = project.readable_text(edit["path"]), edit.get("section"), edit.get("text")
+    try:
+        changed = (
+            file if text is None else replace_section(file, section, text) if section else replace_body(file, text)
+        )
+    except Unreadable:
+        return ""
+    return make_diff(file.lines, changed.lines)
+
+
+def _conflicts(project: Project) -> Iterator[InboxItem]:
+    for path in unmerged(project.repo):
+        yield InboxItem("conflict", path, path, None, "Edit the file to keep the right text, then run `forge sync`.")
+
+
+def _upkeep(project: Project) -> Iterator[InboxItem]:
+    for decision, conflict in contradictions(project):
+        step = "Supersede one of the two with `forge decide --supersedes`."
+        yield InboxItem("contradiction", decision.path, decision.title, None, step, conflict.describe())
+    staleness = Staleness(project)
+    for node in project.listener.track("Checking nodes", project.nodes.all()):
+        if reasons := staleness.reasons(node):
+            step = f"Update it, or run `forge node confirm {shlex.quote(project.folders.node_name(node.path))}`."
+            yield InboxItem("stale", node.path, node.title, None, step, " ".join(dep.message for dep in reasons))
