@@ -21,6 +21,10 @@ _STORY = """作为财务，我想在每日成本超过 50 元时收到告警。
 - 当日成本超过 50 元后 5 分钟内告警
 - 同一天只告警一次"""
 _AUTH = "# Auth\n\n## Tokens\n\nAccess tokens expire after 15 minutes.\n"
+_MEETING = """PM: Finance wants a year of cost history.
+Architect: That is a few thousand rows, and only one process writes them.
+Architect: Decision: use SQLite, not Postgres, because nobody then has to run a database server.
+"""
 _BEFORE_THE_EDIT = (
     ["session", "new", "添加成本告警"],
     ["say", "想做一个成本超 50 元每日告警", "--as", "PM"],
@@ -46,6 +50,14 @@ _AFTER_THE_EDIT = (
     ["why", "why NATS over Redis Streams"],
     ["blame", "Architecture/event-bus.md"],
     ["replay", "添加成本告警"],
+    ["import", "minutes", "-"],
+    ["distill", "--no-model"],
+    ["inbox", "--list"],
+    [
+        *("proposal", "accept", "Use SQLite, not Postgres", "--node", "Architecture/storage.md"),
+        *("--section", "Cost history", "--text", "One SQLite file holds a year of costs."),
+    ],
+    ["blame", "Architecture/storage.md"],
     ["artifact", "prd"],
     ["artifact", "adr"],
     ["artifact", "link", "https://git.example.com/shop/billing/pull/7"],
@@ -94,7 +106,10 @@ def _announce(command: str) -> None:
 def _run(repo: Repo, args: list[str]) -> None:
     _announce(" ".join(["forge", *(shlex.quote(arg) if " " in arg else arg for arg in args)]))
     env = {name: value for name, value in git.environment().items() if name not in ("FORGE_SESSION", "FORGE_ROLE")}
+    typed = _MEETING if "-" in args else ""
+    screen.block(typed)
+    sys.stdout.flush()
     if code := subprocess.run(
-        [sys.executable, "-P", "-m", "forge", *args], cwd=repo.root, env=env, check=False
+        [sys.executable, "-P", "-m", "forge", *args], cwd=repo.root, env=env, input=typed.encode(), check=False
     ).returncode:
         raise typer.Exit(code)

@@ -11,6 +11,7 @@ from forge.scribe.drafts import Finding
 from forge.search.query import subject_terms
 from forge.text.display import one_line
 from forge.text.names import fold, is_chinese
+from forge.text.quotes import bare
 
 _WORD = (
     r"(?:(?:final|key) )?(?:decisions?(?: made)?|decided|resolved|resolutions?|agreed|conclusions?|consensus)"
@@ -33,6 +34,7 @@ _UNSETTLED = (
     r"|^\W*(?:to be|we (?:will|need to) )?(?:decided?|discuss(?:ed)?|revisit|postponed?|deferr?e?d?|tabled?)\b"
     r"|待定|[未没沒](?:有)?(?:[决決]定|[结結][论論]|达成)|下次(?:会议?)?再|[?？吗]\W*$"
 )
+_TASK = r"(?:[A-Z]\w+ ){1,2}to (?:write|draft|follow up|look|send|file|open|investigate)\b|(?i:next steps?|action)\b"
 _NOT_YET = (
     r"(?i)\b(?:if|unless|whether|once|until|when|have|has|had|thought|last (?:year|time|week|month))\b"
     r"|如果|假如|是否|要是|上次|之前"
@@ -69,10 +71,19 @@ def marked_decisions(turns: Sequence[Turn]) -> list[Finding]:
         for statement, details in _statements(turn.text):
             if statement is None:
                 found = _after_withdrawal(found, position, details[0])
-            elif len(statement) > 2 and not re.search(_UNSETTLED, plain(statement)):
+            elif _is_settled(plain(statement)) and not any(_repeats(statement, old) for _, old in found):
                 new = _decision(statement, details, turn)
                 found = [*((at, old) for at, old in found if not _reverses(new, old)), (position, new)]
     return [finding for _, finding in found]
+
+
+def _is_settled(statement: str) -> bool:
+    return len(bare(statement).encode()) > 3 and not re.search(_UNSETTLED, statement) and not re.match(_TASK, statement)
+
+
+def _repeats(statement: str, old: Finding) -> bool:
+    """Minutes often list their resolutions again at the end."""
+    return bare(old.quotes[0]) == bare(statement) or (len(bare(old.title)) > 20 and bare(old.title) in bare(statement))
 
 
 def _statements(text: str) -> Iterator[tuple[str | None, list[str]]]:

@@ -2,7 +2,9 @@
 
 import pytest
 
+from forge import Caller, ForgeError
 from tests.records import adr
+from tests.secrets import SECRETS
 
 LOG = "DECISIONS.md"
 QUEUE, CACHE = f"{LOG}#adr-1-queue-jobs-in-beanstalk", f"{LOG}#adr-2-cache-pages-in-varnish"
@@ -66,3 +68,23 @@ def test_import_lists_the_decisions_of_a_log_and_names_a_format_it_cannot_read(r
     repo.commit(files={f"notes/{LOG}": TEXT, "adr/0001-queue.adoc": "= Queue\n"})
     assert repo.json("import", "adr", "notes")["records"] == [f"notes/{QUEUE}", f"notes/{CACHE}"]
     assert "AsciiDoc" in repo.refused("import", "adr", "adr")["message"]
+
+
+def test_ignored_files_and_secrets_in_a_found_folder_are_not_shown(repo):
+    token = next(line for line in SECRETS if line.startswith("ghp_"))
+    repo.commit(
+        f"Rotate {token}", {"adr/0001-x.md": adr("Use Whoosh", f"Whoosh with {token}"), ".gitignore": "*private*\n"}
+    )
+    repo.write("adr/0002-private.md", adr("Buy a walrus", "A walrus"))
+    repo.write("adr/0003-new.md", adr("Use NATS", "NATS"))
+    assert [node.title for node in repo.workspace.nodes().nodes] == ["Use Whoosh", "Use NATS"]
+    for args in (("why", "Whoosh"), ("context",), ("node", "show", "ADR-1"), ("blame", "ADR-1"), ("history", "ADR-1")):
+        assert token not in repo.forge(*args, "--json").out
+
+
+def test_a_found_record_refuses_no_decision_and_only_its_owner_can_change_it(talking):
+    talking.commit(files={"adr/0001-x.md": "---\ngoverns: src/\n---\n" + adr("Use Whoosh", "Whoosh", "Lucene", "Java")})
+    assert talking.workspace.decide("Use Lucene", "fast", chose="Lucene", governs=["src/"]).conflicts
+    teammate = talking.workspace.as_caller(Caller("PM", access="teammate"))
+    with pytest.raises(ForgeError, match="Only the owner"):
+        teammate.write_node("ADR-1", text="Gone.")

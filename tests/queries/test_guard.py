@@ -32,6 +32,7 @@ def ruled(repo):
         ("改用短信发送告警", "0003"),
         ("把搜索从 Whoosh 换成 Fuse.js", "0001"),
         ("Add moment", "0004"),
+        ("Don't use NATS, use Kafka", "0005"),
         ("Move the event bus to Kafka", "0005"),
     ],
 )
@@ -50,6 +51,8 @@ def test_a_plan_that_brings_back_a_rejected_option_is_a_conflict(ruled, plan, nu
         "We won't use pandas",
         "Write a page that explains why we dropped Fuse.js",
         "Add a lint rule that forbids pandas",
+        "Add monitoring to Kafka",
+        "Upgrade pandas to 2.2",
         "告警不用短信",
         "把短信告警改成邮件",
         "Ship access logs to the customer's Kafka",
@@ -76,6 +79,7 @@ def test_a_conflict_quotes_the_reason_and_ends_with_its_decision(ruled):
         ("web/a.tsx", "import Fuse from 'fuse.js/basic';"),
         ("web/a.cjs", 'const moment = require("moment");'),
         ("package.json", '"fuse.js": "^7.0.0",'),
+        ("new.py", "from confluent_kafka import Producer"),
         ("A.java", "import org.apache.kafka.clients.Producer;"),
         ("go.mod", "require github.com/segmentio/kafka-go v0.4.1"),
         ("compose.yaml", "  image: bitnami/kafka:3"),
@@ -94,6 +98,40 @@ def test_what_a_file_already_held_or_only_mentions_is_not(ruled):
     )
     ruled.write("moved.py", "import os\nimport pandas\n")
     assert ruled.json("guard", "--base", "main")["conflicts"] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.js", '/*\nimport moment from "moment"\n*/\nimport x from "@/kafka"\n'),
+        ("a.py", '"""\nimport pandas\n"""\n'),
+        ("pyproject.toml", 'keywords = ["pandas", "csv"]\n# "pandas",\n'),
+        ("a.go", 'return "kafka"\n'),
+    ],
+)
+def test_text_that_only_looks_like_a_dependency(ruled, path, text):
+    ruled.write(path, text)
+    assert ruled.json("guard", "--base", "main")["conflicts"] == []
+
+
+def test_deleting_one_user_of_a_library_does_not_excuse_another(ruled):
+    ruled.git("rm", "--quiet", "old.py")
+    ruled.write("README.py", "import os\nimport sys\nimport pandas\n")
+    assert ruled.json("guard", "--base", "main", code=1)["conflicts"]
+
+
+@pytest.mark.parametrize(
+    ("chose", "rejected", "harmless", "conflicting"),
+    [
+        ("Off-the-shelf Auth0", "Bandit", "Use Auth0", "Use Bandit"),
+        ("Dropwizard with Jersey", "Go", "Go ahead and use Jersey as we go", "Rewrite it in Go"),
+        ("httpx", "requests", "Rate-limit incoming requests", "Use requests"),
+        ("不可变镜像 Packer", "Ansible", "用 Packer", "分别用 Ansible 作为 tool"),
+    ],
+)
+def test_a_name_that_looks_like_an_ordinary_word(talking, chose, rejected, harmless, conflicting):
+    talking.workspace.decide("Pick a tool", "it works", chose=chose, over=[rejected])
+    assert [len(talking.workspace.guard(plan).conflicts) for plan in (harmless, conflicting)] == [0, 1]
 
 
 def test_staged_sees_the_index_and_base_sees_the_worktree(ruled):

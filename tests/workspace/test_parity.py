@@ -16,6 +16,7 @@ OPERATIONS = {name for name, _ in inspect.getmembers(Workspace, callable) if nam
 FRONTS = {"cli": "local", "web/api": "owner", "mcp": "mcp"}
 LEFT_OUT = [
     ("cli web/api mcp", "create_node", "It serves the new-node form. Elsewhere, `node write` creates a node."),
+    ("cli", "card_request", "`enrich` sends these prompts itself."),
     ("cli", "latest_run", "`forge status` shows the run."),
     ("web/api mcp", "retro_markdown", "Programs take the JSON."),
     ("mcp", "export", "The whole graph is too large for a prompt."),

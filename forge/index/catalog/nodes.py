@@ -106,7 +106,8 @@ class NodeCatalog:
 
     def suggested_globs(self) -> list[tuple[str, str]]:
         """Each decision and glob that a card suggests."""
-        return self._db.rows("SELECT path, value FROM nodes JOIN cards ON hash = substance, json_each(card, '$[4]')")
+        sql = "SELECT nodes.path, value FROM cards JOIN nodes ON hash = substance, json_each(card, '$[4]')"
+        return self._db.rows(sql)
 
     def paths(self) -> list[str]:
         return self._db.column("SELECT path FROM nodes ORDER BY path")

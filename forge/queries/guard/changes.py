@@ -24,7 +24,7 @@ from forge.text.names import fold
 _MAX_OPTION_WORDS = 4
 # Parts of a package's name that say only where it is published or which language it is for.
 _PACKAGING = (
-    r"^(?:py(?:thon)?|node|go|lib)[-_]?(?=\w{3})|(?<=\w{3})[-_.]?(?:js|py|python|rs|go|rb|net|client|sdk|core|db|ql)$"
+    r"^(?:py(?:thon)?|node|go|lib)[-_]?(?=\w{3})|(?<=\w{3})[-_.]?(?:js|py|python|rs|go|rb|net|client|sdk|core|db)$"
 )
 _NAMESPACES = {
     "com",

@@ -43,7 +43,9 @@ _TAKING_UP = (
     r"us(?:e|ing)|adopt(?:ing)?|add(?:ing)?|introduc(?:e|ing)|bring(?:ing)?|install(?:ing)?|import|pull in|try|choose"
     r"|pick|enabl(?:e|ing)|embed|run|deploy|set up|spin up|put|with|via|through|in|on|onto|as|favou?r of|keep"
 )
-_MOVING = r"switch\w*|mov(?:e|ing)|migrat\w+|chang(?:e|ing)|port|renam\w+|replac\w+|swap|convert|go(?:ing)?|back"
+_MOVING = (
+    r"switch\w*|mov(?:e|ing)|migrat\w+|chang(?:e|ing)|port|renam\w+|replac\w+|rewrite|swap|convert|go(?:ing)?|back"
+)
 _TAKING_UP_UNSPACED = r"用|引入|[换迁改切转移][为成到至回]?|接入|加入?|上|选择?|走|装"
 ADOPTING = rf"(?i)\b(?:{_TAKING_UP}|{_MOVING})\b|{_TAKING_UP_UNSPACED}|導入|採用|使[ういっ]|移行|切り替"
 # What stands right before an option that is being taken up, apart from two describing words.

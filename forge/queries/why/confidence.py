@@ -13,7 +13,6 @@ from forge.search.terms import terms
 MIN_COVERAGE = 0.6  # for a match on a single word
 _MIN_COVERAGE_OVERALL = 1 / 3
 _MIN_COVERAGE_NAME_MISSING = 0.7
-_CARD = 1.0
 _MIN_SUPPORT = 3.7
 _ALTERNATIVES = (
     *("millisecond second minute hour day week month year", "KB MB GB TB", "upload download", "import export"),
@@ -43,7 +42,6 @@ def is_answer(
     missing = ranking.missing_names(passage.all_terms)
     # A card helps with everyday words, but the question's names and numbers must be in the record itself.
     card_terms = [set(terms(text)) for text in (card.gist + card.asks if card else ())]
-    by_card = max(map(ranking.coverage_by, card_terms), default=0)
     if max(ranking.coverage_by(passage.all_terms.union(*card_terms)), on_subject) < _MIN_COVERAGE_OVERALL:
         return False
     if max(words, *map(ranking.words_in, card_terms), 0) < 2 and coverage < MIN_COVERAGE:
@@ -57,7 +55,6 @@ def is_answer(
         1.5 * on_subject
         + 1.5 * max((ranking.coverage_by(set(terms(sentence))) for sentence in reasons), default=0)
         + 1.5 * (_lead(scores, 1, 0.7) + _lead(scores, 3, 1.0))
-        + _CARD * by_card
         + 1.0 * ranking.adjacency(terms(f"{subject}\n{passage.text}"))
         + 0.5 * coverage
         + 0.3 * min(words, 5)

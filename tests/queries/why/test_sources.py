@@ -181,3 +181,19 @@ def test_a_rejected_record_reads_as_a_proposal_that_was_turned_down(repo):
     shown = repo.forge("why", "why MongoDB").out
     assert "Turned down    MongoDB" in shown and "Chose" not in shown and "Rejected " not in shown
     assert repo.workspace.guard("use Postgres").conflicts == []
+
+
+@pytest.mark.parametrize("question", ["why is the upgrade timeout 20 seconds", "why is the upgrade timeout 30 minutes"])
+def test_another_number_or_unit_is_another_question(product, question):
+    assert not product.workspace.why(question).answered
+
+
+def test_asking_why_an_option_was_rejected(product):
+    assert all(product.workspace.why(q).confident for q in ("why did we reject pandas", "why was pandas rejected?"))
+
+
+def test_an_old_rejection_does_not_reverse_the_present_choice(repo):
+    text = "# Events\n\n## Context\n\nIn 2019 we rejected Kafka because it was heavy.\n\n"
+    text += "## Decision\n\nThat has changed. Events go through Kafka.\n"
+    repo.commit(files={"adr/0001-events.md": text})
+    assert repo.workspace.why("Kafka").answers[0].over == []

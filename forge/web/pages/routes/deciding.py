@@ -41,6 +41,9 @@ def decide(request: Request, workspace: access.Writer, typed: Typed, name: str) 
             section=typed["section"].strip() or None,
             text=typed["text"] if typed["text"].strip() else None,
             anyway=typed["resolve"] == "anyway",
+            context=typed["context"],
+            consequences=lines_of(typed["consequences"]),
+            on_accept=typed["status"] == "proposed",
             confirm=confirm,
         )
         return latest_url(decided.session, decided.turn)

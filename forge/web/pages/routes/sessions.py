@@ -27,6 +27,7 @@ _ACTIONS: dict[str, Callable[[Workspace, dict[str, str]], object]] = {
     "prd": lambda workspace, _: workspace.write_prd(),
     "adr": lambda workspace, _: workspace.write_adrs(),
     "link": lambda workspace, typed: workspace.link_url(typed["url"]),
+    "minutes": lambda workspace, typed: workspace.import_minutes(typed["minutes"]),
 }
 
 
@@ -78,8 +79,17 @@ def start(request: Request, workspace: access.Writer, typed: Typed) -> Response:
 @router.post("/sessions/{name}/say")
 def say(request: Request, workspace: access.Writer, runs: access.Runs, typed: Typed, name: str) -> Response:
     def act() -> str:
-        said = workspace.in_session(name).say(typed["text"])
+        said = workspace.in_session(name).say(typed["text"], goal=bool(typed["goal"]))
         return latest_url(said.session, said.turn)
+
+    return submit(request, workspace, typed, act, lambda reader: live_page(reader, runs, name))
+
+
+@router.post("/sessions/{name}/ask")
+def ask(request: Request, workspace: access.Writer, runs: access.Runs, typed: Typed, name: str) -> Response:
+    def act() -> str:
+        asked = workspace.in_session(name).ask(typed["text"], to=typed["to"])
+        return latest_url(asked.session, asked.turn)
 
     return submit(request, workspace, typed, act, lambda reader: live_page(reader, runs, name))
 
@@ -87,6 +97,12 @@ def say(request: Request, workspace: access.Writer, runs: access.Runs, typed: Ty
 @router.post("/sessions/{name}")
 def session_action(request: Request, workspace: access.Writer, runs: access.Runs, typed: Typed, name: str) -> Response:
     def act() -> str:
+        if typed["do"] == "distill":
+            found = workspace.distill(name)
+            access.notices_of(request).extend(
+                filter(None, [found.failure, None if found.proposals else "Nothing new to propose."])
+            )
+            return LINKS.to(Address("inbox")) if found.proposals else latest_url(name)
         if typed["do"] not in _ACTIONS:
             raise bad_action()
         _ACTIONS[typed["do"]](workspace.in_session(name), typed)

@@ -34,6 +34,30 @@
     });
   }
 
+  // In the inbox, a key acts on the item that has the focus, or else on the first one.
+  function inbox() {
+    document.addEventListener("keydown", (event) => {
+      const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.isComposing);
+      if (!isPlain || !/^[aer]$/.test(event.key) || event.target.matches("input, textarea, select")) return;
+      const item = event.target.closest("[data-waiting]") ?? one("[data-waiting]");
+      item?.querySelector(`[data-key="${event.key}"]`)?.click();
+    });
+  }
+
+  // A chosen file is read here, into the box that takes pasted text.
+  function files() {
+    document.addEventListener("change", async ({ target }) => {
+      if (!target.dataset.fills || !target.files.length) return;
+      const bytes = new Uint8Array(await target.files[0].arrayBuffer());
+      const encoding = { 255: "utf-16le", 254: "utf-16be" }[bytes[0]] ?? "utf-8";
+      try {
+        target.form.elements[target.dataset.fills].value = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+      } catch {
+        alert(target.dataset.notText);
+      }
+    });
+  }
+
   function sendOnce() {
     document.addEventListener("submit", (event) => {
       if (event.target.method !== "post") return;
@@ -135,5 +159,5 @@
 
   root.classList.add("js");
   withStorage((storage) => storage.getItem("forge-theme") && (root.dataset.theme = storage.getItem("forge-theme")));
-  document.addEventListener("DOMContentLoaded", () => [theme, keys, sendOnce, centre, blame, replay, live].forEach((start) => start()));
+  document.addEventListener("DOMContentLoaded", () => [theme, keys, inbox, files, sendOnce, centre, blame, replay, live].forEach((start) => start()));
 })();

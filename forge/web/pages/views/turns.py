@@ -13,7 +13,7 @@ from forge.text.redaction import redact_values
 _TURNS_BEFORE = 3
 _MESSAGE_KINDS = (TurnKind.MESSAGE, TurnKind.RUN, TurnKind.AGENT, TurnKind.APPROVAL)
 _TONES = {
-    **dict.fromkeys(("approved", "completed"), "good"),
+    **dict.fromkeys(("approved", "accepted", "completed"), "good"),
     **dict.fromkeys(("waiting", "degraded", "warning"), "warn"),
     **dict.fromkeys(("rejected", "failed", "error"), "bad"),
 }

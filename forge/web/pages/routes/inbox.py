@@ -1,0 +1,49 @@
+"""The inbox, where a person accepts, edits or rejects each proposal."""
+
+from fastapi import APIRouter, Request, Response
+
+from forge.queries.inbox import inbox
+from forge.relay.run_lookup import waiting_runs
+from forge.web import access
+from forge.web.pages.addresses import Address
+from forge.web.pages.paging import paged
+from forge.web.pages.reader import Page, Reader
+from forge.web.pages.routes.responses import LINKS, Typed, address_in, bad_action, lines_of, show, submit
+
+router = APIRouter()
+_ITEMS_PER_PAGE = 30
+_HELD = ("node", "section", "text")  # the form sends their first values again in `held`
+
+
+@router.get("/inbox")
+def show_inbox(request: Request, workspace: access.Reader) -> Response:
+    return show(request, workspace, lambda reader: _page(reader, address_in(request, "inbox")))
+
+
+@router.post("/inbox")
+def settle(request: Request, workspace: access.Writer, typed: Typed) -> Response:
+    def act() -> str:
+        refs, message = [typed["ref"]], typed["message"].strip() or None
+        if typed["do"] == "reject":
+            workspace.reject_proposals(refs, message=message)
+        elif typed["do"] in ("accept", "supersede", "anyway"):
+            is_edited = bool(typed["text"].strip()) and typed["held"] != "\n".join(typed[key].strip() for key in _HELD)
+            workspace.accept_proposals(
+                refs,
+                message=message,
+                node=typed["node"].strip() or None if is_edited else None,
+                section=typed["section"].strip() or None if is_edited else None,
+                text=typed["text"] if is_edited else None,
+                supersedes=lines_of(typed["conflicts"]) if typed["do"] == "supersede" else (),
+                anyway=typed["do"] == "anyway",
+            )
+        else:
+            raise bad_action()
+        return LINKS.to(Address("inbox"))
+
+    return submit(request, workspace, typed, act, lambda reader: _page(reader, address_in(request, "inbox")))
+
+
+def _page(reader: Reader, address: Address) -> Page:
+    items = paged(inbox(reader.project, waiting_runs(reader.project)).items, address.page, _ITEMS_PER_PAGE)
+    return Page("inbox", address, {"items": items}, items.pages)
