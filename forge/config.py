@@ -29,6 +29,7 @@ _TEAM_KEYS = {
     "output": ("prd", "adr"),
     "gates": (),
     "glossary": (),
+    "hooks": ("block",),
     "sources": ("adrs", "docs", "commits", "exclude"),
 }
 
@@ -95,6 +96,7 @@ class Settings(NamedTuple):
     gates: Mapping[str, tuple[str, ...]] = MappingProxyType({})
     glossary: tuple[tuple[str, ...], ...] = ()  # groups of synonyms
     sources: Sources = Sources()
+    hooks_block: bool = True  # if false, a hook only warns of a rejected option
     unknown_keys: tuple[str, ...] = ()
 
     @property
@@ -131,6 +133,7 @@ def team_settings(data: bytes | None) -> Settings:
         gates={field_name(name): gates.texts(name) for name in gates.names},
         glossary=tuple((term, *glossary.texts(term)) for term in glossary.names),
         sources=_sources(root.table("sources")),
+        hooks_block=root.table("hooks").get("block", bool) is not False,
         unknown_keys=_unknown_keys(root),
     )
 

@@ -25,6 +25,7 @@ LAYERS = [
     "reports",
     "agents",
     "scribe",
+    "hooks",
     "hosts",
     "relay",
     "workspace",

@@ -15,6 +15,7 @@ _LOCAL_ONLY = {
     **dict.fromkeys(("init", "retro patterns --copy"), "it sets up the repository"),
     **dict.fromkeys(("import adr", "import transcript", "import workplan"), "it reads files on that machine"),
     **dict.fromkeys(("token add", "token list", "token revoke"), "tokens control access to the server"),
+    **dict.fromkeys(("connect", "hook"), "it serves the coding agent on that machine"),
     "retro --out": "it writes files on that machine",
     "retro window --repo": "it reads other repositories on that machine",
     "retro window --publish": "it uses that person's own hub settings",

@@ -11,9 +11,9 @@ from forge.agents.program_output import read_output
 from forge.agents.prompt_text import quoted, well_formed
 from forge.agents.tools import Tools
 from forge.model.errors import ForgeError
-from forge.queries.ask.context import tokens
 from forge.store import git
 from forge.store.processes import Finished, run_command
+from forge.text.display import tokens
 from forge.text.redaction import redact
 
 _PLACEHOLDER = re.compile(r"\{(prompt|prompt_file)\}")

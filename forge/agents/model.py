@@ -21,7 +21,7 @@ from forge.agents.interface import AgentReply, AgentTask, Conversation, Meter
 from forge.agents.model_client import ModelClient
 from forge.agents.prompt_text import well_formed
 from forge.agents.tools import Tools
-from forge.queries.ask.context import tokens
+from forge.text.display import tokens
 
 _MAX_REQUESTS = 200
 _CUT_OFF = "The reply was cut off at `max_output_tokens`. It must be shorter; a long file needs several edits."

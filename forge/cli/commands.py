@@ -60,6 +60,8 @@ SECTIONS: dict[str, dict[str, Entry]] = {
         "proposal reject": Entry("capture.inbox", "reject", WRITES),
         "ask": Entry("capture.talk", "ask", WRITES),
         "enrich": Entry("capture.cards", "enrich", READS),
+        "connect": Entry("capture.coding_agents", "connect", READS),
+        "hook": Entry("capture.coding_agents", "hook", Takes.NOTHING),
     },
     "Ask": {
         "who-wrote": Entry("ask.provenance", "who_wrote", READS),

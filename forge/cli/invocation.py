@@ -31,7 +31,7 @@ class Options:
 options = Options()
 
 
-def workspace(folder: Path = Path()) -> "Workspace":
+def workspace(folder: Path = Path(), *, quiet: bool = False) -> "Workspace":
     from forge.workspace import Workspace
 
     # For a command agent started by the relay, the actor is its role.
@@ -41,8 +41,8 @@ def workspace(folder: Path = Path()) -> "Workspace":
         session=options.session or os.environ.get("FORGE_SESSION") or None,
         actor=role if options.actor is None else options.actor,
         agent=options.agent or bool(role),
-        on_notice=screen.notice,
-        on_progress=screen.Progress().update,
+        on_notice=None if quiet else screen.notice,
+        on_progress=None if quiet else screen.Progress().update,
     )
 
 

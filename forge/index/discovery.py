@@ -13,7 +13,7 @@ from forge.model.folders import CARDS_FOLDER
 from forge.store.files import Files, WorkingFiles, generated_or_vendored, ignored, index_stamp, is_listed
 from forge.store.repo import Repo
 from forge.text.globs import governs
-from forge.text.names import is_markdown
+from forge.text.names import file_of, is_markdown
 
 ADR_FOLDER = (
     r"(?i)(?:.*/)?(?:adrs?|(?:(?:architectur\w*|design|technical)[-_ ])?decisions?(?:[-_ ](?:records?|log))?"
@@ -142,3 +142,11 @@ def is_excluded(path: str, globs: Iterable[str]) -> bool:
     """As in `.gitignore`, the last glob that matches decides, and a leading `!` includes the file again."""
     matching = [glob for glob in globs if governs(glob.removeprefix("!"), path)]
     return bool(matching) and not matching[-1].startswith("!")
+
+
+def package_of(record: str) -> str:
+    """The folder whose docs hold this record, with a final slash. Empty for the repository's root."""
+    folder = posixpath.dirname(file_of(record))
+    found = re.match(ADR_FOLDER, folder)
+    holder = posixpath.dirname(found[0]) if found else folder
+    return re.sub(r"(?i)(?:^|(?<=/))(?:\.?(?:docs?|documentation|architecture|design|github)/.*|/)$", "", f"{holder}/")

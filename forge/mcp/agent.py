@@ -35,9 +35,9 @@ class Connection:
         except ForgeError as error:
             return refusal_result(error)
         blocks = [text, *(f"note: {notice}" for notice in notices)]
-        return CallToolResult(
-            content=[TextContent(text=block) for block in blocks], structured_content=json.loads(text)
-        )
+        # Claude Code shows the agent only the structured result.
+        structured = json.loads(text) | ({"notices": notices} if notices else {})
+        return CallToolResult(content=[TextContent(text=block) for block in blocks], structured_content=structured)
 
 
 def refusal_result(error: ForgeError) -> CallToolResult:

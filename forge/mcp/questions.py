@@ -54,7 +54,7 @@ def question_tools(agent: Connection) -> list[Callable[..., Any]]:
         return agent.call(ctx, lambda workspace: workspace.guard(plan, base=base, staged=staged))
 
     def who_wrote(ctx: Context, path: File) -> Annotated[Result, forge.WhoWrote]:
-        """The last Session, turn and decision that wrote a file, and any later hand edits."""
+        """Call this to learn who last wrote a file: its Session, turn and decision, and any later hand edits."""
         return agent.call(ctx, lambda workspace: workspace.who_wrote(path))
 
     def search(
@@ -77,19 +77,19 @@ def question_tools(agent: Connection) -> list[Callable[..., Any]]:
         )
 
     def impact(ctx: Context, node: Node) -> Annotated[Result, forge.Impact]:
-        """The nodes, Sessions, pull requests and code that a change to a node would affect, and through which links."""
+        """Call this before you change a node: the nodes, Sessions, pull requests and code that it would affect."""
         return agent.call(ctx, lambda workspace: workspace.impact(node))
 
     def blame(ctx: Context, node: Node) -> Annotated[Result, forge.Blame]:
-        """Each line of a node, with the Session, turn and decision that wrote it."""
+        """Call this to trace one line of a node. Gives each line with the Session, turn and decision that wrote it."""
         return agent.call(ctx, lambda workspace: workspace.blame(node))
 
     def node_show(ctx: Context, node: Node) -> Annotated[Result, forge.NodeCard]:
-        """A node's whole text, status, links and backlinks, and the `revision` that `node_write` takes as `base`."""
+        """Call this to read a node or a decision in full. Gives the `revision` that `node_write` takes as `base`."""
         return agent.call(ctx, lambda workspace: workspace.node(node))
 
     def session_show(ctx: Context, session: Session = None) -> Annotated[Result, forge.SessionDetail]:
-        """A Session with all its turns: the discussion that led to its decisions."""
+        """Call this to read the discussion that led to a decision: a Session with all its turns."""
         return agent.call(ctx, lambda workspace: workspace.session(session))
 
     def check(
@@ -100,14 +100,8 @@ def question_tools(agent: Connection) -> list[Callable[..., Any]]:
         return agent.call(ctx, lambda workspace: workspace.check(base=base))
 
     def history(ctx: Context, path: File) -> Annotated[Result, forge.History]:
-        """Every revision of a file, newest first, with its author and Session."""
+        """Call this to see how a file came to be: every revision, newest first, with its author and Session."""
         return agent.call(ctx, lambda workspace: workspace.history(path))
-
-    def diff(
-        ctx: Context, base: Annotated[str, Field(description="The branch this one will merge into.")]
-    ) -> Annotated[Result, forge.Diff]:
-        """The decisions and nodes changed on this branch, and the decisions that govern the code it touches."""
-        return agent.call(ctx, lambda workspace: workspace.diff(base))
 
     def inbox(ctx: Context) -> Annotated[Result, forge.Inbox]:
         """What waits for a person: proposals, stopped runs and stale nodes. Call it before you propose."""
@@ -117,27 +111,7 @@ def question_tools(agent: Connection) -> list[Callable[..., Any]]:
         """Call this when asked to write Forge's search cards. Follow its `prompt`, then call `cards_write`."""
         return agent.call(ctx, lambda workspace: workspace.card_request(paths))
 
-    def status(ctx: Context) -> Annotated[Result, forge.Status]:
-        """The Session you write to, the branch, and any unsaved edits or unfinished run."""
-        return agent.call(ctx, lambda workspace: workspace.status())
-
-    def node_list(ctx: Context, type: str | None = None) -> Annotated[Result, forge.NodeList]:
-        """Each node's path, title and status. Give a type, such as Decision or Risk, to keep the list short."""
-        return agent.call(ctx, lambda workspace: workspace.nodes(type=type))
-
-    def session_list(ctx: Context, status: str | None = None) -> Annotated[Result, forge.SessionList]:
-        """The Sessions, or only those that are `active`, `paused` or `shipped`."""
-        return agent.call(ctx, lambda workspace: workspace.sessions(status=status))
-
-    def replay(ctx: Context, session: Session = None, until: str | None = None) -> Annotated[Result, forge.Replay]:
-        """A Session's turns with the diff of each, up to the turn `until`."""
-        return agent.call(ctx, lambda workspace: workspace.replay(session, until=until))
-
-    def task_list(ctx: Context, status: str | None = None) -> Annotated[Result, forge.TaskList]:
-        """The tasks of the team's workplans, or only those with a status such as `todo`."""
-        return agent.call(ctx, lambda workspace: workspace.tasks(status=status))
-
     return [
-        *(context, why, guard, who_wrote, search, impact, blame, node_show, session_show, check),
-        *(history, diff, status, node_list, session_list, replay, task_list, inbox, cards_needed),
+        *(context, guard, why, search, who_wrote, blame, history, impact),
+        *(node_show, session_show, inbox, check, cards_needed),
     ]

@@ -56,7 +56,7 @@ def inbox(project: Project, runs: Sequence[InboxItem]) -> Inbox:
 
 def inbox_count(project: Project, runs: Sequence[InboxItem]) -> int:
     """In a large workspace this leaves out stale nodes and contradictions, which are slow to find."""
-    upkeep = _upkeep(project) if len(project.nodes.paths()) <= _QUICK_NODES else ()
+    upkeep = _upkeep(project) if project.nodes.count() <= _QUICK_NODES else ()
     return len([*_conflicts(project), *runs, *_proposals(project, runs), *upkeep])
 
 

@@ -15,13 +15,13 @@ from forge.index.project import Project
 from forge.model.node import DECISION
 from forge.model.session import Actor, Session, Turn
 from forge.model.turn_data import DistillData, TurnKind
-from forge.queries.ask.context import tokens
 from forge.queries.session_lookup import find_session
 from forge.scribe.calls import SCRIBE, Spending, call, name_of, record_for, scribe_prompt
 from forge.scribe.drafts import KINDS, Finding, Proposed, findings_in, propose
 from forge.scribe.json_replies import last_object
 from forge.scribe.marked import marked_decisions
 from forge.search.query import subject_terms
+from forge.text.display import tokens
 from forge.text.names import stem
 from forge.text.quotes import bare, is_quoted_from
 

@@ -16,10 +16,10 @@ from forge.formats.cards import read_card
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.queries.arguments import at_least_one
-from forge.queries.ask.context import tokens
 from forge.queries.node_lookup import file_or_code_path
 from forge.scribe.calls import SCRIBE, Spending, call, name_of, scribe_prompt
 from forge.scribe.json_replies import last_object
+from forge.text.display import tokens
 
 _BATCH_RECORDS = 8
 _BATCH_TOKENS = 16_000

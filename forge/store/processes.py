@@ -87,6 +87,12 @@ def run_command(
     return Finished(exit_code, stdout(), stderr(), time.monotonic() - started)
 
 
+def start_detached(arguments: Sequence[str], folder: Path) -> None:
+    """Start a program that outlives Forge. It holds none of Forge's streams, so no caller waits for it."""
+    null = subprocess.DEVNULL
+    subprocess.Popen(arguments, cwd=folder, stdin=null, stdout=null, stderr=null, start_new_session=True)
+
+
 def _start(
     arguments: Sequence[str], folder: Path, environment: Mapping[str, str], feed: IO[bytes], merge_stderr: bool
 ) -> "subprocess.Popen[bytes]":

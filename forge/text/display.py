@@ -1,5 +1,6 @@
 """Text made safe and short enough to show in a message."""
 
+import math
 import re
 from collections.abc import Collection
 
@@ -21,3 +22,9 @@ def one_line(text: str, limit: int | None = None) -> str:
 def listed(names: Collection[str], limit: int = 5) -> str:
     """The first `limit` names in sorted order, followed by the number of remaining names."""
     return ", ".join(sorted(names)[:limit]) + f" and {len(names) - limit} more" * (len(names) > limit)
+
+
+def tokens(text: str) -> int:
+    """A conservative estimate that needs no tokenizer: one token per 3 ASCII characters or per other character."""
+    ascii_length = len(text.encode("ascii", "ignore"))
+    return math.ceil(ascii_length / 3) + len(text) - ascii_length

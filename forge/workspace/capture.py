@@ -1,4 +1,4 @@
-"""Operations that turn talk into proposals, settle them, and write cards."""
+"""Operations that turn talk into proposals, settle them, write cards, and serve coding agents."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from forge.workspace.base import WorkspaceBase, as_sequence
 # `forge` exports these names, and imports each on first use.
 EXPORTS = {
     "actions.cards": "Enriched",
+    "hooks.connect": "Connected",
     "queries.inbox": "Inbox InboxItem ProposedChange",
     "queries.proposals": "Quote",
     "scribe.answers": "Asked",
@@ -21,6 +22,7 @@ EXPORTS = {
 if TYPE_CHECKING:
     from forge.actions.cards import Enriched as Enriched
     from forge.actions.recording.turns import Recorded
+    from forge.hooks.connect import Connected as Connected
     from forge.queries.inbox import Inbox as Inbox
     from forge.queries.inbox import InboxItem as InboxItem
     from forge.queries.inbox import ProposedChange as ProposedChange
@@ -93,3 +95,17 @@ class CaptureOperations(WorkspaceBase):
 
         given = cards_in(cards) if isinstance(cards, str) else list(cards)
         return self._write("enrich --from", lambda r: write_cards(r, given))
+
+    def connect(self, agent: str, *, dry_run: bool = False, remove: bool = False) -> Connected:
+        """Set up the MCP server, hooks and instructions for `claude`, `codex`, `cursor` or `gemini`."""
+        from forge.hooks.clients import coding_agent
+        from forge.hooks.connect import connect
+
+        return connect(self._authorize("connect").repo, coding_agent(agent), dry_run, remove)
+
+    def hook(self, agent: str, event: Mapping[str, Any]) -> dict[str, Any] | None:
+        """The reply to one hook event, in that agent's format. None means that there is nothing to say."""
+        from forge.hooks.clients import coding_agent
+        from forge.hooks.events import answer
+
+        return answer(self._authorize("hook"), coding_agent(agent), event)

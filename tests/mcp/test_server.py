@@ -9,7 +9,7 @@ from forge.mcp.server import create_server
 from tests.serving import mcp_client
 
 NODE = "Architecture/消息 队列.md"
-WRITES = {"session_new", "say", "decide", "node_write", "note"}
+WRITES = {"session_new", "say", "decide", "node_write", "note", "distill", "cards_write"}
 
 
 async def call(client, tool, **arguments):

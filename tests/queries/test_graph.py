@@ -4,7 +4,7 @@ import sys
 import networkx as nx
 import pytest
 
-from forge.queries.ask.context import tokens
+from forge.text.display import tokens
 
 STORY, BUS, CODE = "ontology/UserStory/alert.md", "ontology/Architecture/bus.md", "src/bus/client.py"
 PULL_REQUEST = "https://example.com/shop/billing/pull/7"

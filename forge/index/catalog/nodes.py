@@ -109,6 +109,9 @@ class NodeCatalog:
         sql = "SELECT nodes.path, value FROM cards JOIN nodes ON hash = substance, json_each(card, '$[4]')"
         return self._db.rows(sql)
 
+    def count(self) -> int:
+        return int(self._db.column("SELECT count(*) FROM nodes")[0])
+
     def paths(self) -> list[str]:
         return self._db.column("SELECT path FROM nodes ORDER BY path")
 

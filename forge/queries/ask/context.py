@@ -1,6 +1,5 @@
 """The decisions, risks and nodes that apply to some code or task, as markdown that fits in a prompt."""
 
-import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -13,7 +12,7 @@ from forge.queries.node_lookup import file_or_code_path
 from forge.queries.proposals import pending, pending_on
 from forge.queries.why.code_links import CodeLink, links_to
 from forge.queries.why.results import STATED, without_translations
-from forge.text.display import one_line
+from forge.text.display import one_line, tokens
 from forge.text.fingerprints import digest
 
 _QUERY_HITS = 10
@@ -73,12 +72,6 @@ def context(
         omitted,
         [path for path in entries if path in inferred],
     )
-
-
-def tokens(text: str) -> int:
-    """A conservative estimate that needs no tokenizer: one token per 3 ASCII characters or per other character."""
-    ascii_length = len(text.encode("ascii", "ignore"))
-    return math.ceil(ascii_length / 3) + len(text) - ascii_length
 
 
 def _fit(

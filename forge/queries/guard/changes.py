@@ -5,15 +5,14 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from forge.formats.dependencies import Requirement, dependencies, is_manifest, patterns_for
+from forge.index.discovery import package_of
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.node import DECISION, Node, RejectedOption
 from forge.queries.checks.option_matching import option_name, with_first_synonyms
 from forge.queries.decisions import decisions_governing, globs_of
 from forge.queries.guard.findings import GuardConflict, Guarded, guard_conflict, guarded
-from forge.queries.guard.intent import is_negative
-from forge.queries.guard.plans import names_ruled_out
-from forge.queries.why.code_links import links_to, package_of
+from forge.queries.guard.intent import is_negative, names_ruled_out
 from forge.queries.why.results import STATED
 from forge.search import stop_words
 from forge.store.branches import fork_point
@@ -51,6 +50,18 @@ class ChangedFile(NamedTuple):
 def guard_changes(project: Project, base: str | None, staged: bool) -> Guarded:
     """With `staged`, the change ends at what is staged; otherwise at the worktree. It starts at `base`, or at HEAD."""
     paths, files = changed_files(project, base, staged, patterns_for)
+    if not project.nodes.newest(DECISION, 1):
+        return Guarded([], [])
+    from forge.queries.why.code_links import links_to
+
+    conflicts, related = conflicts_of(project, additions(files))
+    links = links_to(project, [path for path in paths if not project.is_node(path)])
+    related += [link.decision for link in sorted(links, key=lambda link: link.link != STATED)]
+    return guarded(project, conflicts, ((node, "") for node in related if project.nodes.is_in_force(node)))
+
+
+def additions(files: list[ChangedFile]) -> list[tuple[str, Requirement]]:
+    """The dependencies that these files did not have before, each with its file."""
     # A file that was moved by hand looks deleted and added.
     deleted = [set(file.old) for file in files if file.new is None]
     added = []
@@ -59,7 +70,7 @@ def guard_changes(project: Project, base: str | None, staged: bool) -> Guarded:
         former = [] if old else next((list(gone) for gone in deleted if len(gone & lines) > len(gone | lines) / 2), [])
         held = {found.name for found in dependencies(path, old or former)}
         added += [(path, found) for found in dependencies(path, new or []) if found.name not in held]
-    return guard_additions(project, added, paths)
+    return added
 
 
 def added_lines(project: Project, base: str | None, staged: bool) -> str:
@@ -94,10 +105,8 @@ def changed_files(
     ]
 
 
-def guard_additions(project: Project, added: list[tuple[str, Requirement]], paths: list[str]) -> Guarded:
-    """`added` holds the new dependencies with their files, and `paths` every file that is touched."""
-    if not project.nodes.newest(DECISION, 1):
-        return Guarded([], [])
+def conflicts_of(project: Project, added: list[tuple[str, Requirement]]) -> tuple[list[GuardConflict], list[Node]]:
+    """The conflicts, and the decisions that rejected one of these dependencies only for other code."""
     conflicts: list[GuardConflict] = []
     related: list[Node] = []
     for path, requirement in added:
@@ -106,10 +115,16 @@ def guard_additions(project: Project, added: list[tuple[str, Requirement]], path
                 conflicts.append(guard_conflict(node, rejected, requirement.text, path, requirement.line))
             else:
                 related.append(node)
-    code = [path for path in paths if not project.is_node(path)]
-    links = links_to(project, code)
-    related += [link.decision for link in sorted(links, key=lambda link: link.link != STATED)]
-    return guarded(project, conflicts, ((node, "") for node in related if project.nodes.is_in_force(node)))
+    return conflicts, related
+
+
+def is_chosen(project: Project, dependency: str) -> bool:
+    """Whether a decision or a proposal chose this dependency."""
+    names = _dependency_names(dependency)
+    nodes = (
+        node for name in names for node in project.nodes.decisions_containing(name[:3]) if node.status != "rejected"
+    )
+    return any(names & _option_names(project, node.chose or node.title, 100) for node in nodes)
 
 
 def _on_disk(project: Project, path: str) -> bytes | None:

@@ -1,9 +1,12 @@
-"""Read what a plan in words sets out to add or use, as opposed to what it removes, avoids or merely mentions."""
+"""Read what a plan takes up, as opposed to what it removes or only mentions, and what a decision rules out."""
 
 import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from forge.index.project import Project
+from forge.model.card import is_same_option
+from forge.model.node import Node, RejectedOption
 from forge.search import stop_words
 from forge.search.terms import terms
 from forge.text.names import fold
@@ -103,3 +106,15 @@ def is_negative(option: str) -> bool:
 
 def without_negation(option: str) -> str:
     return re.sub(_AGAINST, " ", option)
+
+
+def names_ruled_out(project: Project, node: Node) -> Iterator[tuple[RejectedOption, list[str]]]:
+    """A decision's rejected options, each with the names that its card gives it. "Do not use X" has rejected X."""
+    choice, card = node.chose or node.title, project.nodes.card(node.path)
+    opposite = [RejectedOption(" ".join(without_negation(choice).split()), node.because)] if is_negative(choice) else []
+    for rejected in [*node.over, *opposite]:
+        same = [item for item in (card.rejected if card else ()) if is_same_option(item.option, rejected.option)]
+        yield (
+            rejected,
+            list(dict.fromkeys([rejected.option, *(name for item in same for name in (item.option, *item.also))])),
+        )

@@ -5,14 +5,21 @@ from collections.abc import Iterator
 
 from forge.formats.markdown.frontmatter import body_of
 from forge.index.project import Project
-from forge.model.card import is_same_option
 from forge.model.errors import ForgeError
-from forge.model.node import DECISION, Node, RejectedOption
+from forge.model.node import DECISION, Node
 from forge.queries.ask.search import ranked
 from forge.queries.checks.option_matching import option_name, product_names, with_first_synonyms, without_remarks
 from forge.queries.decisions import decisions_at
 from forge.queries.guard.findings import GuardConflict, Guarded, guard_conflict, guarded
-from forge.queries.guard.intent import ADOPTING, Clause, clauses, is_negative, takes_up, without_negation
+from forge.queries.guard.intent import (
+    ADOPTING,
+    Clause,
+    clauses,
+    is_negative,
+    names_ruled_out,
+    takes_up,
+    without_negation,
+)
 from forge.search.passages import best_passage
 from forge.search.query import subject_terms
 from forge.search.ranking import Ranking
@@ -86,18 +93,6 @@ def related_decisions(project: Project, index: TextIndex, text: str, min_coverag
         successors = decisions_at(project, project.nodes.superseded_by(key))
         current += [(new, "") for new in successors] or [(node, excerpt)]
     return [(node, excerpt) for node, excerpt in current if node.status not in ("deprecated", "superseded")]
-
-
-def names_ruled_out(project: Project, node: Node) -> Iterator[tuple[RejectedOption, list[str]]]:
-    """A decision's rejected options, each with the names that its card gives it. "Do not use X" has rejected X."""
-    choice, card = node.chose or node.title, project.nodes.card(node.path)
-    opposite = [RejectedOption(" ".join(without_negation(choice).split()), node.because)] if is_negative(choice) else []
-    for rejected in [*node.over, *opposite]:
-        same = [item for item in (card.rejected if card else ()) if is_same_option(item.option, rejected.option)]
-        yield (
-            rejected,
-            list(dict.fromkeys([rejected.option, *(name for item in same for name in (item.option, *item.also))])),
-        )
 
 
 def _conflicts(project: Project, node: Node, said: list[tuple[Clause, set[str]]]) -> Iterator[GuardConflict]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from forge.formats.commit_reasons import CommitMessage
 from forge.index.catalog.commits import Commit
@@ -17,6 +17,7 @@ from forge.text.redaction import redact
 
 T = TypeVar("T")
 STATED, INFERRED = "stated", "inferred"
+MIN_WEIGHT = 0.3  # of a decision's signs together, for an inferred link
 EXCERPT_LENGTH = 400
 _LANGUAGE = r"(?:en|zh|ja|ko|de|fr|es|pt|ru|it|cn|jp)(?:[-_][a-z]{2,4})?"
 _LANGUAGE_MARK = rf"\.{_LANGUAGE}$|(?<=readme)[-_]{_LANGUAGE}$|(?:(?<=docs/)|(?<=doc/)|(?<=adr/)){_LANGUAGE}/"
@@ -37,6 +38,15 @@ class Result:
     status: str | None = None
     session: str | None = None
     reverted_by: str | None = None
+
+
+class Sign(NamedTuple):
+    """One sign that a decision applies. The weights of a decision's signs are added up."""
+
+    decision: str
+    link: str
+    evidence: str
+    weight: float
 
 
 def node_result(project: Project, node: Node, excerpt: str = "", line: int | None = None) -> Result:

@@ -1,0 +1,1 @@
+"""Bring decisions to a coding agent through its hooks, and set those hooks up."""

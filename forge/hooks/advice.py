@@ -1,0 +1,194 @@
+"""What to tell a coding agent at each moment. Silence is the usual answer. Facts are stated, and no orders given."""
+
+import time
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from forge.formats.dependencies import Requirement, is_manifest, patterns_for
+from forge.hooks.clients import Advice
+from forge.hooks.memory import Memory
+from forge.index.project import Project
+from forge.model.node import DECISION, Node
+from forge.queries.decisions import decisions_at, decisions_on
+from forge.queries.guard.changes import ChangedFile, additions, changed_files, conflicts_of, is_chosen
+from forge.queries.guard.findings import GuardConflict
+from forge.queries.session_lookup import current_session, statuses
+from forge.store import branches, log
+from forge.store.changes import differing, uncommitted
+from forge.text.display import listed, one_line, tokens
+from forge.text.globs import covers_everything
+from forge.text.redaction import redact
+
+_START_TOKENS = 400
+_MORE_TOKENS = 280  # for a prompt or an edit
+_PROMPT_LENGTH = 4000
+_CLEARLY_RELATED = 0.5  # the share of a prompt's words that a decision must match
+_SUPERSEDING = (
+    "If that decision no longer holds, Forge's `decide` tool (or `forge decide --on-accept`) proposes a new one, "
+    "with `supersedes` set to its path. A person then accepts or rejects it."
+)
+
+
+def at_start(project: Project, memory: Memory) -> str:
+    """The rules for the whole repository, and the current Session."""
+    wide = [scope.source for scope in project.nodes.scopes() if covers_everything(scope.glob)]
+    rules = [node for path in wide for node in decisions_at(project, [path]) or decisions_on(project, path)]
+    lines = _briefly(project, memory, ((node, "") for node in rules), _START_TOKENS)
+    lines = ["The team's rules for this whole repository, from Forge:", *lines] if lines else []
+    found = current_session(project)
+    if found and statuses(project, [found.session]) == ["active"]:
+        session, goal = found.session, found.session.goal
+        lines.append(f"The current Forge Session is “{one_line(session.title, 100)}” ({session.id}).")
+        lines += [f"Its goal: {one_line(goal.text, 200)}"] if goal else []
+    return "\n".join(lines)
+
+
+def on_prompt(project: Project, memory: Memory, prompt: str) -> str:
+    from forge.queries.guard.intent import clauses
+    from forge.queries.guard.plans import conflicts_in, related_decisions
+    from forge.search.query import subject_terms
+    from forge.search.text_index import TextIndex, with_text_index
+
+    prompt = prompt[:_PROMPT_LENGTH]
+
+    def find(index: TextIndex) -> list[tuple[Node, str]]:
+        conflicts = conflicts_in(project, index, prompt, list(clauses(prompt)))
+        found = [(node, f"It rejected {c.option}.") for c in conflicts for node in decisions_at(project, [c.decision])]
+        related = related_decisions(project, index, prompt, _CLEARLY_RELATED) if len(subject_terms(prompt)) > 1 else []
+        return [*found, *((node, "") for node, _ in related[:2])]
+
+    lines = _briefly(project, memory, with_text_index(project, find), _MORE_TOKENS)
+    return "\n".join(["Decisions on record in Forge that bear on this request:", *lines]) if lines else ""
+
+
+def before_edit(project: Project, memory: Memory, files: list[ChangedFile]) -> Advice:
+    """A rejected option stops the edit once. The same edit goes through the second time."""
+    files = [file for file in files if not project.is_record(file.path)]
+    conflicts = [c for c in conflicts_of(project, additions(files))[0] if memory.add("stopped", _key(c))]
+    warnings = [f"{conflict.path} would gain `{conflict.quote}`. {_rejection(conflict)}" for conflict in conflicts]
+    if conflicts and project.settings.hooks_block:
+        again = "This stop happens once: the same edit goes through if it is made again."
+        return Advice(
+            "\n".join(["Forge stopped this edit: it brings back a rejected option.", *warnings, _SUPERSEDING, again]),
+            True,
+        )
+    return Advice(
+        "\n".join(filter(None, [*warnings, _SUPERSEDING * bool(warnings), for_files(project, memory, files)]))
+    )
+
+
+def for_files(project: Project, memory: Memory, files: list[ChangedFile]) -> str:
+    """The decisions for files that this conversation touches for the first time."""
+    paths = [file.path for file in files if not (project.is_record(file.path) or project.is_node(file.path))]
+    paths = [path for path in paths if memory.add("touched", path)]
+    if not paths:
+        return ""
+    from forge.queries.why.code_links import links_by_path
+
+    links = [link for found in links_by_path(project, paths, quickly=True).values() for link in found]
+    stated = [(link.decision, "") for link in links if link.link == "stated"]
+    inferred = [
+        (link.decision, f"This link is only inferred: {link.evidence}.") for link in links if link.link != "stated"
+    ]
+    lines = _briefly(project, memory, [*stated, *inferred[:1]], _MORE_TOKENS)
+    return "\n".join([f"Decisions on record in Forge for {listed(paths, 3)}:", *lines]) if lines else ""
+
+
+def note_start(project: Project, memory: Memory) -> None:
+    """Remember where the work began, so that changes that were there already are not the agent's."""
+    if not memory.all("began"):
+        memory.add("began", f"{int(time.time())} {project.repo.head() or ''}")
+        for path, found in _added_since(project, None):
+            memory.add("asked", f"{path} {found.name}")
+        for path in uncommitted(project.repo, project.settings.node_folders):
+            memory.add("unsaved", path)
+
+
+def at_end(project: Project, memory: Memory) -> str:
+    """Ask once for a proposal, if the work added a dependency or went against a decision and nothing was recorded."""
+    base = _base(project, memory)
+    added = [
+        (path, found) for path, found in _added_since(project, base) if memory.add("asked", f"{path} {found.name}")
+    ]
+    if not added or _has_recorded(project, memory, base):
+        return ""
+    conflicts = {_key(conflict): conflict for conflict in conflicts_of(project, added)[0]}.values()
+    against = {(conflict.path, conflict.line) for conflict in conflicts}
+    new = {
+        f.name
+        for path, f in added
+        if is_manifest(path) and (path, f.line) not in against and not is_chosen(project, f.name)
+    }
+    lines = [f"{conflict.path} gained `{conflict.quote}`. {_rejection(conflict)}" for conflict in conflicts]
+    lines += [f"This work added the dependency {one_line(listed(new, 8), 300)}."] if new else []
+    request = (
+        "No decision about this is recorded in Forge. If it is meant to stay, please record one proposal with Forge's "
+        '`decide` tool, or `forge decide TITLE --because TEXT --over "OPTION: REASON" --on-accept --agent`'
+        + (", naming the old decision in `supersedes`" if conflicts else "")
+        + ". It goes to the team's inbox. Forge asks this only once."
+    )
+    return "\n".join([*lines[:8], request]) if lines else ""
+
+
+def _added_since(project: Project, base: str | None) -> list[tuple[str, Requirement]]:
+    return additions(changed_files(project, base, False, patterns_for)[1])
+
+
+def _base(project: Project, memory: Memory) -> str | None:
+    """The commit where the conversation began, or None (HEAD) if a pull or switch has brought older work in."""
+    began, _, commit = next(iter(memory.all("began")), "").partition(" ")
+    repo = project.repo
+    if (
+        not commit
+        or commit == repo.head()
+        or not repo.commit_of(commit)
+        or branches.merge_base(repo, commit, "HEAD") != commit
+    ):
+        return None
+    made = filter(None, map(project.history.commit, log.hashes(repo, "HEAD", f"^{commit}")))
+    return (
+        commit
+        if all(datetime.fromisoformat(one.at).timestamp() >= int(began) and not one.is_merge for one in made)
+        else None
+    )
+
+
+def _has_recorded(project: Project, memory: Memory, base: str | None) -> bool:
+    """Whether a decision is new since the conversation began, or since the last time that this was true."""
+    changed = {*(differing(project.repo, base, "HEAD") if base else ()), *uncommitted(project.repo)}
+    decided = [path for path in changed if decisions_at(project, project.nodes.in_file(path))]
+    return sum(memory.add("unsaved", path) for path in decided) > 0
+
+
+def _briefly(project: Project, memory: Memory, found: Iterable[tuple[Node, str]], budget: int) -> list[str]:
+    """A line for each decision in force that has not been mentioned yet, with its remark, as far as the budget goes."""
+    lines: list[str] = []
+    left_out = set()
+    for node, remark in found:
+        if node.type == DECISION and project.nodes.is_in_force(node) and node.path not in memory.all("said"):
+            line = redact(" ".join(filter(None, [*_facts(node), remark])))
+            if lines and tokens("\n".join([*lines, line])) > budget:
+                left_out.add(node.path)
+            else:
+                memory.add("said", node.path)
+                lines.append(line)
+    return lines + [f"Forge's `context` tool has {len(left_out)} more."] * bool(left_out)
+
+
+def _facts(node: Node) -> Iterator[str]:
+    yield f"- “{one_line(node.title, 100)}” ({node.path})."
+    if node.chose and node.chose not in node.title:
+        yield f"Chose: {one_line(node.chose, 80).rstrip('.')}."
+    if node.because:
+        yield f"Because: {one_line(node.because, 140).rstrip('.')}."
+    if node.over:
+        yield f"Rejected: {'; '.join(one_line(rejected.option, 50) for rejected in node.over[:4])}."
+
+
+def _rejection(conflict: GuardConflict) -> str:
+    reason = f": {one_line(conflict.reason, 400)}" if conflict.reason else "."
+    return f"The decision “{one_line(conflict.title, 100)}” ({conflict.decision}) rejected {conflict.option}{reason}"
+
+
+def _key(conflict: GuardConflict) -> str:
+    return f"{conflict.decision} {conflict.option}"

@@ -1,0 +1,53 @@
+"""Work out, from the input of a client's edit tool, which files it changes and how."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from forge.index.project import Project
+from forge.model.errors import ForgeError
+from forge.queries.guard.changes import ChangedFile
+from forge.text.file import split_lines
+
+_PATH_KEYS = ("file_path", "path", "notebook_path")
+_PATCHED_FILE = r"(?m)^\*\*\* (?:Add|Update) File: (.+)$"
+
+
+def edits_in(project: Project, tool_input: Any, folder: Path) -> Iterator[ChangedFile]:
+    """`folder` is where relative paths start. Files outside the repository are left out."""
+    given: Mapping[str, Any] = tool_input if isinstance(tool_input, dict) else {"command": tool_input}
+    if name := next((given[key] for key in _PATH_KEYS if isinstance(given.get(key), str)), None):
+        if path := _in_repository(project, folder, name):
+            old = _text_of(project, path)
+            yield ChangedFile(path, split_lines(old), split_lines(_edited(old, given)))
+    elif isinstance(patch := given.get("command") or given.get("input"), str):
+        _, *parts = re.split(_PATCHED_FILE, patch)
+        for name, hunks in zip(parts[::2], parts[1::2], strict=True):
+            if path := _in_repository(project, folder, name.strip()):
+                old_lines = split_lines(_text_of(project, path))
+                # The lines that the patch keeps give its added lines their context, such as being in a comment.
+                yield ChangedFile(path, old_lines, [line[1:] for line in split_lines(hunks) if line[:1] in ("+", " ")])
+
+
+def _edited(old: str, given: Mapping[str, Any]) -> str:
+    if isinstance(whole := given.get("content", given.get("contents")), str):
+        return whole
+    for edit in given["edits"] if isinstance(given.get("edits"), list) else [given]:
+        before, after = str(edit.get("old_string") or ""), str(edit.get("new_string") or "")
+        old = old.replace(before, after, 1) if before and before in old else f"{old}\n{after}"
+    return old
+
+
+def _in_repository(project: Project, folder: Path, name: str) -> str | None:
+    place, root = Path(os.path.realpath(folder / name)), project.repo.root
+    is_inside = place.is_relative_to(root) and place != root and ".git" not in place.relative_to(root).parts
+    return place.relative_to(root).as_posix() if is_inside else None
+
+
+def _text_of(project: Project, path: str) -> str:
+    try:
+        return (project.read(path) or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    except ForgeError:
+        return ""
