@@ -18,6 +18,9 @@ from forge.text.file import TextFile
 Edit = Callable[[str], str]
 _TIMEOUT_SECONDS = 15
 _BEGIN, _END = "<!-- forge:begin -->", "<!-- forge:end -->"
+_BLOCK = rf"(?s)\n?{_BEGIN}.*?{_END}\n?"
+# What comes before a value in a JSON object or array: a comma, and then white space and any key.
+_BEFORE_VALUE = r'(?:\s*,)?((\s*)(?:"(?:[^"\\]|\\.)*"\s*:\s*)?)'
 _INSTRUCTIONS = """## Decisions
 
 This repository's decisions and rejected options are kept in Forge. If you have its MCP tools or its command:
@@ -77,7 +80,7 @@ def _edits(repo: Repo, agent: CodingAgent, is_removal: bool) -> Iterator[tuple[s
     sharing = (other for other in CODING_AGENTS.values() if other != agent and _is_connected(repo, other))
     if not is_removal or all(_real_path(repo, other.instructions_file) != own for other in sharing):
         # Claude Code stops reading AGENTS.md once there is a CLAUDE.md, unless that imports it.
-        imports = own == "CLAUDE.md" and bool(_without_instructions(_text(repo, "AGENTS.md")).strip())
+        imports = own == "CLAUDE.md" and bool(re.sub(_BLOCK, "", _text(repo, "AGENTS.md")).strip())
         yield own, _without_instructions if is_removal else lambda text: _with_instructions(text, imports)
 
 
@@ -91,6 +94,8 @@ def _is_ours(entry: Any, agent: CodingAgent) -> bool:
 
 
 def _set_hooks(values: dict[str, Any], agent: CodingAgent, is_removal: bool) -> None:
+    if is_removal and f"forge hook {agent.name}" not in json.dumps(values):
+        return
     is_flat = agent.name == "cursor"
     if is_flat and not is_removal:
         values.setdefault("version", 1)
@@ -142,7 +147,35 @@ def _edit_json(text: str, change: Callable[[dict[str, Any]], None]) -> str:
     if values == before or not values:
         return text if values == before else ""
     indent = re.search(r'(?m)^([ \t]+)"', text)
-    return json.dumps(values, ensure_ascii=False, indent=indent[1] if indent else 2) + "\n" * (text[-1:] != "}")
+    edited = _rewritten(text.strip() or "{}", values, indent[1] if indent else "  ", "\n")
+    return text.replace(text.strip(), edited) if text.strip() else f"{edited}\n"
+
+
+def _rewritten(text: str, new: Any, indent: str, margin: str) -> str:
+    """The JSON `text`, changed to hold `new`. What stays keeps its layout. `margin` starts each new line."""
+
+    def dumped(value: Any, margin: str) -> str:
+        return json.dumps(value, ensure_ascii=False, indent=indent if margin else None).replace("\n", margin)
+
+    def by_name(values: Any) -> list[tuple[str, Any]]:
+        return list(values.items()) if isinstance(values, dict) else [(json.dumps(item), item) for item in values]
+
+    old = json.loads(text)
+    if old == new or not (old and new):
+        return text if old == new else dumped(new, margin)
+    written, end = {}, 1
+    for name, _ in by_name(old):
+        lead = next(re.compile(_BEFORE_VALUE).finditer(text, end))
+        end = json.JSONDecoder().raw_decode(text, lead.end())[1]
+        written[name] = lead[1], text[lead.end() : end]
+        margin = "".join(lead[2].rpartition("\n")[1:]) if "\n" in lead[2] else ""
+    parts = [
+        written[name][0] + _rewritten(written[name][1], value, indent, margin)
+        if name in written
+        else (margin or " ") + f"{json.dumps(name)}: " * isinstance(new, dict) + dumped(value, margin)
+        for name, value in by_name(new)
+    ]
+    return text[0] + ",".join(parts) + text[end:]
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -157,11 +190,11 @@ def _edit_toml(text: str, is_removal: bool) -> str:
     document = tomlkit.parse(text)
     _set_server(document, "mcp_servers", "codex", is_removal)
     edited = tomlkit.dumps(document)
-    return text if edited == text else edited.rstrip("\n") + "\n" * bool(edited.strip())
+    return edited.rstrip("\n") + text[len(text.rstrip("\n")) :] if text else edited
 
 
 def _with_instructions(text: str, imports_agents_file: bool) -> str:
-    lead = "@AGENTS.md\n\n" * (imports_agents_file and not _without_instructions(text).strip())
+    lead = "@AGENTS.md\n\n" * (not _without_instructions(text).strip() and imports_agents_file)
     block = f"{_BEGIN}\n{lead}{_INSTRUCTIONS}\n{_END}\n"
     return text if _BEGIN in text else f"{text}\n{block}" if text else block
 
@@ -169,7 +202,10 @@ def _with_instructions(text: str, imports_agents_file: bool) -> str:
 def _without_instructions(text: str) -> str:
     if text.count(_BEGIN) != text.count(_END):
         raise ValueError(f"it has only one of {_BEGIN} and {_END}")
-    return re.sub(rf"(?s)\n?{_BEGIN}.*?{_END}\n?", "", text)
+    kept, *rest = re.split(_BLOCK, text)
+    for part in rest:
+        kept += f"\n{part}" if kept and part and not kept.endswith("\n") else part
+    return kept
 
 
 def _is_connected(repo: Repo, agent: CodingAgent) -> bool:

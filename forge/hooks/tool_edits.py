@@ -12,7 +12,7 @@ from forge.queries.guard.changes import ChangedFile
 from forge.text.file import split_lines
 
 _PATH_KEYS = ("file_path", "path", "notebook_path")
-_PATCHED_FILE = r"(?m)^\*\*\* (?:Add|Update) File: (.+)$"
+_PATCHED_FILE = r"(?m)^\*\*\* (?:Add|Update) File: (.+)(?:\n\*\*\* Move to: (.+))?$"
 
 
 def edits_in(project: Project, tool_input: Any, folder: Path) -> Iterator[ChangedFile]:
@@ -24,9 +24,9 @@ def edits_in(project: Project, tool_input: Any, folder: Path) -> Iterator[Change
             yield ChangedFile(path, split_lines(old), split_lines(_edited(old, given)))
     elif isinstance(patch := given.get("command") or given.get("input"), str):
         _, *parts = re.split(_PATCHED_FILE, patch)
-        for name, hunks in zip(parts[::2], parts[1::2], strict=True):
-            if path := _in_repository(project, folder, name.strip()):
-                old_lines = split_lines(_text_of(project, path))
+        for name, new_name, hunks in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+            if path := _in_repository(project, folder, (new_name or name).strip()):
+                old_lines = split_lines(_text_of(project, _in_repository(project, folder, name.strip()) or path))
                 # The lines that the patch keeps give its added lines their context, such as being in a comment.
                 yield ChangedFile(path, old_lines, [line[1:] for line in split_lines(hunks) if line[:1] in ("+", " ")])
 

@@ -92,6 +92,7 @@ def test_errors_keep_their_message_and_hint_and_notices_arrive(talking):
         assert "no-such-node" in await refused(client, "blame", node="README.md")
         result = await client.call_tool("say", {"text": "Use postgres://app:" + "hunter2@db/app"})
         assert "redacted" in result.content[1].text
+        assert [f"note: {notice}" for notice in result.structured_content["notices"]] == [result.content[1].text]
 
     drive(talking, script)
 
