@@ -43,7 +43,7 @@ def write_cards(recording: Recording, cards: Iterable[Any], hashes: Mapping[str,
     project = recording.project
     files: dict[str, bytes | None] = {}
     written, skipped = [], []
-    for values in cards:
+    for number, values in enumerate(cards, 1):
         name = values.get("path") if isinstance(values, Mapping) else None
         try:
             if not isinstance(name, str) or not name.strip():
@@ -58,7 +58,7 @@ def write_cards(recording: Recording, cards: Iterable[Any], hashes: Mapping[str,
             )
             written.append(node.path)
         except (ValueError, ForgeError) as error:
-            skipped.append(Skipped(one_line(str(name), 200), getattr(error, "message", str(error))))
+            skipped.append(Skipped(one_line(str(name or f"card {number}"), 200), getattr(error, "message", str(error))))
     unused = dict.fromkeys(project.nodes.unused_cards() if files else ())
     changed = {path: data for path, data in (unused | files).items() if recording.files.read(path) != data}
     pending = sum(node.path not in written for node in needing_cards(project))

@@ -24,7 +24,7 @@ _LOCAL_ONLY = {
 _OWNER_ONLY = {
     "save": "unsaved edits in the served worktree are theirs",
     "import minutes": "minutes create turns in other people's names",
-    **dict.fromkeys(("enrich", "agents check"), "it calls the agents that they pay for, outside any Session"),
+    **dict.fromkeys(("enrich", "agents check", "guard --judge"), "it calls their agents, outside any Session"),
     "workflow add": "a workflow names commands to run on their machine",
 }
 _MCP_WRITES = ("session new", "say", "decide", "node write", "note", "distill --no-model", "enrich --from")

@@ -85,7 +85,7 @@ def _call(agent: Agent, root: Path) -> AgentUsage:
 
 
 def _require_json(reply: str) -> None:
-    if not re.search(r'\{\s*".*\}', reply, re.DOTALL):
+    if not re.search(r'\{\s*(".*)?\}', reply, re.DOTALL):
         raise BadReply(f"The reply has no JSON object: {reply.strip() or '(empty)'}")
 
 

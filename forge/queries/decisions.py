@@ -135,3 +135,8 @@ def _current_first(project: Project, decisions: list[Node]) -> list[Node]:
 
 def _newest_first(decisions: list[Node]) -> list[Node]:
     return sorted(decisions, key=lambda decision: decision.date or "")[::-1]
+
+
+def replaced_by(project: Project, path: str) -> list[str]:
+    """The paths that this decision says it supersedes."""
+    return [edge.target for edge in project.nodes.edges_from(path) if edge.relation == "supersedes" and edge.target]

@@ -20,7 +20,7 @@ from forge.queries.session_lookup import named_session
 from forge.queries.why.why import why
 from forge.scribe.calls import Spending, call, record_for, scribe_prompt
 from forge.scribe.distill import is_talk
-from forge.scribe.drafts import Finding, Proposed, findings_in, propose
+from forge.scribe.drafts import Finding, Proposed, findings_in, propose_all
 from forge.scribe.json_replies import last_object
 from forge.text.display import one_line
 from forge.text.names import field_name
@@ -96,7 +96,7 @@ def _prompt(
 
 
 def _read_reply(may_search: bool, reply: str) -> _Reply:
-    if reply.strip() and "{" not in reply:  # an answer in plain words, with no citations
+    if reply.strip() and not re.search(r"""\{\s*["']""", reply):  # an answer in plain words, with no citations
         return _Reply(reply.strip())
     root = last_object(reply, "reply", "search")
     if "reply" not in root.values:
@@ -119,7 +119,9 @@ def _record(
     recording.actor = Actor(agent.role, agent=True)
     turn = recording.add(TurnKind.AGENT, reply.text, cast(AgentData, {**spending.turn_data(agent), "cites": cites}))
     known = {(node.type, bare(node.title)) for node in project.nodes.all()}
+    earlier = {bare(turn.text) for turn in session.turns if turn.kind == TurnKind.PROPOSAL}  # also the rejected ones
     new = {key: found for found in reply.findings if (key := (found.type, bare(found.title))) not in known}
-    proposals = [propose(recording, replace(found, quotes=(), turns=[question])) for found in new.values()]
+    kept = [replace(found, quotes=(), turns=[question]) for (_, title), found in new.items() if title not in earlier]
+    proposals = propose_all(recording, kept)
     recording.commit(f"answer as {agent.role}")
     return Asked(session.id, turn.id, turn.text, cites, proposals)

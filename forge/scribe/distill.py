@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 from forge.actions.client import Client
@@ -17,7 +18,7 @@ from forge.model.session import Actor, Session, Turn
 from forge.model.turn_data import DistillData, TurnKind
 from forge.queries.session_lookup import find_session
 from forge.scribe.calls import SCRIBE, Spending, call, name_of, record_for, scribe_prompt
-from forge.scribe.drafts import KINDS, Finding, Proposed, findings_in, propose
+from forge.scribe.drafts import KINDS, Finding, Proposed, findings_in, propose_all
 from forge.scribe.json_replies import last_object
 from forge.scribe.marked import marked_decisions
 from forge.search.query import subject_terms
@@ -29,7 +30,7 @@ _PART_TOKENS = 9000
 _PIECE_LENGTH = 6000  # a longer turn is read in pieces
 _OVERLAP = 4  # pieces of the part before, shown again as context
 _MAX_PARTS = 25  # in one run; the rest waits for the next
-_SHORTEST_QUOTE = 6  # letters, or bytes of other scripts
+_SHORTEST_QUOTE = 10  # letters, or bytes of other scripts, in a proposal's longest quote
 
 
 @dataclass(frozen=True)
@@ -157,22 +158,21 @@ def _read_reply(reply: str) -> tuple[list[Finding], list[int]]:
 
 def _cited(found: Finding, pieces: list[_Piece]) -> Finding | None:
     """The finding with the turns that hold its quotes. None unless it has a quote, and every one is really there."""
-    turns = []
-    quotes = [quote for quote in found.quotes if len(bare(quote).encode()) >= _SHORTEST_QUOTE]
-    for quote in quotes:
-        turns.append(next((turn.id for turn, _ in pieces if is_quoted_from(quote, turn.text)), ""))
-    return replace(found, quotes=quotes, turns=list(dict.fromkeys(turns))) if turns and all(turns) else None
+    turns = [next((turn.id for turn, _ in pieces if is_quoted_from(quote, turn.text)), "") for quote in found.quotes]
+    is_enough = any(len(bare(quote).encode()) >= _SHORTEST_QUOTE for quote in found.quotes)
+    return replace(found, turns=list(dict.fromkeys(turns))) if is_enough and all(turns) else None
 
 
 def _is_same(one: Finding, other: Finding, by_marking: bool) -> bool:
     """One remark can hold two decisions, so a shared quote is enough only against an earlier reading."""
     return one.type == other.type and (
-        bare(one.title) == bare(other.title) or (by_marking and _share_words(one.quotes, other.quotes))
+        bare(one.title) == bare(other.title) or (by_marking and _shares_quote(one, other.turns, other.quotes))
     )
 
 
-def _share_words(quotes: Sequence[str], others: Sequence[str]) -> bool:
-    return any(bare(a) in bare(b) or bare(b) in bare(a) for a in quotes for b in others if bare(a) and bare(b))
+def _shares_quote(found: Finding, turns: Sequence[str], quotes: Sequence[str]) -> bool:
+    pairs = product(found.quotes, quotes) if set(found.turns) & set(turns) else ()
+    return any(bare(a) in bare(b) or bare(b) in bare(a) for a, b in pairs if bare(a) and bare(b))
 
 
 def _is_new(session: Session, found: Finding) -> bool:
@@ -181,8 +181,8 @@ def _is_new(session: Session, found: Finding) -> bool:
         if turn.kind == (TurnKind.DECISION if found.type == DECISION else TurnKind.PROPOSAL):
             is_typed = turn.kind == TurnKind.DECISION and "quotes" not in turn.data
             has_choice = bool(found.chose) and f"\nchose: {found.chose}\n".lower() in f"{turn.text}\n".lower()
-            if bare(turn.text.partition("\n")[0]) == bare(found.title) or _share_words(
-                found.quotes, turn.data.get("quotes", ())
+            if bare(turn.text.partition("\n")[0]) == bare(found.title) or _shares_quote(
+                found, turn.data.get("sources", ()), turn.data.get("quotes", ())
             ):
                 return False
             if is_typed and (has_choice or set(found.turns) & set(turn.data.get("sources", ()))):
@@ -194,8 +194,8 @@ def _record(reading: _Reading, agent: Agent | None, recording: Recording) -> lis
     session = recording.use_session(any_status=True)
     recording.actor = Actor(SCRIBE, agent=True)
     # Check again under the lock, since someone else may have distilled the same talk meanwhile.
-    new = [found for found in reading.findings if _is_new(session, found)]
-    proposals = [propose(recording, _with_named_nodes(recording.project, found)) for found in new]
+    new = [_with_named_nodes(recording.project, found) for found in reading.findings if _is_new(session, found)]
+    proposals = propose_all(recording, new)
     count = f"{len(proposals)} proposal{'s' * (len(proposals) != 1)}"
     if agent and reading.read:
         data = DistillData(read=reading.read, **reading.spending.turn_data(agent))

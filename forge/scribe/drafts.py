@@ -69,7 +69,10 @@ def _finding(item: ReplyFields, node_type: str) -> Finding:
     chose = item.optional_line("chose")
     over = (RejectedOption(other.line("option"), other.optional_line("reason")) for other in item.objects("over"))
     return Finding(
-        *(DECISION, title, item.optional_line("because") or "", quotes),
+        type=DECISION,
+        title=title,
+        text=item.optional_line("because") or "",
+        quotes=quotes,
         details=item.texts("consequences"),
         chose=chose and one_line(chose, _TITLE_LENGTH),
         over=[
@@ -85,10 +88,16 @@ def _finding(item: ReplyFields, node_type: str) -> Finding:
     )
 
 
-def propose(recording: Recording, finding: Finding) -> Proposed:
-    """Add the proposal's turn. It creates its own node and changes no other. The guard runs when it is accepted."""
-    path = _propose_decision(recording, finding) if finding.type == DECISION else _propose_node(recording, finding)
-    return Proposed(path, finding.type, recording.files.nodes[path].title, list(finding.turns))
+def propose_all(recording: Recording, findings: Sequence[Finding]) -> list[Proposed]:
+    """Add a turn for each. It creates its own node and changes no other. The guard runs when it is accepted."""
+    proposals = []
+    for found in findings:
+        try:
+            path = (_propose_decision if found.type == DECISION else _propose_node)(recording, found)
+            proposals.append(Proposed(path, found.type, recording.files.nodes[path].title, list(found.turns)))
+        except ForgeError as error:
+            recording.project.listener.notice(f"“{one_line(found.title, 80)}” is not proposed. {error.message}")
+    return proposals
 
 
 def _propose_decision(recording: Recording, finding: Finding) -> str:

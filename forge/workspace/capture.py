@@ -62,13 +62,15 @@ class CaptureOperations(WorkspaceBase):
         node: str | None = None,
         section: str | None = None,
         text: str | None = None,
+        base: str | None = None,
         supersedes: Sequence[str] = (),
         anyway: bool = False,
     ) -> Recorded:
         """`text` replaces the text that one proposed decision holds for `node`. A conflict raises `contradiction`."""
-        from forge.actions.decisions.proposals import Amendment, accept
+        from forge.actions.decisions.held_text import Amendment
+        from forge.actions.decisions.proposals import accept
 
-        amendment = Amendment(node, section, text, tuple(as_sequence(supersedes)))
+        amendment = Amendment(node, section, text, tuple(as_sequence(supersedes)), base)
         names = as_sequence(proposals)
         return self._write("proposal accept", lambda r: accept(r, names, message, amendment, anyway), text or "")
 

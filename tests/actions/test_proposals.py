@@ -133,3 +133,82 @@ def test_a_stated_goal_opens_the_prd(repo):
     repo.json("say", "Warn within an hour", "--goal")
     repo.json("artifact", "prd")
     assert "## Goal\n\nWarn within an hour" in next((repo.root / "docs/prd").iterdir()).read_text()
+
+
+def test_proposals_accepted_together_are_guarded_against_each_other(designed):
+    decide = designed.workspace.decide
+    one = decide("Use SQLite", "small", chose="SQLite", over=["Postgres: heavy"], on_accept=True).decision
+    two = decide("Use Postgres", "big", chose="Postgres", on_accept=True).decision
+    assert designed.refused("proposal", "accept", one, two)["code"] == "contradiction"
+
+
+def test_two_proposals_cannot_supersede_one_decision(designed):
+    one, two = (designed.workspace.decide(t, "x", supersedes=[designed.old], on_accept=True).decision for t in "AB")
+    assert designed.workspace.inbox().items[0].supersedes == [designed.old]
+    assert designed.refused("proposal", "accept", one, two)["code"] == "already-superseded"
+    designed.json("proposal", "accept", one)
+    assert designed.refused("proposal", "accept", two)["code"] == "already-superseded"
+
+
+def test_an_edited_text_keeps_changes_made_before_and_after_it_was_shown(designed):
+    path = propose(designed, "--on-accept")
+    designed.workspace.write_node(NODE, section="Transport", text="NATS.\n\nOne.\n\nThree.")
+    shown = designed.workspace.inbox().items[0].changes[0]
+    assert (shown.text.strip(), shown.overlaps, "-Three." in shown.diff) == ("Pulsar.\n\nOne.\n\nThree.", False, False)
+    designed.workspace.write_node(NODE, section="Transport", text="NATS.\n\nOne.\n\nFour.")
+    designed.json(
+        "proposal", "accept", path, "--text", shown.text.replace("Pulsar", "Pulsar 3"), "--base", shown.revision
+    )
+    assert "Pulsar 3.\n\nOne.\n\nFour." in designed.read(NODE)
+
+
+def test_text_for_another_place_replaces_the_held_text(designed):
+    path = propose(designed, "--on-accept")
+    designed.json("proposal", "accept", path, "--section", "Next", "--text", "Later.")
+    assert "Later." in designed.read(NODE) and "Pulsar." not in designed.read(NODE)
+
+
+@pytest.mark.parametrize("is_one_command", [True, False])
+def test_stacked_proposals_are_all_taken_back_oldest_first(designed, is_one_command):
+    before = designed.read(NODE)
+    paths = [propose(designed, "--status", "proposed", text=text) for text in ("Pulsar.", "Pulsar 3.")]
+    for names in [paths] if is_one_command else [paths[:1], paths[1:]]:
+        designed.json("proposal", "reject", *names)
+    assert (designed.read(NODE), designed.workspace.check().problems) == (before, [])
+
+
+def test_a_rejection_by_hand_is_reported_and_can_be_completed(designed):
+    before = designed.read(NODE)
+    path = propose(designed, "--on-accept", "--supersedes", designed.old)
+    designed.json("proposal", "accept", path)
+    designed.write(path, designed.read(path).replace("status: accepted", "status: rejected"))
+    designed.json("save")
+    assert "unapplied-proposal" in {problem.code for problem in designed.workspace.check().problems}
+    designed.json("proposal", "reject", path)
+    assert (designed.read(NODE), designed.workspace.node(designed.old).status) == (before, "accepted")
+
+
+def test_accepting_after_rejecting_writes_the_text_again(designed):
+    path = propose(designed, "--status", "proposed")
+    for status in ("rejected", "accepted"):
+        designed.json("node", "write", path, "--set", f"status={status}")
+    assert "Pulsar." in designed.read(NODE)
+
+
+def test_an_agent_cannot_release_held_text_by_setting_the_status(designed):
+    path = propose(designed, "--on-accept")
+    assert designed.refused(*accepting(path)[1], "--agent")["code"] == "needs-person"
+
+
+def test_held_text_follows_its_node_when_another_takes_the_old_name(designed):
+    path, moved = propose(designed, "--on-accept"), "ontology/Architecture/queue.md"
+    designed.json("node", "mv", NODE, moved)
+    designed.workspace.write_node(NODE, text="# Bus\n\nThe staff bus.")
+    designed.json("proposal", "accept", path)
+    assert "Pulsar." in designed.read(moved) and "Pulsar" not in designed.read(NODE)
+
+
+def test_an_option_that_only_a_card_names_cannot_refuse_a_decision(designed):
+    designed.workspace.write_cards([{"path": designed.old, "rejected": [{"option": "Redis", "quote": "replay"}]}])
+    decided = designed.workspace.decide("Use Redis", "fast", chose="Redis", nodes=[NODE])
+    assert [conflict.option for conflict in decided.conflicts] == ["Redis"]

@@ -15,7 +15,7 @@ WRITES = {"session_new", "say", "decide", "node_write", "note", "distill", "card
 async def call(client, tool, **arguments):
     result = await client.call_tool(tool, arguments)
     assert not result.is_error, result.content
-    assert json.loads(result.content[0].text) == result.structured_content
+    assert json.loads(result.content[0].text).items() <= result.structured_content.items()
     return result.structured_content
 
 

@@ -19,7 +19,7 @@ LEFT_OUT = [
     ("cli", "card_request", "`enrich` sends these prompts itself."),
     ("cli", "latest_run", "`forge status` shows the run."),
     ("web/api mcp", "retro_markdown", "Programs take the JSON."),
-    ("mcp", "diff status nodes sessions replay tasks", "Every tool takes room in the prompt, and others cover these."),
+    ("mcp", "diff nodes sessions replay tasks", "Every tool takes room in the prompt, and others cover these."),
     ("mcp", "export", "The whole graph is too large for a prompt."),
     ("mcp", "workflows suggest_workflow latest_run", "An agent cannot start or steer a run."),
     ("mcp", "retro_session retro_window retro_patterns digest session_env", "These report on agents' work to people."),

@@ -17,6 +17,7 @@ from forge.queries.guard.decisions import review_choice
 from forge.queries.guard.findings import Guarded
 from forge.queries.node_lookup import find_node
 from forge.text.names import file_of
+from forge.text.quotes import is_quoted_from
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def guard(project: Project, proposal: NewDecision) -> list[Conflict]:
     for near in near_conflicts(project, proposal.chose, proposal.nodes) if proposal.chose else ():
         if near.decision.path not in proposal.supersedes:
             project.listener.notice(f"Is this the same option? On {near.place}, {near.describe()}")
-    blocking = [found for found in conflicts if found.place and project.is_registered(file_of(found.decision.path))]
+    blocking = [found for found in conflicts if found.place and _is_binding(project, found)]
     if blocking and not proposal.anyway:
         first = blocking[0]
         raise ForgeError(
@@ -79,6 +80,14 @@ def guard(project: Project, proposal: NewDecision) -> list[Conflict]:
             "to keep both and record the contradiction, add `--anyway`.",
         )
     return blocking
+
+
+def _is_binding(project: Project, conflict: Conflict) -> bool:
+    """A record that Forge only found cannot refuse a decision. Nor can an option that only a card names."""
+    path, rejected = conflict.decision.path, conflict.rejected
+    if rejected and project.nodes.card(path) and not is_quoted_from(rejected.option, project.readable_text(path).text):
+        return False
+    return project.is_registered(file_of(path))
 
 
 def note_contradiction(recording: Recording, contradicted: str, text: str) -> None:

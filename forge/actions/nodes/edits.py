@@ -13,7 +13,7 @@ from forge.model.errors import ForgeError, editing
 from forge.model.node import DECISION, DECISION_STATUSES, GOVERNS, RELATIONS, STATUSES
 from forge.model.session import Change
 from forge.queries.arguments import one_of
-from forge.queries.decisions import decisions_at
+from forge.queries.decisions import decisions_at, replaced_by
 from forge.queries.node_lookup import find_node
 from forge.queries.provenance.replay import text_with_hash
 from forge.text.alignment import merge_change
@@ -102,7 +102,6 @@ def _replaced_by(recording: Recording, path: str, file: TextFile, edit: NodeEdit
     if project.folders.type_of(path) != DECISION or not (linked or "status" in map(field_name, edit.fields)):
         return {}
     node = read_node(path, Document(file), project.folders)
-    stated = [edge.target for edge in project.nodes.edges_from(path) if edge.relation == "supersedes" and edge.target]
-    replaced = decisions_at(project, [*stated, *(find_node(project, name) for name in linked)])
+    replaced = decisions_at(project, [*replaced_by(project, path), *(find_node(project, name) for name in linked)])
     in_force = node.status in ("accepted", None)
     return {old.path: node.title for old in replaced if in_force and old.status != "superseded" and old.path != path}

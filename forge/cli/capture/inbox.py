@@ -36,6 +36,7 @@ def accept(
     node: Annotated[str | None, typer.Option("--node", metavar="NODE", help="A node that it affects.")] = None,
     section: Annotated[str | None, typer.Option(metavar="H", help="That node's section to rewrite.")] = None,
     text: Annotated[str | None, typer.Option("--text", metavar="TEXT", help="Write this, not the held text.")] = None,
+    base: Annotated[str | None, typer.Option(metavar="REVISION", help="The revision that you edited.")] = None,
     supersedes: Annotated[list[str] | None, typer.Option(metavar="NODE", help="A decision that it replaces.")] = None,
     anyway: Annotated[bool, typer.Option("--anyway", help="Contradict a decision in force, and record that.")] = False,
 ) -> None:
@@ -47,7 +48,7 @@ def accept(
       forge proposal accept "Use SQLite"
       forge proposal accept "Use SQLite" --node Architecture/storage.md --section Engine --text "One SQLite file."
     """
-    edit = {"node": node, "section": section, "text": optional_text(text)}
+    edit = {"node": node, "section": section, "text": optional_text(text), "base": base}
     show_recorded(
         workspace().accept_proposals(proposals, message=message, supersedes=supersedes or (), anyway=anyway, **edit)
     )
@@ -81,7 +82,10 @@ def _print_item(item: "forge.InboxItem") -> None:
     screen.line(screen.yellow(item.type or item.kind), "  ", screen.bold(item.title), "  ", screen.cyan(item.ref))
     screen.fields(
         [
+            ("Chose", item.chose),
             ("Because" if item.kind == "proposal" else "Why", item.detail),
+            *(("Rejects", ": ".join(filter(None, (other.option, other.reason)))) for other in item.over),
+            *(("Supersedes", path) for path in item.supersedes),
             *(("" if n else "Said", f"{quote.actor}: {quote.text}") for n, quote in enumerate(item.quotes)),
             *(("Conflict", screen.red(f"“{c.title}” rejected {c.option}. {c.reason or ''}")) for c in item.conflicts),
         ]
@@ -90,6 +94,8 @@ def _print_item(item: "forge.InboxItem") -> None:
         verb = "Has written" if change.written else "Will write" if change.diff else "Will be listed in"
         screen.line(screen.dim(f"  {verb} "), screen.cyan(change.path))
         screen.diff(change.diff)
+        if change.overlaps:
+            screen.line(screen.red("  These lines have changed since the proposal. Edit the text to accept it."))
 
 
 def _review(item: "forge.InboxItem") -> bool:
@@ -122,7 +128,6 @@ def _accept(item: "forge.InboxItem", key: str) -> "forge.Recorded":
     change = next((change for change in item.changes if change.text is not None), None) if key == "e" else None
     if key == "e" and change is None:
         editor.edit_nodes([item.ref])
-    edit = (
-        {"node": change.path, "section": change.section, "text": editor.edit_text(change.text or "")} if change else {}
-    )
+    edit = {"node": change.path, "section": change.section, "base": change.revision} if change else {}
+    edit |= {"text": editor.edit_text(change.text or "")} if change else {}
     return workspace().accept_proposals([item.ref], supersedes=supersedes, anyway=anyway, **edit)

@@ -18,7 +18,7 @@ from forge.model.node import MENTIONS, SUPERSEDED_BY, TYPES, UNKNOWN_STATUS, Nod
 from forge.queries.checks.conflicts import contradictions
 from forge.queries.checks.dropped_turns import dropped_turns
 from forge.queries.checks.staleness import DEPENDENCY_RELATIONS, Staleness
-from forge.queries.proposals import never_applied
+from forge.queries.proposals import never_applied, never_taken_back
 from forge.store import branches
 from forge.store.changes import changed_between, differing, staged_tree, uncommitted
 from forge.text.display import one_line
@@ -93,6 +93,9 @@ def _problems(project: Project) -> Iterator[Problem]:
         message = (
             "This was accepted, but the text it held for other nodes was never written. Run `forge proposal accept`."
         )
+        yield Problem("unapplied-proposal", "warning", node.path, 1, message)
+    for node, path in dict.fromkeys(never_taken_back(project, project.readable_text)):
+        message = f"This was rejected, but {path} still has what it wrote. Run `forge proposal reject`."
         yield Problem("unapplied-proposal", "warning", node.path, 1, message)
     implemented = {edge.target for edge in edges if edge.relation == "implements"}
     for story in nodes:

@@ -35,7 +35,7 @@ def conflicts_with(project: Project, choice: str, nodes: Sequence[str], globs: C
     # Comparing every decision is slow, so the rest are first filtered by the start of the subject.
     elsewhere = project.nodes.decisions_containing(stance(choice, ()).subject[: 3 if choice.isascii() else 2])
     decisions = dict.fromkeys([*decisions_at(project, places), *elsewhere])
-    found = (_conflict(project, choice, decision) for decision in decisions)
+    found = (conflict_with(project, choice, decision) for decision in decisions)
     return [
         conflict._replace(place=places.get(conflict.decision.path))
         for conflict in found
@@ -75,12 +75,12 @@ def contradictions(project: Project) -> Iterator[tuple[Node, Conflict]]:
     for place, pairs in candidates:
         for older, newer in pairs:
             for one, other in ((newer, older), (older, newer)):
-                if (older, newer) not in seen and (conflict := _conflict(project, one.chose or one.title, other)):
+                if (older, newer) not in seen and (conflict := conflict_with(project, one.chose or one.title, other)):
                     seen.add((older, newer))
                     yield one, conflict._replace(place=place)
 
 
-def _conflict(project: Project, choice: str, decision: Node) -> Conflict | None:
+def conflict_with(project: Project, choice: str, decision: Node) -> Conflict | None:
     glossary = project.settings.glossary
     wanted, existing = stance(choice, glossary), stance(decision.chose or decision.title, glossary)
     for rejected in decision.over if wanted != existing else ():

@@ -6,7 +6,7 @@ from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
 from forge.model.node import DECISION, Node, RejectedOption
 from forge.queries.checks.conflicts import conflicts_with
-from forge.queries.decisions import globs_of, nodes_affected_by
+from forge.queries.decisions import globs_of, nodes_affected_by, replaced_by
 from forge.queries.guard.findings import Guarded, guard_conflict, guarded
 from forge.queries.guard.intent import clauses
 from forge.queries.guard.plans import conflicts_in, related_decisions
@@ -46,7 +46,5 @@ def review_choice(
 def review_recorded(project: Project, node: Node, turn: TurnEntry | None) -> Guarded:
     """For a proposal. What it would supersede is no conflict."""
     nodes = [*nodes_affected_by(project, node.path), *(edit["path"] for edit in held_edits(project, turn))]
-    replaced = [
-        edge.target for edge in project.nodes.edges_from(node.path) if edge.relation == "supersedes" and edge.target
-    ]
+    replaced = replaced_by(project, node.path)
     return review_choice(project, node.title, node.chose, nodes, globs_of(project, node.path), [node.path, *replaced])

@@ -31,6 +31,7 @@ class Accepting(Settling):
     node: NodeField | None = None
     section: str | None = None
     text: str | None = Field(None, description="Written in place of the text that the proposal holds.")
+    base: str | None = Field(None, description="The node's revision that `text` was written on.")
     supersedes: list[NodeField] = Field([])
     anyway: bool = False
 

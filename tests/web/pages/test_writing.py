@@ -169,7 +169,8 @@ def test_a_long_chinese_text_fits_in_a_form(web, repo, talking):
 
 def test_a_proposal_leads_to_where_it_is_accepted(web, repo, decided):
     proposal = repo.workspace.decide("Use Kafka", "Scale", status="proposed", supersedes=[decided.decision]).decision
-    (edit,) = (href for href in web.get(f"/nodes/{proposal}").values("href") if href.endswith("#status"))
+    assert "/inbox" in web.get(f"/nodes/{proposal}").values("href")
+    edit = f"/edit/{proposal}"
     card = repo.workspace.node(proposal)
     page = web.post(edit, text=card.text, base=card.revision, status="accepted", session=decided.session)
     assert "only proposed" not in page.text

@@ -12,7 +12,6 @@ from forge.web.pages.routes.responses import LINKS, Typed, address_in, bad_actio
 
 router = APIRouter()
 _ITEMS_PER_PAGE = 30
-_HELD = ("node", "section", "text")  # the form sends their first values again in `held`
 
 
 @router.get("/inbox")
@@ -27,13 +26,10 @@ def settle(request: Request, workspace: access.Writer, typed: Typed) -> Response
         if typed["do"] == "reject":
             workspace.reject_proposals(refs, message=message)
         elif typed["do"] in ("accept", "supersede", "anyway"):
-            is_edited = bool(typed["text"].strip()) and typed["held"] != "\n".join(typed[key].strip() for key in _HELD)
             workspace.accept_proposals(
                 refs,
                 message=message,
-                node=typed["node"].strip() or None if is_edited else None,
-                section=typed["section"].strip() or None if is_edited else None,
-                text=typed["text"] if is_edited else None,
+                **_amendment(typed),
                 supersedes=lines_of(typed["conflicts"]) if typed["do"] == "supersede" else (),
                 anyway=typed["do"] == "anyway",
             )
@@ -42,6 +38,16 @@ def settle(request: Request, workspace: access.Writer, typed: Typed) -> Response
         return LINKS.to(Address("inbox"))
 
     return submit(request, workspace, typed, act, lambda reader: _page(reader, address_in(request, "inbox")))
+
+
+def _amendment(typed: Typed) -> dict[str, str | None]:
+    """Nothing, unless the person changed the text or its place."""
+    node, section, text = (typed[key].strip() for key in ("node", "section", "text"))
+    shown = typed["held"]  # the three values that the form started with
+    if not text or shown == f"{node}\n{section}\n{text}":
+        return {}
+    base = typed["base"] if shown.startswith(f"{node}\n") else None
+    return {"node": node or None, "section": section or None, "text": typed["text"], "base": base or None}
 
 
 def _page(reader: Reader, address: Address) -> Page:
