@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from forge.formats.minutes.names import NameKind, is_only_label, is_person, is_sentence, kind_of
+from forge.formats.minutes.names import NameKind, is_given, is_only_label, is_person, is_sentence, kind_of
 from forge.formats.minutes.outline import BULLET, Outline, notes, plain
 from forge.formats.minutes.prose import read_prose
 from forge.formats.minutes.remarks import Utterance, merged, remark
@@ -51,8 +51,7 @@ def _is_chat(names: Sequence[str], is_dated: bool, outline: Outline) -> bool:
         return False
     if is_dated:
         return len(names) > 1 or is_person(names[0])
-    is_full = (kind_of(name) is NameKind.ROLE or " " in name or is_chinese(name) for name in names if is_person(name))
-    return len(set(names)) < len(names) or sum(is_full) == len(names) > 1
+    return len(set(names)) < len(names) or (len(names) > 1 and all(map(_is_full_name, names)))
 
 
 def _headers(lines: Sequence[str], found: dict[int, tuple[str, str]]) -> dict[int, str | None]:
@@ -65,18 +64,29 @@ def _headers(lines: Sequence[str], found: dict[int, tuple[str, str]]) -> dict[in
     if usual[False, True] > usual[True, True] + usual[True, False]:  # `MM:SS` gains its hours in a long recording
         is_precise, is_spaced = False, True
     counts = Counter(name for name, _ in found.values())
+    senders = {found[n][0] for n, (precise, spaced) in forms.items() if precise >= is_precise and spaced >= is_spaced}
     headers: dict[int, str | None] = {}
     for number, (name, _) in found.items():
         precise, spaced = forms[number]
         is_text = is_only_label(name) or is_sentence(name)
-        if (is_text and not spaced) or (is_precise and not precise and counts[name] == 1):
+        is_stranger = name not in senders
+        is_first_line = number - 1 in headers and (is_stranger or (counts[name] == 1 and not is_person(name)))
+        is_unlike = is_stranger and not precise and (is_precise or not is_person(name))
+        if (is_text and not spaced) or is_first_line or is_unlike:
             continue
-        has_text = any(lines[number + 1 : number + 3]) and number + 1 not in found
         is_usual = spaced if is_spaced else precise
-        headers[number] = (
-            name if has_text and not is_text and (is_usual or is_person(name) or counts[name] > 1) else None
+        is_sender = (
+            is_usual
+            or _is_full_name(name)
+            or is_given(name)
+            or (not is_stranger and (is_person(name) or counts[name] > 1))
         )
-    return headers
+        headers[number] = name if is_sender and not is_text else None
+    return {n: name if any(lines[n + 1 : n + 3]) and n + 1 not in headers else None for n, name in headers.items()}
+
+
+def _is_full_name(name: str) -> bool:
+    return is_person(name) and (kind_of(name) is NameKind.ROLE or " " in name or is_chinese(name))
 
 
 def _ends_message(lines: Sequence[str], number: int, outline: Outline) -> bool:

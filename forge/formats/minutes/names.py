@@ -22,14 +22,14 @@ class NameKind(Enum):
     ROLE = auto()
 
 
-def bare(name: str) -> str:
+def without_aside(name: str) -> str:
     """The name without a role or company in brackets."""
     return _ASIDE.sub("", name).strip() or name
 
 
 @lru_cache(maxsize=4096)
 def kind_of(name: str) -> NameKind:
-    name = bare(name)
+    name = without_aside(name)
     parts, folded = re.split(r",? +|,", name), fold(name)
     if _NUMBERED_SPEAKER.fullmatch(folded) or folded == "product owner":
         return NameKind.ROLE
@@ -53,9 +53,20 @@ def is_person(name: str) -> bool:
     return kind_of(name) in (NameKind.NAME, NameKind.ROLE)
 
 
+def is_given(name: str) -> bool:
+    """Whether it starts with a common first name."""
+    return fold(without_aside(name)).partition(" ")[0] in words.GIVEN_NAMES
+
+
+def may_be_thing(name: str) -> bool:
+    """Whether even a display name may be a product or a topic: `Postgres` and `Redis Cluster`, not `Li's iPad`."""
+    first, *rest = fold(name).split() or [""]
+    return not is_person(name) and (not rest or first in words.THINGS or first in words.SENTENCE_WORDS)
+
+
 def is_only_label(name: str) -> bool:
     """The test for a name that a program wrote, or that an attendee list confirms: a surname may be a label too."""
-    parts = re.findall(r"[^\W\d_]{2,}", fold(bare(name)))
+    parts = re.findall(r"[^\W\d_]{2,}", fold(without_aside(name)))
     is_label = kind_of(name) is NameKind.LABEL
     return is_label and (is_chinese(name) or not name.istitle() or all(_any_in([p], words.LABELS) for p in parts))
 

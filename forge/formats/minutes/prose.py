@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from forge.formats.minutes.names import NameKind, is_sentence, kind_of
+from forge.formats.minutes.names import NameKind, is_given, is_person, is_sentence, kind_of
 from forge.formats.minutes.outline import BULLET, Outline, plain
 from forge.formats.minutes.remarks import Utterance, remark
 from forge.formats.minutes.speakers import Opening, Speakers
@@ -55,9 +55,12 @@ def _continues(passage: _Passage, line: str, opening: Opening | None, speakers: 
         return True
     if opening and not is_sentence(opening.name):
         return False
-    if fold(plain(re.split(r" [-–—]|>|—", _ITEM.sub("", line[:60]))[0])) in speakers.known:
+    name, *said = map(plain, re.split(r" [-–—]|>|[–—]|- ", _ITEM.sub("", line[:60]), maxsplit=1))
+    is_nested = len(line.expandtabs(4)) - len(line.lstrip()) > speaker.indent
+    may_be_name = is_given(name) or not (is_nested or name.islower() or _ITEM.match(line))
+    if fold(name) in speakers.known or (said and may_be_name and is_person(name)):  # as in `Dave - I disagree`
         return False
-    if len(line.expandtabs(4)) - len(line.lstrip()) > speaker.indent or not before:
+    if is_nested or not before:
         return True
     if _ITEM.match(line):
         return not speaker.style[1] and (before.endswith((":", "：")) or bool(_ITEM.match(passage.lines[-1])))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from forge.formats.minutes.names import NameKind, bare, kind_of
+from forge.formats.minutes.names import NameKind, kind_of, without_aside
 from forge.formats.minutes.outline import BULLET, Outline, plain
 from forge.text.names import fold
 
@@ -33,7 +33,7 @@ def read_roster(lines: Sequence[str], outline: Outline) -> tuple[set[str], set[i
 def _forms(entry: str) -> Iterator[str]:
     yield from re.findall(r"\(([A-Z]{2,3})\)", entry)
     yield from re.findall(r"(?<!\w)@([\w-]+)", entry)
-    for listed in re.split(r"[,;，、；]| and |(?<=[\u4e00-\u9fff]) ", bare(entry)):
+    for listed in re.split(r"[,;，、；]| and |(?<=[\u4e00-\u9fff]) ", without_aside(entry)):
         name = re.split(r" [-–@<]", listed)[0].strip()
         if name and kind_of(name) is not NameKind.PHRASE:
             parts = name.split()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from forge.formats.minutes import words
-from forge.formats.minutes.names import NameKind, bare, is_only_label, is_sentence, kind_of
+from forge.formats.minutes.names import NameKind, is_given, is_only_label, is_sentence, kind_of, without_aside
 from forge.formats.minutes.outline import BULLET, Outline, plain
 from forge.formats.minutes.roster import read_roster
 from forge.formats.minutes.stamps import STAMP, is_exported
@@ -47,7 +47,7 @@ class Opening(NamedTuple):
 
     @property
     def key(self) -> str:
-        return fold(bare(self.name))
+        return fold(without_aside(self.name))
 
 
 def opening_of(line: str) -> Opening | None:
@@ -94,18 +94,18 @@ class Speakers:
         if not self._is_name(opening) or not opening.text:
             return False
         in_dialogue = self._is_dialogue and not opening.indent and not opening.style[1]
-        is_personal = _is_given(opening) or is_chinese(opening.name) or "," in opening.name
+        is_personal = is_given(opening.name) or is_chinese(opening.name) or "," in opening.name
         if _VALUE.match(opening.text) and not is_personal:
             return False
         if in_dialogue and not self._has_labels:
             return True
         beside = sum(
             (other.style, other.indent) == (opening.style, opening.indent)
-            and (other.key in self.known or (self._is_name(other) and _is_given(other)))
+            and (other.key in self.known or (self._is_name(other) and is_given(other.name)))
             for other in filter(None, map(self.candidates.get, self._neighbours[number]))
         )
         is_spoken = bool(_SPEECH.search(opening.text))
-        return max(beside, in_dialogue) + is_spoken + (_is_given(opening) or (is_personal and in_dialogue)) >= 2
+        return max(beside, in_dialogue) + is_spoken + (is_given(opening.name) or (is_personal and in_dialogue)) >= 2
 
     def _is_label(self, opening: Opening) -> bool:
         if kind_of(opening.name) is NameKind.ROLE:  # as in `Reviewer: NAME`
@@ -114,7 +114,7 @@ class Speakers:
         return is_only_label(opening.name) if is_confirmed else kind_of(opening.name) is NameKind.LABEL
 
     def _is_name(self, opening: Opening) -> bool:
-        is_ordinary = opening.name.istitle() and opening.key in self._ordinary_words and not _is_given(opening)
+        is_ordinary = opening.name.istitle() and opening.key in self._ordinary_words and not is_given(opening.name)
         return kind_of(opening.name) is NameKind.NAME and not is_ordinary
 
     def _is_known(self, openings: Sequence[Opening]) -> bool:
@@ -127,10 +127,6 @@ class Speakers:
             return len(openings) >= 2 and spoken >= 1
         personal = sum(bool(re.search(r"\bI\b|[我你]", opening.text)) for opening in openings)
         return personal >= 2 and (kind is not NameKind.PHRASE or (len(openings) >= 3 and first.name[0].isalpha()))
-
-
-def _is_given(opening: Opening) -> bool:
-    return opening.key.partition(" ")[0] in words.GIVEN_NAMES
 
 
 def _listed(lines: Sequence[str], outline: Outline, openings: dict[int, Opening]) -> set[int]:

@@ -177,3 +177,38 @@ def test_repetitive_text_is_read_quickly(head, piece):
     started = time.process_time()
     read(f"{head}x{piece * 10_000}x")
     assert time.process_time() - started < 3
+
+
+@pytest.mark.parametrize(
+    ("said", "options"),
+    [
+        ("the options are", ["Postgres: too heavy"]),
+        ("I compared them.", ["SQLite: too small", "Redis Cluster: we cannot run it"]),
+        ("the options are:", ["Cassandra: too heavy", "Badger: embedded"]),
+    ],
+)
+def test_a_thing_before_a_colon_in_a_cue_is_no_speaker(said, options):
+    text = cues("Ann: hi", f"Bob: {said}", *options, "Dave: fine")
+    assert read(text) == [("Ann", "hi"), ("Bob", said), (None, "\n".join(options)), ("Dave", "fine")]
+
+
+def test_an_odd_display_name_that_keeps_talking_is_a_speaker():
+    assert read(cues("Ann: hi", *["j.doe: yes"] * 3)) == [("Ann", "hi"), ("j.doe", "yes yes yes")]
+
+
+@pytest.mark.parametrize("header", ["{} 2026/03/02 10:0{}", "{} 00:0{}"])
+@pytest.mark.parametrize(
+    "message",
+    [
+        "明天 10:30\n大家别迟到",
+        "明天下午 3:30\n我来订会议室。",
+        "上次是\n上线时间 2026/03/01 09:00\n对吧",
+        "我看看\n周五 10:30\n或者\n周五 11:30",
+        "我看看\n大概 10:30\n可以吗",
+        "Maybe 10:30\nor later",
+        "see you 10:30",
+    ],
+)
+def test_a_line_that_ends_in_a_time_stays_in_its_message(header, message):
+    talk = [("说话人 1", "几点发布？"), ("李四", message), ("说话人 1", "好")]
+    assert read("".join(f"{header.format(name, n)}\n{text}\n\n" for n, (name, text) in enumerate(talk))) == talk

@@ -97,3 +97,15 @@ def test_attendees_are_speakers_under_their_short_names(roster):
     lines = ("## Retries", "Bo: three.", "BS: with jitter.", "Acme: no opinion.")
     assert speakers("# Sync", roster, *lines) == ["Bo", "BS"]
     assert speakers("# Sync", *lines) == []
+
+
+@pytest.mark.parametrize(
+    "line", ["Dave - I disagree", "Xavi Puig – no", "Dave (Acme)—no", "dave> no", "**Dave** -- no", "张三——我不同意"]
+)
+def test_a_new_name_before_a_dash_is_not_the_last_speakers(line):
+    assert read("Bob: I prefer Postgres", line) == [("Bob", "I prefer Postgres"), (None, line)]
+
+
+@pytest.mark.parametrize("line", ["mostly - it is safe", "Postgres - it is safe", "  - Cassandra - too heavy"])
+def test_a_dash_in_a_wrapped_line_starts_nothing(line):
+    assert read("Bob: I prefer", line) == [("Bob", f"I prefer\n{line}")]
