@@ -1,5 +1,6 @@
 """What to tell a coding agent at each moment. Silence is the usual answer. Facts are stated, and no orders given."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -49,13 +50,19 @@ def on_prompt(project: Project, memory: Memory, prompt: str) -> str:
     from forge.search.query import subject_terms
     from forge.search.text_index import TextIndex, with_text_index
 
-    prompt = prompt[:_PROMPT_LENGTH]
+    # `gemini -p` puts the start hook's own text before the prompt.
+    prompt = re.sub(r"(?s)\A<hook_context>.*?</hook_context>", "", prompt)[:_PROMPT_LENGTH]
+    words = subject_terms(prompt)
 
     def find(index: TextIndex) -> list[tuple[Node, str]]:
-        conflicts = conflicts_in(project, index, prompt, list(clauses(prompt)))
-        found = [(node, f"It rejected {c.option}.") for c in conflicts for node in decisions_at(project, [c.decision])]
-        related = related_decisions(project, index, prompt, _CLEARLY_RELATED) if len(subject_terms(prompt)) > 1 else []
-        return [*found, *((node, "") for node, _ in related[:2])]
+        found = decisions_at(project, [c.decision for c in conflicts_in(project, index, prompt, list(clauses(prompt)))])
+        found += [
+            node
+            for node, _ in related_decisions(project, index, prompt)
+            if any((own := subject_terms(rejected.option)) and own <= words for rejected in node.over)
+        ][:2]
+        close = related_decisions(project, index, prompt, _CLEARLY_RELATED) if len(words) > 1 else []
+        return [(node, "") for node in [*found, *(node for node, _ in close[:2])]]
 
     lines = _briefly(project, memory, with_text_index(project, find), _MORE_TOKENS)
     return "\n".join(["Decisions on record in Forge that bear on this request:", *lines]) if lines else ""
@@ -123,7 +130,7 @@ def at_end(project: Project, memory: Memory) -> str:
     lines += [f"This work added the dependency {one_line(listed(new, 8), 300)}."] if new else []
     request = (
         "No decision about this is recorded in Forge. If it is meant to stay, please record one proposal with Forge's "
-        '`decide` tool, or `forge decide TITLE --because TEXT --over "OPTION: REASON" --on-accept --agent`'
+        '`decide` tool (without it, `forge decide TITLE --because TEXT --over "OPTION: REASON" --on-accept --agent`)'
         + (", naming the old decision in `supersedes`" if conflicts else "")
         + ". It goes to the team's inbox. Forge asks this only once."
     )
@@ -182,7 +189,7 @@ def _facts(node: Node) -> Iterator[str]:
     if node.because:
         yield f"Because: {one_line(node.because, 140).rstrip('.')}."
     if node.over:
-        yield f"Rejected: {'; '.join(one_line(rejected.option, 50) for rejected in node.over[:4])}."
+        yield f"Rejected: {'; '.join(one_line(rejected.option, 50) for rejected in node.over[:6])}."
 
 
 def _rejection(conflict: GuardConflict) -> str:

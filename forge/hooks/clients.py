@@ -72,7 +72,7 @@ CODING_AGENTS = {
         CodingAgent(
             *("gemini", _GEMINI_EVENTS, "^(write_file|replace)$"),
             *(".gemini/settings.json", ".gemini/settings.json", "GEMINI.md"),
-            next="Restart Gemini CLI, and trust this folder.",
+            next="Restart Gemini CLI in the repository's root, and trust this folder.",
         ),
     )
 }

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from forge.hooks.clients import CODING_AGENTS, CodingAgent, Moment
+from forge.hooks.json_editing import edit_json
 from forge.model.errors import ForgeError
 from forge.store.disk import read_if_present, remove, write_atomically
 from forge.store.repo import Repo
@@ -19,8 +20,6 @@ Edit = Callable[[str], str]
 _TIMEOUT_SECONDS = 15
 _BEGIN, _END = "<!-- forge:begin -->", "<!-- forge:end -->"
 _BLOCK = rf"(?s)\n?{_BEGIN}.*?{_END}\n?"
-# What comes before a value in a JSON object or array: a comma, and then white space and any key.
-_BEFORE_VALUE = r'(?:\s*,)?((\s*)(?:"(?:[^"\\]|\\.)*"\s*:\s*)?)'
 _INSTRUCTIONS = """## Decisions
 
 This repository's decisions and rejected options are kept in Forge. If you have its MCP tools or its command:
@@ -68,13 +67,13 @@ def connect(repo: Repo, agent: CodingAgent, dry_run: bool, is_removal: bool) -> 
 
 
 def _edits(repo: Repo, agent: CodingAgent, is_removal: bool) -> Iterator[tuple[str, Edit]]:
-    yield agent.hooks_file, lambda text: _edit_json(text, lambda values: _set_hooks(values, agent, is_removal))
+    yield agent.hooks_file, lambda text: edit_json(text, lambda values: _set_hooks(values, agent, is_removal))
     if agent.mcp_file.endswith(".toml"):
         yield agent.mcp_file, lambda text: _edit_toml(text, is_removal)
     else:
         yield (
             agent.mcp_file,
-            lambda text: _edit_json(text, lambda values: _set_server(values, "mcpServers", agent.name, is_removal)),
+            lambda text: edit_json(text, lambda values: _set_server(values, "mcpServers", agent.name, is_removal)),
         )
     own = _real_path(repo, agent.instructions_file)
     sharing = (other for other in CODING_AGENTS.values() if other != agent and _is_connected(repo, other))
@@ -139,49 +138,6 @@ def _set_server(values: MutableMapping[str, Any], key: str, client: str, is_remo
         del values[key]["forge"]
         if not values[key]:
             del values[key]
-
-
-def _edit_json(text: str, change: Callable[[dict[str, Any]], None]) -> str:
-    before, values = (json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats) for _ in range(2))
-    change(values)
-    if values == before or not values:
-        return text if values == before else ""
-    indent = re.search(r'(?m)^([ \t]+)"', text)
-    edited = _rewritten(text.strip() or "{}", values, indent[1] if indent else "  ", "\n")
-    return text.replace(text.strip(), edited) if text.strip() else f"{edited}\n"
-
-
-def _rewritten(text: str, new: Any, indent: str, margin: str) -> str:
-    """The JSON `text`, changed to hold `new`. What stays keeps its layout. `margin` starts each new line."""
-
-    def dumped(value: Any, margin: str) -> str:
-        return json.dumps(value, ensure_ascii=False, indent=indent if margin else None).replace("\n", margin)
-
-    def by_name(values: Any) -> list[tuple[str, Any]]:
-        return list(values.items()) if isinstance(values, dict) else [(json.dumps(item), item) for item in values]
-
-    old = json.loads(text)
-    if old == new or not (old and new):
-        return text if old == new else dumped(new, margin)
-    written, end = {}, 1
-    for name, _ in by_name(old):
-        lead = next(re.compile(_BEFORE_VALUE).finditer(text, end))
-        end = json.JSONDecoder().raw_decode(text, lead.end())[1]
-        written[name] = lead[1], text[lead.end() : end]
-        margin = "".join(lead[2].rpartition("\n")[1:]) if "\n" in lead[2] else ""
-    parts = [
-        written[name][0] + _rewritten(written[name][1], value, indent, margin)
-        if name in written
-        else (margin or " ") + f"{json.dumps(name)}: " * isinstance(new, dict) + dumped(value, margin)
-        for name, value in by_name(new)
-    ]
-    return text[0] + ",".join(parts) + text[end:]
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(dict(pairs)) < len(pairs):
-        raise ValueError("a key is repeated")
-    return dict(pairs)
 
 
 def _edit_toml(text: str, is_removal: bool) -> str:

@@ -212,7 +212,7 @@ def test_geminis_automatic_compression_event_repeats_nothing(chat):
 def test_a_prompt_gets_the_decision_that_bears_on_it_once(chat):
     assert [chat.prompt(text) for text in ("Fix the typo on the login page", "yes", "")] == ["", "", ""]
     said = chat.prompt(PROMPT)
-    assert BUS in said and "rejected Kafka" in said
+    assert BUS in said and "Rejected: Kafka" in said
     assert chat.prompt(PROMPT) == ""
     assert BUS not in chat.edit(CODE)
 
@@ -361,3 +361,9 @@ def test_at_the_time_limit_it_says_nothing_and_builds_the_index_for_the_next_cal
     (command,) = started
     subprocess.run(command, cwd=repo.root, check=True)
     assert BUS in chat.prompt(PROMPT)
+
+
+@pytest.mark.parametrize("chat", ["gemini"], indirect=True)
+def test_a_prompt_that_names_a_rejected_option_for_any_purpose_gets_its_decision(chat):
+    assert chat.prompt("<hook_context>Kafka and the event bus</hook_context>Fix the login page") == ""
+    assert BUS in chat.prompt("Add Kafka to read the sales file in src/load.py")
