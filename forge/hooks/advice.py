@@ -23,7 +23,6 @@ from forge.text.redaction import redact
 _START_TOKENS = 400
 _MORE_TOKENS = 280  # for a prompt or an edit
 _PROMPT_LENGTH = 4000
-_CLEARLY_RELATED = 0.5  # the share of a prompt's words that a decision must match
 _SUPERSEDING = (
     "If that decision no longer holds, Forge's `decide` tool (or `forge decide --on-accept`) proposes a new one, "
     "with `supersedes` set to its path. A person then accepts or rejects it."
@@ -46,7 +45,7 @@ def at_start(project: Project, memory: Memory) -> str:
 
 def on_prompt(project: Project, memory: Memory, prompt: str) -> str:
     from forge.queries.guard.intent import clauses
-    from forge.queries.guard.plans import conflicts_in, related_decisions
+    from forge.queries.guard.plans import conflicts_in, is_clearly_about, related_decisions
     from forge.search.query import subject_terms
     from forge.search.text_index import TextIndex, with_text_index
 
@@ -56,13 +55,8 @@ def on_prompt(project: Project, memory: Memory, prompt: str) -> str:
 
     def find(index: TextIndex) -> list[tuple[Node, str]]:
         found = decisions_at(project, [c.decision for c in conflicts_in(project, index, prompt, list(clauses(prompt)))])
-        found += [
-            node
-            for node, _ in related_decisions(project, index, prompt)
-            if any((own := subject_terms(rejected.option)) and own <= words for rejected in node.over)
-        ][:2]
-        close = related_decisions(project, index, prompt, _CLEARLY_RELATED) if len(words) > 1 else []
-        return [(node, "") for node in [*found, *(node for node, _ in close[:2])]]
+        found += [node for node, _ in related_decisions(project, index, prompt) if is_clearly_about(node, words)][:2]
+        return [(node, "") for node in found]
 
     lines = _briefly(project, memory, with_text_index(project, find), _MORE_TOKENS)
     return "\n".join(["Decisions on record in Forge that bear on this request:", *lines]) if lines else ""

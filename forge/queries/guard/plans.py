@@ -25,6 +25,7 @@ from forge.search.query import subject_terms
 from forge.search.ranking import Ranking
 from forge.search.terms import is_unspaced, terms
 from forge.search.text_index import TextIndex, with_text_index
+from forge.text.display import one_line
 from forge.text.names import is_chinese
 from forge.text.quotes import bare
 
@@ -93,6 +94,13 @@ def related_decisions(project: Project, index: TextIndex, text: str, min_coverag
         successors = decisions_at(project, project.nodes.superseded_by(key))
         current += [(new, "") for new in successors] or [(node, excerpt)]
     return [(node, excerpt) for node, excerpt in current if node.status not in ("deprecated", "superseded")]
+
+
+def is_clearly_about(node: Node, words: set[str]) -> bool:
+    """Whether `words` name one of the decision's rejected options, or have two in common with its title and choice."""
+    if any((own := subject_terms(rejected.option)) and own <= words for rejected in node.over):
+        return True
+    return _size(words & subject_terms(f"{node.title}\n{one_line(node.chose or '', 80)}")) >= 2
 
 
 def _conflicts(project: Project, node: Node, said: list[tuple[Clause, set[str]]]) -> Iterator[GuardConflict]:
