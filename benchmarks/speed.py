@@ -6,6 +6,7 @@ Every run of a command is paired with a run of the floor, an empty Typer app, so
 
 import compileall
 import http.client
+import json
 import os
 import random
 import re
@@ -32,6 +33,10 @@ CHINESE = "".join(_WORDS.chinese[rank] for rank in (30, 200, 1500))
 WHO_WROTE = [FORGE, "who-wrote", seeded.OLD_NODE]
 SEARCH = [FORGE, "search", " ".join(ENGLISH.split()[:2])]
 WHY = [FORGE, "why", f"why {ENGLISH}"]
+_EDIT = {"file_path": seeded.GOVERNED_CODE, "content": "import json"}
+_EVENT = json.dumps({"hook_event_name": "PreToolUse", "session_id": "%s", "tool_name": "Write", "tool_input": _EDIT})
+# The shell's process id makes each run a new conversation, which has the most to say.
+EDIT_HOOK = ["sh", "-c", 'printf "$1" $$ | "$0" hook claude', FORGE, _EVENT]
 
 
 class Timing(NamedTuple):
@@ -95,6 +100,7 @@ def warm(root: Path) -> dict[str, Timing]:
         "blame, 200 writes": [FORGE, "blame", seeded.BUSY_NODE],
         "impact": [FORGE, "impact", seeded.STORY],
         "context": [FORGE, "context", seeded.GOVERNED_CODE],
+        "edit hook": EDIT_HOOK,
         "git log --follow": ["git", "log", "--follow", "--", seeded.OLD_NODE],
         "git blame": ["git", "blame", "-w", seeded.BUSY_NODE],
     }
