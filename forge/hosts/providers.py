@@ -19,6 +19,8 @@ class PullRequest(NamedTuple):
 
 
 class Host(ABC):
+    url_field: str  # the field of a pull request that has its web address
+
     def __init__(self, address: RemoteUrl, api_url: str | None, token_env: str, token: str) -> None:
         self.address = address
         self.api = Api((api_url or self.default_api_url()).rstrip("/"), token_env, token, self.headers(token))
@@ -31,27 +33,37 @@ class Host(ABC):
 
     @abstractmethod
     def find(self, branch: str) -> Any:
-        """The URL of the branch's open pull request, or None. Ignore those from a fork's branch of the same name."""
+        """The branch's open pull request, or None. Ignore those from a fork's branch of the same name."""
 
     @abstractmethod
     def create(self, proposal: PullRequest) -> Any:
-        """Open a pull request and return its URL."""
+        """Open a pull request and return it."""
+
+    def escape(self, text: str) -> str:
+        """Disable the commands that only this host runs in a description or a comment."""
+        return text
 
 
 class PullsHost(Host):
     """The parts of the pull request API that GitHub and Gitea share."""
+
+    url_field = "html_url"
 
     @property
     def owner(self) -> str:
         return self.address.path.split("/")[-2]
 
     @property
+    def repository(self) -> str:
+        return f"/repos/{quote('/'.join(self.address.path.split('/')[-2:]))}"
+
+    @property
     def pulls(self) -> str:
-        return f"/repos/{quote('/'.join(self.address.path.split('/')[-2:]))}/pulls"
+        return f"{self.repository}/pulls"
 
     def create(self, proposal: PullRequest) -> Any:
         branch, base, title, body = proposal
-        return self.api.post(self.pulls, head=branch, base=base, title=title, body=body)["html_url"]
+        return self.api.post(self.pulls, head=branch, base=base, title=title, body=body)
 
 
 class GitHub(PullsHost):
@@ -66,7 +78,7 @@ class GitHub(PullsHost):
 
     def find(self, branch: str) -> Any:
         found = self.api.get(self.pulls, state="open", head=f"{self.owner}:{branch}")
-        return next((pull["html_url"] for pull in found), None)
+        return next(iter(found), None)
 
 
 class Gitea(PullsHost):
@@ -86,12 +98,14 @@ class Gitea(PullsHost):
                 break
             for pull in found:
                 if pull["head"]["ref"] == branch and pull["head"].get("repo_id") == pull["base"].get("repo_id"):
-                    return pull["html_url"]
+                    return pull
             previous_page = found
         return None
 
 
 class GitLab(Host):
+    url_field = "web_url"
+
     def default_api_url(self) -> str:
         return "https://gitlab.com/api/v4" if self.address.host == "gitlab.com" else f"{self.address.origin}/api/v4"
 
@@ -99,25 +113,30 @@ class GitLab(Host):
         return {"PRIVATE-TOKEN": token}
 
     @property
-    def merge_requests(self) -> str:
+    def project(self) -> str:
         path = self.address.path
         if self.address.is_web:  # a GitLab mounted at /gitlab has that in its web addresses, but not in project names
             path = path.removeprefix(urlsplit(self.api.url).path.removesuffix("api/v4").lstrip("/"))
-        return f"/projects/{quote(path, safe='')}/merge_requests"
+        return f"/projects/{quote(path, safe='')}"
+
+    @property
+    def merge_requests(self) -> str:
+        return f"{self.project}/merge_requests"
 
     def find(self, branch: str) -> Any:
         found = self.api.get(self.merge_requests, state="opened", source_branch=branch, per_page=100)
         own = (item for item in found if item.get("source_project_id") == item.get("target_project_id"))
-        return next((item["web_url"] for item in own), None)
+        return next(own, None)
 
     def create(self, proposal: PullRequest) -> Any:
         branch, base, title, body = proposal
-        # GitLab runs a line such as `/merge` in a description as a command, unless it is indented.
-        text = re.sub(r"(?m)^(?=/\w+(?:\s|$))", " ", body.replace("\r", ""))
-        created = self.api.post(
-            self.merge_requests, source_branch=branch, target_branch=base, title=title, description=text
+        return self.api.post(
+            self.merge_requests, source_branch=branch, target_branch=base, title=title, description=body
         )
-        return created["web_url"]
+
+    def escape(self, text: str) -> str:
+        # GitLab runs a line such as `/merge` as a command, unless it is indented.
+        return re.sub(r"(?m)^(?=/\w+(?:\s|$))", " ", text)
 
 
 KINDS: dict[str, type[Host]] = {"github": GitHub, "gitlab": GitLab, "gitea": Gitea, "forgejo": Gitea}

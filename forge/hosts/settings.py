@@ -13,6 +13,7 @@ from forge.model.errors import ForgeError
 
 _PUBLIC = {"github.com": ("github", ("GITHUB_TOKEN", "GH_TOKEN")), "gitlab.com": ("gitlab", ("GITLAB_TOKEN",))}
 _ALIASES = {"ssh.github.com": "github.com", "www.github.com": "github.com", "altssh.gitlab.com": "gitlab.com"}
+_PUBLIC_APIS = {"github": "https://api.github.com", "gitlab": "https://gitlab.com/api/v4"}
 
 
 def host_of(remote: str, urls: Sequence[str]) -> Host:
@@ -31,9 +32,19 @@ def host_of(remote: str, urls: Sequence[str]) -> Host:
     hint = (
         f'Add [hosts."{name}"] to {hosts.file}, with kind = "github", "gitlab" or "gitea", '
         'and token_env = "NAME" for the variable that holds your token, then run `forge sync --pr`. '
-        "Or open the pull request on the host yourself."
+        f"{_ssh_alias_hint(addresses[0])}Or open the pull request on the host yourself."
     )
     raise ForgeError("no-host", f"Forge does not know what kind of host {name} is.", hint)
+
+
+def _ssh_alias_hint(address: RemoteUrl) -> str:
+    """The API's address is derived from the host's name, which an alias in the ssh config hides."""
+    if address.is_web:
+        return ""
+    for kind, api_url in _PUBLIC_APIS.items():
+        if kind in address.host:
+            return f'If {address.host} is an ssh alias for {kind}.com, also set api_url = "{api_url}". '
+    return f"If {address.host} is an ssh alias, also set api_url to the address of the real host's API. "
 
 
 def _configured(address: RemoteUrl, table: Table) -> Host:

@@ -3,7 +3,8 @@ import time
 import pytest
 
 from forge import ForgeError
-from forge.hosts import pull_requests
+from forge.hosts import pull_requests, retries
+from forge.hosts.bodies import description_part
 from forge.hosts.providers import PullRequest
 from forge.hosts.settings import host_of
 from forge.model.listener import Listener
@@ -20,7 +21,7 @@ def host(request, personal_config, monkeypatch):
 @pytest.fixture(autouse=True)
 def waits(monkeypatch):
     asked = []
-    monkeypatch.setattr(pull_requests, "sleep", asked.append)
+    monkeypatch.setattr(retries, "sleep", asked.append)
     return asked
 
 
@@ -40,7 +41,8 @@ def test_it_is_opened_once_and_then_reused(host):
     assert propose() == propose()
     assert host.requests == ["GET", "POST", "GET"]
     keys = {"github": ("head", "base", "body"), "gitlab": ("source_branch", "target_branch", "description")}[host.kind]
-    assert host.opened == [dict(zip(keys, ("forge/成本+1", "main", "Body"), strict=True), title="成本告警")]
+    values = ("forge/成本+1", "main", description_part("Body"))
+    assert host.opened == [dict(zip(keys, values, strict=True), title="成本告警")]
 
 
 @pytest.mark.parametrize("status", [502, None])
@@ -60,7 +62,8 @@ def test_one_opened_meanwhile_by_someone_else_is_found(host):
     "reply, wait",
     [
         ((429, "Retry later", {"Retry-After": 7}), 7),
-        ((429, "Retry later", {"Retry-After": "soon"}), 1),
+        ((429, "Retry later", {"Retry-After": "soon"}), 60),
+        ((429, {"message": "Too many requests"}, {}), 60),
         ((403, {"message": "You have exceeded a secondary rate limit."}, {}), 60),
         ((403, {"message": "API rate limit exceeded"}, {"x-ratelimit-remaining": 0, "x-ratelimit-reset": 1}), 0),
     ],

@@ -61,7 +61,7 @@ def test_the_relay_gets_the_same_url_again_also_after_the_merge(team, repo, host
     repo.workspace.new_session("Cost alerts", branch=True)
     client = repo.workspace._client
     assert [push_and_propose(client, "Title", "Body") for _ in range(2)] == [URL, URL]
-    assert (host.opened.pop()["body"], links(repo)) == ("Body", [("pr", URL)])
+    assert (host.opened.pop()["body"].splitlines()[2:-2], links(repo)) == (["Body"], [("pr", URL)])
     team.squash("forge/cost-alerts")
     assert (push_and_propose(client, "Title", "Body"), host.opened) == (URL, [])
 
