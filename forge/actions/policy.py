@@ -19,6 +19,7 @@ _LOCAL_ONLY = {
     "retro --out": "it writes files on that machine",
     "retro window --repo": "it reads other repositories on that machine",
     "retro window --publish": "it uses that person's own hub settings",
+    "diff --post": "it uses that person's own token for the Git host",
     "session use": "the current Session is that person's",
 }
 _OWNER_ONLY = {
@@ -74,8 +75,12 @@ def may_read_sources(caller: Caller) -> bool:
     return owns_worktree(caller) or caller.all_sources
 
 
+def may_guard_diff(caller: Caller) -> bool:
+    return owns_worktree(caller)
+
+
 def require_diff_reader(caller: Caller) -> None:
-    if not owns_worktree(caller):
+    if not may_guard_diff(caller):
         message = "Only the owner may guard a diff, since the result quotes code."
         raise ForgeError("forbidden", message, "Describe the change in words, or run `forge guard` in your own clone.")
 

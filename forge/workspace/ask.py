@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from forge.actions import policy
@@ -185,10 +186,16 @@ class AskOperations(WorkspaceBase):
         text = plan or self._read(lambda project: added_lines(project, base, staged))
         return judged(self._authorize("guard --judge"), found, text, plan is None)
 
-    def diff(self, base: str) -> Diff:
+    def diff(self, base: str, *, post: bool = False) -> Diff:
+        """With `post`, keep the markdown as one comment on the branch's open pull request."""
         from forge.queries.checks.diff import diff
 
-        return self._read(lambda project: diff(project, base))
+        found = self._read(lambda project: diff(project, base, policy.may_guard_diff(self.caller)))
+        if not post:
+            return found
+        from forge.relay.diff_comment import post_diff
+
+        return replace(found, comment=post_diff(self._authorize("diff --post"), found.markdown))
 
     def check(self, *, base: str | None = None, staged: bool = False) -> Check:
         """With `staged`, check the files as Git would commit them now, not as they are on disk."""

@@ -51,15 +51,25 @@ def check(
 
 def diff(
     base: Annotated[str, typer.Argument(metavar="BASE", help="The branch this one will merge into.")],
+    post: Annotated[bool, typer.Option("--post", help="Create or update one comment on the pull request.")] = False,
 ) -> None:
     """Summarize this branch's decisions and changes for a PR comment.
 
-    Lists the decisions and nodes changed since BASE, and the decisions that govern the changed code.
+    Lists the guard's conflicts, the decisions and nodes changed since BASE, and the decisions that govern the changed
+    code. A conflict does not change the exit code; `forge guard --base` exits 1 on one.
 
     Examples:
       forge diff origin/main
+      forge diff origin/main --post
     """
-    show(workspace().diff(base), lambda result: screen.print_utf8(result.markdown))
+    show(workspace().diff(base, post=post), _print_diff)
+
+
+def _print_diff(result: "forge.Diff") -> None:
+    if result.comment:
+        screen.line("Comment: ", screen.cyan(result.comment))
+    else:
+        screen.print_utf8(result.markdown)
 
 
 def print_guarded(result: "forge.Guarded") -> None:

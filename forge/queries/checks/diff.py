@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from forge.index.project import Project
 from forge.model.node import DECISION, Node
+from forge.queries.guard.changes import guard_changes
+from forge.queries.guard.findings import GuardConflict
 from forge.queries.why.code_links import links_by_path
 from forge.queries.why.results import STATED
 from forge.store.branches import fork_point
@@ -27,9 +29,11 @@ class Diff:
     governed: list[Governed]
     markdown: str
     inferred: list[Governed] = field(default_factory=list)  # like `governed`, for links that Forge only infers
+    conflicts: list[GuardConflict] = field(default_factory=list)
+    comment: str | None = None  # the URL of the comment that was posted
 
 
-def diff(project: Project, base: str) -> Diff:
+def diff(project: Project, base: str, with_conflicts: bool = True) -> Diff:
     fork = fork_point(project.repo, base)
     past = project.at(fork)
     changed = dict.fromkeys(uncommitted(project.repo)) | changed_between(project.repo, fork, "HEAD")
@@ -55,7 +59,9 @@ def diff(project: Project, base: str) -> Diff:
                 *inferred.get(path, ()),
             ):
                 (governed if link == STATED else inferred).setdefault(path, []).append(decision)
+    conflicts = guard_changes(project, base, staged=False).conflicts if with_conflicts else []
     sections = {
+        "Conflicts with decisions in force": [line for conflict in conflicts for line in _conflict_lines(conflict)],
         "Decisions": [line for lines in decisions.values() for line in lines],
         "Nodes": [line for lines in nodes.values() for line in lines],
         "Decisions that govern the code touched": _governing_lines(governed, set(decisions)),
@@ -66,7 +72,16 @@ def diff(project: Project, base: str) -> Diff:
     blocks = [f"### {title}\n\n" + "\n".join(lines) for title, lines in sections.items() if lines]
     nothing = "No decision or node has changed, and no decision governs the code touched."
     markdown = "\n\n".join([f"## The record since {escape_line(base)}", *(blocks or [nothing])]) + "\n"
-    return Diff(list(decisions), list(nodes), _listed(governed), disable_host_commands(markdown), _listed(inferred))
+    return Diff(
+        list(decisions), list(nodes), _listed(governed), disable_host_commands(markdown), _listed(inferred), conflicts
+    )
+
+
+def _conflict_lines(conflict: GuardConflict) -> list[str]:
+    """Names the added line but does not quote it, since the markdown may be published before the code is."""
+    facts = {"Rejected": conflict.option, "Because": conflict.reason, "Added at": f"{conflict.path}:{conflict.line}"}
+    heading = f"- **{escape_line(conflict.title)}**: {escape_line(conflict.decision)}"
+    return [heading, *(f"  - {label}: {escape_line(text, 400)}" for label, text in facts.items() if text)]
 
 
 def _listed(governed: dict[str, list[Node]]) -> list[Governed]:

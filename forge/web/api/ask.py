@@ -135,7 +135,10 @@ def context(
 
 @router.get("/diff")
 def diff(workspace: Reader, base: str) -> forge.Diff:
-    """The decisions and nodes changed since a revision, and the decisions that govern the changed code."""
+    """The decisions and nodes changed since a revision, and the decisions that govern the changed code.
+
+    Only the owner gets `conflicts`, since they quote code.
+    """
     return workspace.diff(base)
 
 

@@ -1,0 +1,34 @@
+"""Keep the output of `forge diff` as one comment on the branch's open pull request."""
+
+import os
+
+from forge.actions.client import Client
+from forge.hosts.reviews import open_pull_request
+from forge.hosts.settings import host_of
+from forge.model.errors import ForgeError
+from forge.store.remote import remotes
+from forge.store.remote.remotes import RemoteBranch
+from forge.store.repo import Repo
+
+_BRANCH_VARIABLES = ("GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME")
+
+
+def post_diff(client: Client, markdown: str) -> str:
+    """Create or update the comment, and return its URL."""
+    remote, branch = _source_branch(client.repo)
+    host = host_of(remote, remotes.urls(client.repo, remote))
+    pull_request = open_pull_request(host, branch, client.listener)
+    if pull_request is None:
+        hint = "Open one with `forge sync --pr`, or leave out `--post` to print the comment."
+        raise ForgeError("no-pull-request", f"{branch} has no open pull request on {remote}.", hint)
+    return pull_request.keep_comment("diff", markdown)
+
+
+def _source_branch(repo: Repo) -> RemoteBranch:
+    """CI checks out a detached commit from `origin`, and names the branch in a variable."""
+    if repo.branch() or "origin" not in remotes.names(repo):
+        return remotes.route(repo).target
+    if name := next(filter(None, map(os.environ.get, _BRANCH_VARIABLES)), None):
+        return RemoteBranch("origin", name)
+    hint = f"Switch to the pull request's branch, or set {' or '.join(_BRANCH_VARIABLES)} to its name."
+    raise ForgeError("detached-head", "HEAD is detached, so Forge cannot tell which pull request to comment on.", hint)
