@@ -89,16 +89,38 @@ class Project:
     def pull_requests(self, state="all"):
         return self.api("GET", f"/pulls?state={state}").raise_for_status().json()
 
+    def comment(self, number, body):
+        return self.api("POST", f"/issues/{number}/comments", body=body).raise_for_status().json()
+
+    def comments(self, number):
+        """The conversation, which has no line comments or reviews."""
+        return self.api("GET", f"/issues/{number}/comments").raise_for_status().json()
+
+    def line_comment(self, number, path, line, body, review=""):
+        """Submit a review with one line comment. `review` is the review's own text."""
+        options = {"event": "COMMENT", "body": review, "comments": [{"path": path, "new_position": line, "body": body}]}
+        return self.api("POST", f"/pulls/{number}/reviews", **options).raise_for_status().json()
+
+    def set_status(self, number, context, state="failure", description="", target_url=""):
+        """Set a status on the pull request's head commit, and return that commit."""
+        head = self._head(number)
+        options = {"context": context, "state": state, "description": description, "target_url": target_url}
+        self.api("POST", f"/statuses/{head}", **options).raise_for_status()
+        _wait_for("the push", lambda: self.api("GET", f"/pulls/{number}").json()["head"]["sha"] == head)
+        return head
+
     def squash_merge(self, number, delete_branch=True):
         """Gitea answers 405 until it has checked the last push, and is told the head so that it merges no older one."""
-        branch = self.api("GET", f"/pulls/{number}").json()["head"]["ref"]
-        head = self.repo.git("ls-remote", "origin", f"refs/heads/{branch}").split()[0]
-        options = {"Do": "squash", "delete_branch_after_merge": delete_branch, "head_commit_id": head}
+        options = {"Do": "squash", "delete_branch_after_merge": delete_branch, "head_commit_id": self._head(number)}
         before = self._deletions()
         _wait_for("the merge", lambda: self.api("POST", f"/pulls/{number}/merge", **options).is_success)
         if delete_branch:
             # Gitea closes a deleted branch's pull requests from a queue, which would also close one opened meanwhile.
             _wait_for("the branch's deletion", lambda: self._deletions() - before)
+
+    def _head(self, number):
+        branch = self.api("GET", f"/pulls/{number}").json()["head"]["ref"]
+        return self.repo.git("ls-remote", "origin", f"refs/heads/{branch}").split()[0]
 
     def _deletions(self):
         feed = self.api("GET", "/activities/feeds?limit=50").raise_for_status().json()

@@ -11,7 +11,8 @@ _LENGTH = 60_000  # GitHub allows 65,536
 _START, _END = "<!-- forge:description:start -->", "<!-- forge:description:end -->"
 _MARKED_PART = re.compile(rf"{_START}(?:(?!{_START}).)*?{_END}", re.DOTALL)
 _FIRST_RELEASE_PART = re.compile(
-    r"^## (?:Requirement|需求)\r?$.*?^(?:The Session ships when this is merged\.|合并后，该会话即标记为已交付。)(?=\r?$)",
+    r"^## (?:Requirement|需求)\r?$.*?"
+    r"^(?:The Session ships when this is merged\.|合并后，该会话即标记为已交付。)(?=\r?$)",
     re.DOTALL | re.MULTILINE,
 )
 

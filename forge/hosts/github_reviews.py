@@ -1,7 +1,7 @@
 """Comments, reviews and checks on GitHub, and on Gitea, whose API follows GitHub's."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 from urllib.parse import quote
 
 from forge.hosts.api import Declined, Denied
@@ -9,7 +9,7 @@ from forge.hosts.providers import PullsHost
 from forge.hosts.review_api import FailedCheck, Post, ReviewApi
 from forge.model.listener import Listener
 
-_DELETED_USER = {"login": "ghost", "id": 0}
+_DELETED_USER: dict[str, Any] = {"login": "ghost", "id": 0}
 _FAILED = ("failure", "error", "timed_out", "startup_failure")
 _THREADS = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 100, after: $after) {
@@ -20,7 +20,7 @@ _THREADS = """query($owner: String!, $name: String!, $number: Int!, $after: Stri
 
 
 class _PullsReviews(ReviewApi):
-    page_size: dict[str, int]
+    page_size: ClassVar[dict[str, int]]
     status_field: str
 
     def __init__(self, host: PullsHost, pull: Any, listener: Listener) -> None:
@@ -65,7 +65,7 @@ class _PullsReviews(ReviewApi):
 
 
 class GitHubReviews(_PullsReviews):
-    page_size = {"per_page": 100}  # noqa: RUF012
+    page_size: ClassVar = {"per_page": 100}
     status_field = "state"
 
     def posts(self) -> list[Post]:
@@ -129,7 +129,7 @@ class GitHubReviews(_PullsReviews):
 class GiteaReviews(_PullsReviews):
     """Replies go to the conversation: a line comment needs a review, which would submit the user's pending one."""
 
-    page_size = {"limit": 50}  # noqa: RUF012
+    page_size: ClassVar = {"limit": 50}
     status_field = "status"
 
     def posts(self) -> list[Post]:

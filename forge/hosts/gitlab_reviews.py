@@ -45,12 +45,11 @@ class GitLabReviews(ReviewApi):
             return []
         project = f"/projects/{pipeline['project_id']}"
         path = f"{project}/pipelines/{pipeline['id']}/jobs"
+        jobs = self.if_allowed("pipeline jobs", lambda: self.api.get_all(path, scope="failed", per_page=100))
         return [
             FailedCheck(commit, job["name"], self._details(project, job), job.get("finished_at"), job["web_url"])
-            for job in self.if_allowed("pipeline jobs", lambda: self.api.get_all(path, scope="failed", per_page=100))
-            # A merged results pipeline runs on a temporary merge of the head commit.
-            if not job["allow_failure"] and commit in (pipeline["sha"], *(job["commit"].get("parent_ids") or ()))
-            if pipeline["sha"] == commit or pipeline["ref"].startswith("refs/merge-requests/")
+            for job in jobs
+            if not job["allow_failure"] and _ran_on(commit, pipeline, job)
         ]
 
     def author_can_write(self, post: Post) -> bool:
@@ -88,3 +87,9 @@ class GitLabReviews(ReviewApi):
             line=position.get("new_line") or position.get("old_line"),
             thread=thread,
         )
+
+
+def _ran_on(commit: str, pipeline: Any, job: Any) -> bool:
+    """The latest pipeline may be for an older commit, or for a temporary merge of `commit` into the target branch."""
+    is_merged_result = re.fullmatch(r"refs/merge-requests/\d+/(?:merge|train)", pipeline["ref"])
+    return commit in (job["commit"]["parent_ids"] if is_merged_result else [pipeline["sha"]])

@@ -72,15 +72,15 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(data)
 
-    do_POST = do_GET
+    do_POST = do_PATCH = do_PUT = do_GET
 
     def log_message(self, *_):
         pass
 
 
 @contextmanager
-def scripted_host(kind):
-    with ScriptedHost(kind) as server:
+def scripted_host(kind, server_class=ScriptedHost):
+    with server_class(kind) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server

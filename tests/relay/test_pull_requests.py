@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from forge.hosts.bodies import description_part
 from forge.relay.pull_requests import push_and_propose
 from tests.hosts.scripted_host import behind_a_host, scripted_host
 from tests.team import team  # noqa: F401
@@ -28,7 +29,8 @@ def test_sync_pr_opens_links_and_pushes_once(team, repo, host):  # noqa: F811
 
     assert (result["pull_request"], result["pushed"]) == (URL, 3)
     body = repo.workspace.diff("origin/main").markdown
-    assert host.opened == [{"head": "forge/cost-alerts", "base": "main", "title": "Cost alerts", "body": body}]
+    marked = description_part(body)
+    assert host.opened == [{"head": "forge/cost-alerts", "base": "main", "title": "Cost alerts", "body": marked}]
     assert team.remote.git("rev-parse", "forge/cost-alerts") == repo.head
 
     other = behind_a_host(team.clone("other", "--branch", "forge/cost-alerts"), team.remote)
@@ -61,7 +63,7 @@ def test_the_relay_gets_the_same_url_again_also_after_the_merge(team, repo, host
     repo.workspace.new_session("Cost alerts", branch=True)
     client = repo.workspace._client
     assert [push_and_propose(client, "Title", "Body") for _ in range(2)] == [URL, URL]
-    assert (host.opened.pop()["body"].splitlines()[2:-2], links(repo)) == (["Body"], [("pr", URL)])
+    assert (host.opened.pop()["body"], links(repo)) == (description_part("Body"), [("pr", URL)])
     team.squash("forge/cost-alerts")
     assert (push_and_propose(client, "Title", "Body"), host.opened) == (URL, [])
 
