@@ -1,10 +1,8 @@
-from types import SimpleNamespace
-
 import pytest
 
 from forge import Caller, ForgeError
-
-URL = "https://git.test/acme/app/pull/1#issuecomment-1"
+from tests.hosts.reviewed_host import ReviewedHost
+from tests.hosts.scripted_host import scripted_host
 
 
 @pytest.fixture
@@ -16,23 +14,16 @@ def topic(talking):
     return talking
 
 
-@pytest.fixture
-def comments(topic, personal_config, monkeypatch):
-    """The comments, by name, on the open pull request of `topic`."""
-    kept = {}
-
-    def keep_comment(name, text):
-        kept[name] = text
-        return URL
-
-    pulls = {"topic": SimpleNamespace(keep_comment=keep_comment)}
-    monkeypatch.setattr("forge.relay.diff_comment.open_pull_request", lambda _, branch, __: pulls.get(branch))
+@pytest.fixture(params=["github", "gitlab"])
+def host(request, topic, personal_config, monkeypatch):
+    """A host on which `topic` has an open pull request."""
     topic.git("remote", "add", "origin", "git@git.test:acme/app.git")
-    personal_config.write_text('[hosts."git.test"]\nkind = "github"\ntoken_env = "HOST_TOKEN"')
-    monkeypatch.setenv("HOST_TOKEN", "a-token")
     monkeypatch.setenv("GITHUB_HEAD_REF", "")
     monkeypatch.setenv("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "")
-    return kept
+    with scripted_host(request.param, ReviewedHost) as server:
+        server.configure(personal_config, monkeypatch)
+        server.opened.append({"head": "topic", "source_branch": "topic"})
+        yield server
 
 
 def test_conflicts_come_first(topic):
@@ -50,27 +41,27 @@ def test_a_teammate_sees_no_conflicts(topic):
     assert "Conflicts" not in result.markdown
 
 
-def test_one_comment_follows_the_branch(topic, comments):
+def test_one_comment_follows_the_branch(topic, host):
     result = topic.json("diff", "main", "--post")
-    assert (result["comment"], list(comments.values())) == (URL, [result["markdown"]])
+    assert "report.py:1" in host.posts[0]["body"]
     topic.commit(files={"report.py": "import csv\n"})
-    assert URL in topic.forge("diff", "main", "--post").out
-    (text,) = comments.values()
-    assert "Conflicts" not in text
+    assert result["comment"] in topic.forge("diff", "main", "--post").out
+    (post,) = host.posts
+    assert "Conflicts" not in post["body"]
 
 
 @pytest.mark.parametrize("variable", ["GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"])
-def test_a_detached_checkout_takes_the_branch_from_ci(topic, comments, monkeypatch, variable):
+def test_a_detached_checkout_takes_the_branch_from_ci(topic, host, monkeypatch, variable):
     topic.git("switch", "--quiet", "--detach")
     assert variable in topic.refused("diff", "main", "--post")["hint"]
     monkeypatch.setenv(variable, "topic")
-    assert topic.json("diff", "main", "--post")["comment"] == URL
+    assert topic.json("diff", "main", "--post")["comment"].startswith("https://git.test/acme/app/")
 
 
-def test_posting_needs_a_local_caller_and_an_open_pull_request(topic, comments):
+def test_posting_needs_a_local_caller_and_an_open_pull_request(topic, host):
     for access in ("owner", "teammate", "mcp"):
         with pytest.raises(ForgeError, match="in the repository itself"):
             topic.workspace.as_caller(Caller("PM", access=access)).diff("main", post=True)
     topic.git("switch", "--quiet", "--create", "other")
     assert topic.refused("diff", "main", "--post")["code"] == "no-pull-request"
-    assert comments == {}
+    assert host.posts == []
