@@ -39,6 +39,14 @@ class Running(Driving):
     no_pr: bool = False
 
 
+class Retrying(Driving):
+    message: str | None = Field(None, description="Goes straight to the Code agent.")
+
+
+class Revising(Retrying):
+    anyone: bool = Field(False, description="Also take comments from people without write access. For the owner only.")
+
+
 class Approving(Driving):
     message: str | None = None
     degrade: bool = Field(False, description="Accept the lower review quorum.")
@@ -84,6 +92,18 @@ async def approve(writer: Writer, runs: Runs, body: Approving) -> Response:
 async def reject(writer: Writer, runs: Runs, body: Rejecting) -> Response:
     """Record a rejection, whose reason goes to the agents, and continue the run."""
     return await _execute(writer, runs, body, lambda workspace: workspace.reject(body.message))
+
+
+@router.post("/revise", responses=_STILL_RUNNING, response_model=RunResult)
+async def revise(writer: Writer, runs: Runs, body: Revising) -> Response:
+    """Take new review comments and failed checks on the run's pull request through code, gate and push."""
+    return await _execute(writer, runs, body, lambda workspace: workspace.revise(body.message, anyone=body.anyone))
+
+
+@router.post("/run/retry", responses=_STILL_RUNNING, response_model=RunResult)
+async def retry_run(writer: Writer, runs: Runs, body: Retrying) -> Response:
+    """After the code attempts ran out, try again with the approved plan."""
+    return await _execute(writer, runs, body, lambda workspace: workspace.retry_run(body.message))
 
 
 @router.post("/run/cancel")

@@ -27,6 +27,7 @@ WORDING = {
     "needs-reason": ("Please give a reason", "It is recorded with your verdict."),
     "run-moved-on": ("The run has advanced", "Check its current state, then answer again."),
     "run-unfinished": ("Another run is not finished", "Open its Session, and continue or cancel that run."),
+    "no-feedback": ("There is nothing new to act on", "To ask for a change yourself, describe it and press Revise."),
     "run-busy": ("The relay is running", "Wait until it needs a person's input or ends."),
     "no-agent": ("No agent is set up on this server", ""),
     "no-remote": ("There is nowhere to sync to", "The owner of this server can add a Git remote."),

@@ -3,10 +3,11 @@ import threading
 import pytest
 
 from forge import ForgeError
-from tests.relay.crew import REQUIREMENT, Crew
+from tests.relay.crew import BAD, GOOD, REQUIREMENT, Crew
 from tests.serving import Api
 
 SESSION = "Cost alerts"
+REVISED = {"write": {"alert.py": "LIMIT = 50\n\n\ndef alerts(cost):\n    return cost > LIMIT\n"}}
 
 
 @pytest.fixture
@@ -60,3 +61,22 @@ def test_only_the_owner_adds_a_workflow(repo):
     assert Api(repo, repo.json("token", "add", "PM")["token"]).refused("workflow/add", **new) == (403, "forbidden")
     text = repo.read(Api(repo).post("workflow/add", **new)["path"])
     assert repo.read(Api(repo).post("workflow/add", name="copy", text=text)["path"]) == text
+
+
+def test_a_completed_run_is_revised(crew):
+    crew.run("--yes", "--no-pr")
+    crew.script(code=[GOOD, REVISED])
+    pm = Api(crew.repo, crew.repo.json("token", "add", "PM")["token"])
+    assert pm.refused("revise", session=SESSION, anyone=True) == (403, "forbidden")
+    revised = pm.post("revise", session=SESSION, message="Name the limit")
+    assert (revised["state"], revised["can_retry"]) == ("completed", False)
+    assert "Name the limit" in crew.prompts("code")[-1]
+    assert "LIMIT" in crew.repo.read("alert.py")
+
+
+def test_a_run_is_retried_after_its_code_attempts_ran_out(crew):
+    crew.script(code=[BAD])
+    assert crew.run("--yes", "--no-pr", code=1)["can_retry"]
+    crew.script(code=[GOOD])
+    assert Api(crew.repo).post("run/retry", session=SESSION, message="Exclude 50")["state"] == "completed"
+    assert "Exclude 50" in crew.prompts("code")[-1]

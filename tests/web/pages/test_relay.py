@@ -3,9 +3,10 @@ import time
 import pytest
 
 from forge.model.listener import Listener
+from forge.model.turn_data import TurnKind
 from forge.store.lock import write_lock
 from forge.store.repo import Repo
-from tests.relay.crew import Crew
+from tests.relay.crew import BAD, GOOD, Crew
 from tests.web.pages.browsing import Visitor
 
 
@@ -56,3 +57,39 @@ def test_a_verdict_that_waits_in_vain_for_the_lock_comes_back_with_its_text(web,
         page = web.post(f"{waiting}/run", 503, do="reject", stop=stop, words="Think again")
     assert "Someone else is writing" in page.text
     assert "Think again" in page.text
+
+
+def test_a_failed_run_is_retried_and_then_revised_until_it_ships(web, repo, tmp_path):
+    crew = Crew(repo, tmp_path / "crew")
+    crew.script(code=[BAD])
+    session = f"/sessions/{crew.run('--yes', '--no-pr', code=1)['session']}"
+
+    def offered(visitor):
+        return {"retry", "revise"} & set(settled(visitor, session).values("value"))
+
+    assert offered(web) == {"retry"}
+    crew.script(code=[GOOD])
+    web.post(f"{session}/run", do="retry", words="Exclude 50")
+    assert offered(web) == {"revise"}
+    assert "Exclude 50" in crew.prompts("code")[-1]
+    assert "nothing new to act on" in web.post(f"{session}/run", 409, do="revise").text
+
+    crew.script(code=[{"write": {"alert.py": "def alerts(cost):\n    return cost > 50  # yuan\n"}}])
+    web.post(f"{session}/run", do="revise", words="Give the unit")
+    assert offered(web) == {"revise"}
+    assert "Give the unit" in crew.prompts("code")[-1]
+    web.post(session, do="ship")
+    assert offered(web) == set()
+
+
+def test_a_review_comment_shows_its_place_and_only_a_safe_link(web, talking):
+    def review(recording):
+        for data in ({"path": "alert.py", "line": 2, "url": "https://git.test/c/1"}, {"url": "javascript:alert(1)"}):
+            recording.add(TurnKind.COMMENT, "Name <b>the</b> limit", data)
+        recording.commit("revise")
+
+    talking.workspace._client.write("revise", review)
+    page = web.get(f"/sessions/{talking.workspace.session().id}")
+    assert "alert.py:2 View on the pull request Name <b>the</b> limit" in page.text
+    assert page.all("a", href="https://git.test/c/1")
+    assert "javascript:" not in page.source

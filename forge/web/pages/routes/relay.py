@@ -1,4 +1,4 @@
-"""Start a run, answer it, approve or reject it. It runs in the background; the Session's page shows its progress."""
+"""Start and steer a run. It runs in the background; the Session's page shows its progress."""
 
 import math
 import time
@@ -32,6 +32,8 @@ def control_run(request: Request, workspace: access.Writer, runs: access.Runs, t
             "approve": lambda w: w.approve(words or None),
             "degrade": lambda w: w.approve(words or None, degrade=True),
             "reject": lambda w: w.reject(words),
+            "revise": lambda w: w.revise(words or None),
+            "retry": lambda w: w.retry_run(words or None),
             "answer": Workspace.resume_run,
             "resume": Workspace.resume_run,
         }
@@ -48,6 +50,9 @@ def control_run(request: Request, workspace: access.Writer, runs: access.Runs, t
                 writer.say(words)
             # Resuming has no form text to lose, and its first turn may not come until an agent finishes.
             _start(writer, runs, work[verb], _RESUME_SECONDS if verb in ("answer", "resume") else math.inf)
+            if verb == "revise" and len(_session(workspace, name).turns) == len(session.turns):
+                message = "There is no new failed check, and no new comment from someone with write access."
+                raise ForgeError("no-feedback", message, "Describe the change that you want.")
         return latest_url(session.id)
 
     return submit(request, workspace, typed, act, lambda reader: live_page(reader, runs, name))

@@ -11,7 +11,7 @@ from forge.queries.learn.digest import TokenUsage
 from forge.text.redaction import redact_values
 
 _TURNS_BEFORE = 3
-_MESSAGE_KINDS = (TurnKind.MESSAGE, TurnKind.RUN, TurnKind.AGENT, TurnKind.APPROVAL)
+_MESSAGE_KINDS = (TurnKind.MESSAGE, TurnKind.COMMENT, TurnKind.RUN, TurnKind.AGENT, TurnKind.APPROVAL)
 _TONES = {
     **dict.fromkeys(("approved", "accepted", "completed"), "good"),
     **dict.fromkeys(("waiting", "degraded", "warning"), "warn"),
@@ -32,6 +32,8 @@ class Facts(NamedTuple):
     tokens: int
     tools: dict[str, int]
     verdicts: list[tuple[str, str]]  # (reviewer, verdict)
+    place: str | None  # the file and line that a review comment is about
+    url: str | None
 
 
 class Discussion(NamedTuple):
@@ -45,6 +47,7 @@ def facts(stored: TurnData) -> Facts:
     outcome = data.get("outcome") or data.get("verdict") or data.get("state") or data.get("severity")
     by_result = "good" if data.get("ok") is True else "bad" if data.get("ok") is False else "plain"
     usage, replies = TokenUsage.read(data), data.get("review", {}).get("verified", [])
+    path, line = data.get("path"), data.get("line")
     return Facts(
         outcome=None if outcome == "info" else outcome,
         tone=_TONES.get(outcome or "", by_result),
@@ -57,6 +60,8 @@ def facts(stored: TurnData) -> Facts:
         tokens=usage.tokens.total(),
         tools=dict(usage.tools),
         verdicts=[(name, reply.get("verdict", "")) for reply in replies if (name := reply.get("reviewer"))],
+        place=f"{path}:{line}" if path and line else path,
+        url=data.get("url"),
     )
 
 
