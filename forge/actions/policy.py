@@ -26,6 +26,7 @@ _OWNER_ONLY = {
     "save": "unsaved edits in the served worktree are theirs",
     "import minutes": "minutes create turns in other people's names",
     **dict.fromkeys(("enrich", "agents check", "guard --judge"), "it calls their agents, outside any Session"),
+    "revise --anyone": "strangers' comments would steer an agent on their machine",
     "workflow add": "a workflow names commands to run on their machine",
 }
 _MCP_WRITES = ("session new", "say", "decide", "node write", "note", "distill --no-model", "enrich --from")

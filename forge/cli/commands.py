@@ -84,6 +84,7 @@ SECTIONS: dict[str, dict[str, Entry]] = {
         "run": Entry("relay.runs", "run", WRITES),
         "approve": Entry("relay.runs", "approve", WRITES),
         "reject": Entry("relay.runs", "reject", WRITES),
+        "revise": Entry("relay.runs", "revise", WRITES),
         "agents check": Entry("relay.agents", "check", READS),
         "workflow list": Entry("relay.workflows", "list_workflows", READS),
         "workflow add": Entry("relay.workflows", "add", READS),

@@ -32,6 +32,7 @@ class TurnKind(StrEnum):
     APPROVAL = "approval"
     CODE = "code"
     RUN_STATE = "run-state"
+    COMMENT = "comment"
 
     @classmethod
     def _missing_(cls, value: object) -> "TurnKind":
@@ -114,6 +115,20 @@ class HeldEdit(TypedDict, total=False):
 class SourceData(TypedDict, total=False):
     sources: list[str]  # the turns that led to it
     quotes: list[str]  # their words, checked to be there
+
+
+class Departure(TypedDict):
+    decision: str | None  # its path, if the agent named one that exists
+    chose: str
+    because: str
+
+
+class CodeReport(TypedDict, total=False):
+    """What the Code agent says about its work, besides its summary."""
+
+    tests: dict[str, str]  # by acceptance criterion
+    departures: list[Departure]
+    replies: dict[str, str]  # by the comment's turn
 
 
 # The payloads
@@ -232,6 +247,21 @@ class StepData(StepKeys, CallData, total=False):
     findings: list[str]
     pushed: bool
     pull_request: str
+    restart: bool  # a person has sent the run back to its code step; limits count from here
+    report: CodeReport
+
+
+class CodeData(StepKeys, SourceData, total=False):
+    """`sources` are the comments that the code answers."""
+
+
+class CommentData(StepKeys, total=False):
+    comment: str  # its id on the host; missing if it was given with `-m`
+    thread: str
+    check: bool  # true for a failed check
+    path: str
+    line: int
+    url: str
 
 
 class AgentData(StepKeys, CallData, ReplyProof, WriteData, total=False):
@@ -282,20 +312,21 @@ PAYLOADS: dict[TurnKind, type] = {
     TurnKind.STEP: StepData,
     TurnKind.AGENT: AgentData,
     TurnKind.APPROVAL: ApprovalData,
-    TurnKind.CODE: StepKeys,
+    TurnKind.CODE: CodeData,
+    TurnKind.COMMENT: CommentData,
     TurnKind.RUN_STATE: RunStateData,
 }
 Payload = (
     StartData | RenameData | StatusData | MessageData | DecisionData | NodesData | UndoData | ArtifactData
     | ProposalData | VerdictData | DistillData | NoteData | ReviewData | TranscriptData | WorkplanData | TaskData
-    | RunData | StepData | AgentData | ApprovalData | StepKeys | RunStateData
+    | RunData | StepData | AgentData | ApprovalData | StepKeys | RunStateData | CodeData | CommentData
 )  # fmt: skip
 
 
 class TurnData(
     StartData, RenameData, StatusData, MessageData, DecisionData, NodesData, UndoData, ArtifactData,
     ProposalData, VerdictData, DistillData, NoteData, ReviewData, TranscriptData, WorkplanData, TaskData,
-    RunData, StepData, AgentData, ApprovalData, RunStateData,
+    RunData, StepData, AgentData, ApprovalData, RunStateData, CommentData,
 ):  # fmt: skip
     """The data of a turn of any kind, as it is read. A key has the same type in every kind that uses it."""
 

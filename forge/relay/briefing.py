@@ -11,10 +11,14 @@ from forge.model.turn_data import TurnKind
 from forge.queries.ask.context import context
 from forge.relay import gates, pending_code
 from forge.relay.driver import Attempt
+from forge.relay.feedback.departures import base_of
 from forge.relay.plan_nodes import plan_nodes
 from forge.relay.prompting import Briefing, NodeText, PromptMessage
 from forge.relay.run_state import Run
+from forge.relay.workflows.model import Step
 from forge.search.terms import terms
+from forge.store import worktrees
+from forge.store.changes import differing
 from forge.text.redaction import redact
 
 _CONTEXT_TOKENS = 4000
@@ -46,11 +50,38 @@ def briefing(project: Project, attempt: Attempt) -> Briefing:
         files=files,
         excerpts=_excerpts(project, attempt, files, stories),
         gate_commands=[shlex.join(command) for command in commands if command],
-        gate_output=gate.text if gate else "",
+        gate_output=gate.text if gate and not (gate.data.get("ok") and run.open_comments) else "",
         findings=review.data.get("findings", []) if review and not review.data.get("ok") else (),
         diff=(pending_code.patch_of(project.repo, run) or b"").decode(errors="replace"),
         instructions=attempt.step.instructions,
+        comments=[_comment(turn) for turn in run.open_comments],
+        submitted=_submitted(project, run),
+        summary="\n\n".join(turn.text for turn in run.turns(TurnKind.CODE)),
+        may_redesign=design_step(attempt) is not None,
     )
+
+
+def design_step(attempt: Attempt) -> Step | None:
+    """The Architect's step, if the open comments have not been through it yet."""
+    run, step = attempt.run, attempt.driver.workflow.writing_step("architect")
+    if step is None or not run.open_comments:
+        return None
+    later = run.since[run.since.index(run.open_comments[-1]) :]
+    return None if any(turn.data.get("step") == step.id for turn in later) else step
+
+
+def _comment(turn: Turn) -> PromptMessage:
+    place = ":".join(str(part) for part in (turn.data.get("path"), turn.data.get("line")) if part)
+    speaker = f"The check “{turn.actor}”, which failed" if turn.data.get("check") else turn.actor
+    return PromptMessage(f"{speaker}, at {place}" if place else speaker, turn.text)
+
+
+def _submitted(project: Project, run: Run) -> str:
+    """Includes reviewers' own commits."""
+    if not run.turns(TurnKind.CODE) or not (base := base_of(project)):
+        return ""
+    paths = sorted(path for path in differing(project.repo, base, "HEAD") if not project.is_record(path))
+    return worktrees.patch_between(project.repo, base, "HEAD", paths[:200]).decode(errors="replace") if paths else ""
 
 
 def _conversation(run: Run) -> Iterator[PromptMessage]:
@@ -59,6 +90,8 @@ def _conversation(run: Run) -> Iterator[PromptMessage]:
         is_own = turn.data.get("run") == run.id
         if turn.kind == TurnKind.MESSAGE:
             yield PromptMessage(turn.actor, turn.text)
+        elif is_own and turn.kind == TurnKind.COMMENT and not turn.data.get("check") and turn not in run.open_comments:
+            yield PromptMessage(f"{_comment(turn).speaker}, in an earlier review", turn.text)
         elif is_own and turn.kind == TurnKind.APPROVAL and turn.data.get("worded"):
             yield PromptMessage(
                 f"{turn.actor}, {_VERDICT_LABELS.get(turn.data.get('verdict', ''), 'answering')}", turn.text

@@ -8,7 +8,7 @@ from forge.queries.session_lookup import named_session
 from forge.relay import pending_code
 from forge.relay.agent_calls import forget_receipt
 from forge.relay.driver import RELAY, RETRY_HINT, Attempt, Driver, Stop
-from forge.relay.plan_nodes import set_proposal_status
+from forge.relay.plan_nodes import withdraw_plan
 from forge.relay.pull_requests import missing_host
 from forge.relay.run_state import Run, latest_run
 from forge.relay.steps.approval import await_approval
@@ -74,10 +74,12 @@ def record_stop(driver: Driver, stop: Stop) -> Run:
     if run.stop and run.stop.data | {"next": ""} == redact_values(data | {"next": ""}):
         return run
     is_cancelled = data["state"] == "cancelled"
+    is_turned_down = data["state"] == "failed" and last and last.data.get("outcome") == "rejected"
 
     def record(recording: Recording) -> None:
-        changes = set_proposal_status(recording, run, "rejected") if is_cancelled else ()
-        recording.add(TurnKind.RUN_STATE, stop.text, data, changes, actor=None if is_cancelled else RELAY)
+        if is_cancelled or (is_turned_down and not data.get("resumable")):
+            withdraw_plan(recording, run)
+        recording.add(TurnKind.RUN_STATE, stop.text, data, actor=None if is_cancelled else RELAY)
         recording.commit(f"run {data['state']}: {data['reason']}")
 
     driver.write(record)
@@ -134,7 +136,9 @@ def _final_stop(driver: Driver, run: Run) -> Stop:
 def _merge_hint(driver: Driver, run: Run) -> str:
     repo = driver.client.repo
     if run.pull_request and run.has_pushed:
-        return "Review the pull request and merge it. The Session then counts as shipped."
+        return (
+            "Review the pull request and merge it; the Session then counts as shipped. `forge revise` answers comments."
+        )
     if not run.turns(TurnKind.CODE) and not run.nodes:
         return f"Read the result with `forge session show {run.session.id}`."
     if not remotes.names(repo):
@@ -147,4 +151,5 @@ def _merge_hint(driver: Driver, run: Run) -> str:
 def _restart_hint(run: Run) -> str:
     kept = f"See the code with `git show {run.work_branch}`, or take it with `git cherry-pick {run.work_branch}`. "
     kept *= bool(run.work and run.work.data.get("files"))
-    return f"{kept}`forge session show` has each step's output; `forge run REQUIREMENT` starts a new run."
+    again = "`forge run --retry [-m TEXT]` tries again" if run.is_coding else "`forge run REQUIREMENT` starts a new run"
+    return f"{kept}`forge session show` has each step's output; {again}."

@@ -12,7 +12,7 @@ from forge.agents.keys import mask_keys
 from forge.config import OVERRIDES
 from forge.index.project import Project
 from forge.model.session import Actor, Change
-from forge.model.turn_data import StepData, StepKeys, TurnKind
+from forge.model.turn_data import CodeData, StepData, TurnKind
 from forge.relay import protected_files
 from forge.relay.driver import Driver, Stop
 from forge.relay.gates import Command
@@ -113,10 +113,12 @@ def land(driver: Driver, run: Run) -> None:
             hint = "Commit, stash or move your changes, then `forge run`."
             reason = "The code would overwrite your uncommitted work"
             raise Stop("waiting", reason, hint, detail=", ".join(conflicting), waits_for="changes")
-        keys = StepKeys(run=run.id, step=work.data.get("step"), attempt=work.data.get("attempt", 0))
+        keys = CodeData(run=run.id, step=work.data.get("step"), attempt=work.data.get("attempt", 0))
+        if comments := [turn.id for turn in run.open_comments]:
+            keys["sources"] = comments
         summary = work.text.partition("\n\n")[2] or work.text
         recording.add(TurnKind.CODE, summary, keys, code_changes, actor=Actor("code", agent=True))
-        recording.commit(f"implement {run.requirement}")
+        recording.commit(f"{'revise' if run.turns(TurnKind.CODE) else 'implement'} {run.requirement}")
 
     driver.write(record)
     worktrees.drop_branch(repo, run.work_branch, work.data["work"])

@@ -3,16 +3,18 @@
 import posixpath
 from collections.abc import Collection
 
-from forge.actions.nodes.edits import NodeEdit, node_changes
+from forge.actions.nodes.edits import NodeEdit, edited_text, node_changes
 from forge.actions.recording.turns import Recording
+from forge.formats.markdown.frontmatter import read_header, set_field
 from forge.index.project import Project
 from forge.index.provenance.file_writes import current_name
+from forge.model.errors import editing
 from forge.model.node import DECISION, Node
 from forge.model.session import Actor, Change, Write
-from forge.model.turn_data import TurnKind
+from forge.model.turn_data import StepKeys, TurnKind
 from forge.queries.decisions import decisions_at
 from forge.queries.provenance.replay import Versions
-from forge.relay.driver import Attempt
+from forge.relay.driver import RELAY, Attempt
 from forge.relay.run_state import Run
 from forge.text.escaping import href
 from forge.text.fingerprints import fingerprint
@@ -36,13 +38,13 @@ def set_proposal_status(recording: Recording, run: Run, status: str) -> list[Cha
     return list({change.path: change for change in changes}.values())
 
 
-def draft_writes(attempt: Attempt) -> dict[str, list[tuple[str, Write]]]:
-    """By path, the turns and writes of this step's earlier attempts that no person has approved."""
+def draft_writes(run: Run, step: str | None) -> dict[str, list[tuple[str, Write]]]:
+    """By path, the turns and writes of a step, or of all steps, that no person has approved and no code builds on."""
     draft: dict[str, list[tuple[str, Write]]] = {}
-    for turn in attempt.run.turns(TurnKind.AGENT, TurnKind.DECISION, TurnKind.APPROVAL):
-        if turn.data.get("verdict") == "approved":
+    for turn in run.turns(TurnKind.AGENT, TurnKind.DECISION, TurnKind.APPROVAL, TurnKind.CODE):
+        if turn.data.get("verdict") == "approved" or turn.kind == TurnKind.CODE:
             draft = {}
-        elif turn.data.get("step") == attempt.step.id:
+        elif turn.kind != TurnKind.APPROVAL and step in (None, turn.data.get("step")):
             for write in turn.writes:
                 draft.setdefault(write.path, []).append((turn.id, write))
     return draft
@@ -50,22 +52,46 @@ def draft_writes(attempt: Attempt) -> dict[str, list[tuple[str, Write]]]:
 
 def withdraw_draft(recording: Recording, attempt: Attempt, rewritten: Collection[str] = ()) -> None:
     """Revert what earlier attempts wrote, so that drafts do not accumulate. A person's edits are kept."""
+    if changes := _withdrawing(recording, attempt.run, attempt.step.id, rewritten):
+        actor = Actor(attempt.step.role, agent=True)
+        recording.add(TurnKind.AGENT, "Withdrew the earlier draft", attempt.keys, changes, actor=actor)
+
+
+def withdraw_plan(recording: Recording, run: Run) -> None:
+    """For a run that ends with its plan unapproved. The decisions stay on record, and lose their links to the rest."""
+    project = recording.project
+    changes = _withdrawing(recording, run, None, ())
+    decisions = [change.path for change in changes if project.folders.type_of(change.path) == DECISION]
+    kept = {change.path: change for change in changes if change.path not in decisions}
+    removed = {project.folders.node_name(path) for path, change in kept.items() if change.content is None}
+    for path in decisions:
+        file = edited_text(recording, path, NodeEdit(fields={"status": "rejected"}))
+        for relation in ("affects", "implements"):
+            if removed.intersection(names := read_header(file.lines).texts(relation)):
+                with editing(path):
+                    file = set_field(file, relation, [name for name in names if name not in removed])
+        kept |= {path: Change(path, file.encode())} if file.encode() != recording.files.read(path) else {}
+    if kept:
+        recording.add(
+            TurnKind.AGENT, "Withdrew the unapproved plan", StepKeys(run=run.id), [*kept.values()], actor=RELAY
+        )
+
+
+def _withdrawing(recording: Recording, run: Run, step: str | None, rewritten: Collection[str]) -> list[Change]:
     project, files = recording.project, recording.files
-    draft = {path: writes for path, writes in draft_writes(attempt).items() if path not in rewritten}
+    draft = {path: writes for path, writes in draft_writes(run, step).items() if path not in rewritten}
     recording.save_hand_edits(list(draft))
     nodes = [node for path in draft if (node := project.nodes.get(path))]
     dropped = [node.path for node in nodes if node.type == DECISION and node.status in ("proposed", "rejected")]
     changes = [Change(path, None) for path in dropped]
-    versions = Versions(project, attempt.run.session)
+    versions = Versions(project, run.session)
     for path in (node.path for node in nodes if node.type != DECISION):
         (first_turn, first), (_, last) = draft[path][0], draft[path][-1]
         original = versions.before(first_turn, first)
         is_restorable = fingerprint(files.read(path)) == last.after and (original is not None or not first.before)
         content = original if is_restorable else _without_entries(recording, path, dropped)
         changes += [Change(path, content)] if content != files.read(path) else []
-    if changes:
-        actor = Actor(attempt.step.role, agent=True)
-        recording.add(TurnKind.AGENT, "Withdrew the earlier draft", attempt.keys, changes, actor=actor)
+    return changes
 
 
 def _without_entries(recording: Recording, path: str, decisions: list[str]) -> bytes | None:

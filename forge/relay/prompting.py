@@ -46,6 +46,10 @@ class Briefing:
     findings: Sequence[str] = ()  # of the review that sent the work back
     diff: str = ""  # the run's code so far
     instructions: str = ""  # from the workflow step
+    comments: Sequence[PromptMessage] = ()  # the review comments and failed checks to answer now
+    submitted: str = ""  # the diff of the code that is on the branch already
+    summary: str = ""  # what the Code agent said of that code
+    may_redesign: bool = False  # whether a comment can still be sent to the Architect
 
 
 def prompt_for(project: Project, kind: PromptKind, briefing: Briefing, role: str | None = None) -> str:

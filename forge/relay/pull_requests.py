@@ -47,13 +47,17 @@ def push_and_propose(client: Client, title: str, body: str) -> str | None:
     """Return the pull request's URL, or None if the remote does not support pull requests. Safe to call again."""
     host_error = missing_host(client.repo)
     synced = sync(client) if host_error else _publish(client, lambda *_: (title, body))
-    if synced.conflicts:
-        message = f"{synced.branch} conflicts with {synced.remote} in {', '.join(synced.conflicts)}."
-        raise ForgeError("merge-conflict", message, "Keep the right text and run `forge sync`; then try again.")
+    require_no_conflicts(synced)
     if synced.pull_request is None and not host_error:
         message = f"{synced.branch} has nothing that the default branch lacks."
         raise ForgeError("nothing-to-propose", message, "If it has been merged, continue from the default branch.")
     return synced.pull_request
+
+
+def require_no_conflicts(synced: Synced) -> None:
+    if synced.conflicts:
+        message = f"{synced.branch} conflicts with {synced.remote} in {', '.join(synced.conflicts)}."
+        raise ForgeError("merge-conflict", message, "Keep the right text and run `forge sync`; then try again.")
 
 
 def _publish(client: Client, describe: Describe) -> Synced:

@@ -2,13 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from dataclasses import field as with_default
 
 from forge.model.session import Session, Turn
-from forge.model.turn_data import TurnData, TurnKind
+from forge.model.turn_data import CodeReport, TurnData, TurnKind
 from forge.text.redaction import redact, redact_values
 
 UNFINISHED = "unfinished"  # running now, or interrupted
 STATES = ("waiting", "completed", "failed", "cancelled")
+
+
+@dataclass(frozen=True)
+class ReviewComment:
+    author: str
+    path: str | None
+    line: int | None
+    text: str
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,8 @@ class RunResult:
     questions: list[str]
     gates: list[list[str]]  # the commands that approving would allow
     nodes: list[str]
+    comments: list[ReviewComment] = with_default(default_factory=list)  # those that this `revise` took in
+    can_retry: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,8 +94,31 @@ class Run:
 
     @property
     def moves(self) -> list[Turn]:
-        """The attempts that count toward limits: all except those that halted the run until a person retried."""
-        return [turn for turn in self.turns(TurnKind.STEP) if not turn.data.get("halted")]
+        """The attempts that count toward limits: those since a restart, except any that halted the run."""
+        steps = self.turns(TurnKind.STEP)
+        start = max((number + 1 for number, turn in enumerate(steps) if turn.data.get("restart")), default=0)
+        return [turn for turn in steps[start:] if not turn.data.get("halted")]
+
+    @property
+    def open_comments(self) -> list[Turn]:
+        """The review comments since the run last completed."""
+        turns = self.turns(TurnKind.COMMENT, TurnKind.RUN_STATE)
+        start = max((n + 1 for n, turn in enumerate(turns) if turn.data.get("state") == "completed"), default=0)
+        return [turn for turn in turns[start:] if turn.kind == TurnKind.COMMENT]
+
+    @property
+    def reports(self) -> list[CodeReport]:
+        """The Code agent's, oldest first."""
+        return [report for turn in self.turns(TurnKind.STEP) if (report := turn.data.get("report"))]
+
+    @property
+    def is_coding(self) -> bool:
+        """Whether its last attempt was at the code or its checks, so that the plan still holds."""
+        return self.work is not None and bool(self.moves) and self.moves[-1].data.get("step_kind") != "approval"
+
+    @property
+    def can_retry(self) -> bool:
+        return self.state == "failed" and self.is_over and self.is_coding
 
     @property
     def stop(self) -> Turn | None:
@@ -161,6 +195,7 @@ class Run:
             questions=stop_data.get("questions", []),
             gates=stop_data.get("gates", []),
             nodes=self.nodes,
+            can_retry=self.can_retry,
         )
 
 

@@ -1,4 +1,4 @@
-"""Start, resume, approve, reject and cancel a run. Each function executes the run until it waits or ends."""
+"""Start, resume, approve, reject, revise or cancel a run. Each executes the run until it waits or ends."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,22 +13,20 @@ from forge.agents import agent_for
 from forge.config import personal_settings
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.model.turn_data import ApprovalData, RunData, TurnKind, in_step
-from forge.queries.session_lookup import current_session, statuses
+from forge.model.turn_data import ApprovalData, TurnKind, in_step
 from forge.relay import gates
 from forge.relay.driver import Attempt, Driver, OnStep, Stop
-from forge.relay.engine import continue_run, record_stop
+from forge.relay.engine import continue_run, load_run, record_stop
+from forge.relay.feedback import comments
+from forge.relay.pull_requests import require_no_conflicts
 from forge.relay.run_lookup import find_run
-from forge.relay.run_state import Run, RunResult
+from forge.relay.run_state import ReviewComment, Run, RunResult
 from forge.relay.steps.approval import give_verdict
+from forge.relay.steps.start import away_from_earlier_work, begin, failed_run_for
 from forge.relay.workflows.catalog import DEFAULT, load_workflow
 from forge.relay.workflows.model import Workflow
 from forge.store import branches, log, worktrees
 from forge.store.lock import run_lock
-from forge.text.display import one_line
-from forge.text.names import new_id, slug
-
-_TITLE_LENGTH = 80
 
 
 def start_run(
@@ -45,8 +43,14 @@ def start_run(
     name = workflow or DEFAULT
     definition = client.read(lambda project: load_workflow(project, name))
     _require_agents(definition)
-    with run_lock(client.repo):
-        session = client.write("run", lambda r: _begin(r, requirement, name, definition, open_pr), requirement)
+    if failed := client.read(lambda project: failed_run_for(project, client.session, requirement, name)):
+        client.listener.notice("The last run failed on this same requirement, so it goes on with its plan.")
+        client = client.in_session(failed.session.id)
+        if failed.can_retry:
+            return retry(client, None, on_step, yes=yes, open_pr=open_pr)
+        return resume_run(client, yes=yes, open_pr=open_pr, on_step=on_step)
+    with run_lock(client.repo), away_from_earlier_work(client):
+        session = client.write("run", lambda r: begin(r, requirement, name, definition, open_pr), requirement)
         client = client.in_session(session)
         driver = Driver(client, (definition.source, name), client.repo.branch(), yes, open_pr, on_step)
         return _conclude(driver, continue_run(driver, has_written=True))
@@ -99,41 +103,64 @@ def reject(client: Client, message: str, *, on_step: OnStep | None = None) -> Ru
         return _conclude(driver, continue_run(driver, has_written=True))
 
 
+def revise(client: Client, message: str | None, anyone: bool, on_step: OnStep | None) -> RunResult:
+    message = (message or "").strip()
+    with _locked_run(client, on_step) as (driver, run):
+        if not run.is_over:
+            if message or not run.open_comments:
+                text = f"The run is {run.state} at {run.position}, so it cannot be revised yet."
+                raise ForgeError("run-unfinished", text, run.result().next or "Continue with `forge run`.")
+            return _conclude(driver, continue_run(driver, has_written=False))  # a round that was interrupted
+        if not run.turns(TurnKind.CODE):
+            hint = "Try again with `forge run --retry`." if run.can_retry else "Start with `forge run REQUIREMENT`."
+            raise ForgeError("nothing-to-revise", f"The last run is {run.state}, and has no code to revise.", hint)
+        step = _code_step(driver, run)
+        pull = comments.pull_request_of(client) if run.pull_request and driver.opens_pr else None
+        if run.pull_request and driver.opens_pr and pull is None:
+            hint = "If it was merged, start the next change with `forge run REQUIREMENT`. Otherwise reopen it."
+            raise ForgeError("nothing-to-revise", f"The pull request {run.pull_request} is not open.", hint)
+        # Read the checks before the sync, which may push a commit that has none yet.
+        feedback = comments.new_feedback(client, run, pull, anyone) if pull else []
+        if run.has_pushed and driver.opens_pr:
+            require_no_conflicts(sync(driver.client))
+            run = load_run(driver)  # a teammate may have taken in the same comments
+            feedback = [item for item in feedback if item.id not in comments.known_ids(run)]
+        if not feedback and not message:
+            cause = "There is no new comment or failed check" if pull else "The run has no pull request"
+            client.listener.notice(f"{cause}. To ask for a change yourself, add -m TEXT.")
+            return _conclude(driver, run)
+        turns = comments.restart(driver, run, "revise", step, feedback, message)
+        taken = [ReviewComment(turn.actor, turn.data.get("path"), turn.data.get("line"), turn.text) for turn in turns]
+        return replace(_conclude(driver, continue_run(driver, has_written=True)), comments=taken)
+
+
+def retry(
+    client: Client, message: str | None, on_step: OnStep | None, *, yes: bool = False, open_pr: bool = True
+) -> RunResult:
+    with _locked_run(client, on_step) as (driver, run):
+        if not run.can_retry:
+            text = f"--retry is for a run whose code attempts ran out. The last run is {run.state}."
+            raise ForgeError("nothing-to-retry", text, run.result().next or "See `forge status`.")
+        driver = replace(driver, yes=yes, opens_pr=driver.opens_pr and open_pr)
+        comments.restart(driver, run, "retry", _code_step(driver, run), [], (message or "").strip())
+        return _conclude(driver, continue_run(driver, has_written=True))
+
+
+def _code_step(driver: Driver, run: Run) -> str:
+    """Check that a run which has ended can go back to its code step, and return that step."""
+    driver.client.read(lambda project: _require_writable(project, driver.client, run))
+    agent_for("code", personal_settings())
+    step = driver.workflow.writing_step("code")
+    assert step, "the run has code"
+    return step.id
+
+
 def cancel_run(client: Client) -> RunResult:
     with _locked_run(client, None) as (driver, run):
         if run.is_over:
             raise ForgeError("no-run", f"The last run has ended: {run.state}.", "Start with `forge run REQUIREMENT`.")
-        hint = f"What it recorded stays on {driver.branch}. `forge run REQUIREMENT` starts a new run."
+        hint = "Whatever was not approved is withdrawn. `forge run REQUIREMENT` starts a new run."
         return _conclude(driver, record_stop(driver, Stop("cancelled", "The run was cancelled", hint)))
-
-
-def _begin(recording: Recording, requirement: str, name: str, workflow: Workflow, open_pr: bool) -> str:
-    project, repo = recording.project, recording.project.repo
-    requirement = recording.clean_nonempty(requirement, "requirement").strip()
-    title = one_line(requirement.partition("\n")[0], _TITLE_LENGTH)
-    _require_no_run(project, recording.caller.session)
-    current = current_session(project)
-    if recording.caller.session or (current and statuses(project, [current.session]) == ["active"]):
-        recording.use_session()
-    else:
-        recording.start_session(title)
-    previous, default = repo.branch(), branches.default_branch(repo)
-    is_on_topic = previous and (previous.startswith("forge/") or default not in (None, previous))
-    recording.new_branch = None if is_on_topic else branches.free_name(repo, f"forge/{slug(title)}")
-    data = RunData(run=new_id("run"), workflow=name, branch=recording.new_branch or previous)
-    # Store a copy of the workflow, so that an edit or a different clone cannot change the rules during the run.
-    data |= {"definition": workflow.source, "next": next(iter(workflow.steps))}
-    if not open_pr:
-        data["no_pr"] = True
-    recording.add(TurnKind.RUN, requirement, data)
-    return recording.commit(f"run {title}").session
-
-
-def _require_no_run(project: Project, session: str | None) -> None:
-    run = find_run(project, session)
-    if run and not run.is_over and run.state != "failed" and statuses(project, [run.session]) == ["active"]:
-        message = f"The run for “{one_line(run.requirement, 60)}” is {run.state} at {run.position}."
-        raise ForgeError("run-unfinished", message, "Continue with `forge run`, or end it with `forge run --cancel`.")
 
 
 def _require_agents(workflow: Workflow) -> None:
@@ -175,13 +202,18 @@ def _run_on_this_branch(project: Project, client: Client) -> Run:
         hint += f", or switch to the branch that has it, such as `git switch {others[-1]}`." if others else "."
         raise ForgeError("no-run", "There is no run on this branch.", hint)
     if not run.is_over:
-        if run.branch != branch and run.branch in known:
-            hint = f"Go there with `git switch {run.branch}`, then try again."
-            raise ForgeError("wrong-branch", f"The run's turns stay on {run.branch}.", hint)
-        Recording(project, replace(client.caller, session=run.session.id)).use_session()  # refused if paused or shipped
-        if policy.sets_current_session(client.caller):
-            use_session(project, run.session.id)
+        _require_writable(project, client, run)
     return run
+
+
+def _require_writable(project: Project, client: Client, run: Run) -> None:
+    known = set(map(branches.short_name, branches.tips(project.repo)))
+    if run.branch != project.repo.branch() and run.branch in known:
+        hint = f"Go there with `git switch {run.branch}`, then try again."
+        raise ForgeError("wrong-branch", f"The run's turns stay on {run.branch}.", hint)
+    Recording(project, replace(client.caller, session=run.session.id)).use_session()  # refused if paused or shipped
+    if policy.sets_current_session(client.caller):
+        use_session(project, run.session.id)
 
 
 def _waiting_attempt(driver: Driver, run: Run, accepted_waits: tuple[str, ...]) -> Attempt:

@@ -44,7 +44,7 @@ _SENTENCE_END = r"(?<=[.!?])\s+|(?<=[。！？])"
 _FOLLOWING_TURNS = 3  # in which "scratch that" can refer to a decision
 
 
-class _Passage(NamedTuple):
+class _Sentence(NamedTuple):
     quote: str
     statement: str | None = None  # what is marked as decided; None for other talk
     following: Sequence[str] = ()
@@ -93,7 +93,7 @@ def _repeats(new: _Decision, old: _Decision) -> bool:
     return old.statement == new.statement or (is_included and old.is_negative == new.is_negative)
 
 
-def _passages(text: str) -> Iterator[_Passage]:
+def _passages(text: str) -> Iterator[_Sentence]:
     """The marked statements and the other sentences, in order."""
     lines = [re.sub(r"(?<=\S)\s+", " ", line[:2000]) for line in re.sub(r"(?ms)^```.*?^```", "", text).split("\n")]
     lines = [re.sub(STRUCK, _unless_marked, line) for line in lines]
@@ -108,8 +108,8 @@ def _passages(text: str) -> Iterator[_Passage]:
         elif (label := re.search(_LABEL, stripped)) and not re.search(r"(?i)propos|draft", stripped[: label.end()]):
             statement = stripped[label.end() :].partition(" | ")[0]
             quote = re.sub(rf"^{_BULLET}", "", label[0] + statement).strip(" |")
-            yield _Passage(quote, standing_text(statement.strip(" *_|")), following)
-            yield from map(_Passage, re.split(_SENTENCE_END, statement)[1:])
+            yield _Sentence(quote, standing_text(statement.strip(" *_|")), following)
+            yield from map(_Sentence, re.split(_SENTENCE_END, statement)[1:])
         elif not content or re.match(DETAIL, content):
             continue
         elif under_heading:
@@ -118,11 +118,11 @@ def _passages(text: str) -> Iterator[_Passage]:
                 under_heading = False
             elif indent is None or depth <= indent:
                 indent = depth
-                yield _Passage(content, _agreed(content) or standing_text(content), following)
+                yield _Sentence(content, _agreed(content) or standing_text(content), following)
                 continue
-            yield from map(_Passage, re.split(_SENTENCE_END, content))
+            yield from map(_Sentence, re.split(_SENTENCE_END, content))
         else:
-            yield from (_Passage(part, _agreed(part), following) for part in re.split(_SENTENCE_END, content))
+            yield from (_Sentence(part, _agreed(part), following) for part in re.split(_SENTENCE_END, content))
 
 
 def _unless_marked(struck: re.Match[str]) -> str:

@@ -63,6 +63,21 @@ def on_new_branch(repo: Repo, name: str) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def starting_from(repo: Repo, name: str) -> Iterator[None]:
+    """Switch to a branch, for a block that starts a new one. If it fails before that, switch back."""
+    previous = repo.branch()
+    supervised_git.wait_for_index(repo)
+    git.run(repo.root, "switch", "--quiet", name)
+    try:
+        yield
+    except BaseException:
+        with suppress(ForgeError):  # report the first error
+            if previous and repo.branch() == name:
+                git.run(repo.root, "switch", "--quiet", previous)
+        raise
+
+
 def unpushed_commits(repo: Repo) -> list[str]:
     """The commits in HEAD that no remote is known to have. Empty if there is no remote."""
     if not repo.line("remote") or not repo.head():

@@ -84,7 +84,11 @@ def remove_abandoned(repo: Repo, owner: str) -> None:
 def patch_of(repo: Repo, commit: str) -> bytes | None:
     """None if this clone lacks the commit."""
     found = repo.commit_of(commit)
-    return repo.read("diff-tree", "-r", "-p", *_PLAIN_DIFF, f"{found}^", found, "--") if found else None
+    return patch_between(repo, f"{found}^", found) if found else None
+
+
+def patch_between(repo: Repo, old: str, new: str, paths: Sequence[str] = ()) -> bytes:
+    return repo.read("diff-tree", "-r", "-p", *_PLAIN_DIFF, old, new, "--", *paths)
 
 
 def keep_on_branch(repo: Repo, branch: str, commit: str) -> None:

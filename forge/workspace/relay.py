@@ -11,7 +11,7 @@ from forge.workspace.base import WorkspaceBase
 EXPORTS = {
     "agents.check": "AgentCheck AgentChecks",
     "relay.driver": "StepEvent",
-    "relay.run_state": "RunResult",
+    "relay.run_state": "ReviewComment RunResult",
     "relay.workflows.catalog": "WorkflowList WorkflowSummary",
     "relay.workflows.suggest": "WorkflowSuggestion",
 }
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from forge.agents.check import AgentCheck as AgentCheck
     from forge.agents.check import AgentChecks as AgentChecks
     from forge.relay.driver import StepEvent as StepEvent
+    from forge.relay.run_state import ReviewComment as ReviewComment
     from forge.relay.run_state import RunResult as RunResult
     from forge.relay.workflows.catalog import WorkflowList as WorkflowList
     from forge.relay.workflows.catalog import WorkflowSummary as WorkflowSummary
@@ -60,6 +61,23 @@ class RelayOperations(WorkspaceBase):
         from forge.relay.runs import reject
 
         return reject(self._authorize("reject"), message, on_step=on_step)
+
+    def revise(
+        self, message: str | None = None, *, anyone: bool = False, on_step: Callable[[StepEvent], None] | None = None
+    ) -> RunResult:
+        """Take new review comments, failed checks and `message` through code, the gate and a push.
+
+        Only comments from people with write access count, unless `anyone` is set.
+        """
+        from forge.relay.runs import revise
+
+        return revise(self._authorize("revise --anyone" if anyone else "revise"), message, anyone, on_step)
+
+    def retry_run(self, message: str | None = None, *, on_step: Callable[[StepEvent], None] | None = None) -> RunResult:
+        """After the code attempts ran out, try again with the approved plan."""
+        from forge.relay.runs import retry
+
+        return retry(self._authorize("run --retry"), message, on_step)
 
     def cancel_run(self) -> RunResult:
         from forge.relay.runs import cancel_run

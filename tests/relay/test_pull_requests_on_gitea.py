@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from tests.gitea import TOKEN_ENV, gitea  # noqa: F401
+from tests.relay.crew import GOOD, Crew
 
 pytestmark = pytest.mark.gitea
 NODE = "Architecture/cost-alert.md"
@@ -63,3 +66,32 @@ def test_bad_credentials_are_named_but_not_shown(project, monkeypatch):
 
     repo.git("remote", "set-url", "origin", project.clone_url.replace(f":{project.server.token}", ""))
     assert repo.refused("sync")["code"] == "remote-denied"
+
+
+def test_a_review_round_ends_in_a_merge_that_leads_back_to_the_comment(project, tmp_path):
+    repo = project.repo
+    crew = Crew(repo, tmp_path / "crew")
+    repo.json("sync")
+    answers = {"replies": [{"comment": 1, "text": "It is LIMIT now."}]}
+    revised = {"write": {"alert.py": "LIMIT = 50\ndef alerts(cost):\n    return cost > LIMIT\n"}}
+    crew.script(code=[GOOD, revised | {"reply": f"Named the limit. {json.dumps(answers)}"}])
+    branch = crew.run("--yes")["branch"]
+    (number,) = (pull["number"] for pull in project.pull_requests())
+    reviewer = project.clone("reviewer")
+    reviewer.git("switch", "--quiet", branch)
+    reviewer.commit("Add notes", {"NOTES.txt": "Checked by hand.\n"})
+    reviewer.git("push", "--quiet")
+    project.line_comment(number, "alert.py", 2, "Why a bare 50? Name it.")
+    project.set_status(number, "lint", description="magic number")
+
+    comments = repo.json("revise")["comments"]
+
+    assert [(comment["path"], comment["line"]) for comment in comments] == [("alert.py", 2), (None, None)]
+    assert all(text in crew.prompts("code")[1] for text in ("bare 50", "magic number", "Checked by hand."))
+    assert (repo.json("revise")["comments"], crew.calls()["code"]) == ([], 2)
+    assert ["It is LIMIT now." in str(comment) for comment in project.comments(number)] == [True]
+    assert "Named the limit." in project.pull_requests()[0]["body"]
+    project.squash_merge(number)
+    first = project.clone("fresh").workspace.why("alert.py:3").results[0]
+    assert (first.kind, first.author, first.excerpt) == ("comment", comments[0]["author"], "Why a bare 50? Name it.")
+    assert repo.refused("revise", "-m", "One more")["code"] in ("nothing-to-revise", "session-shipped")

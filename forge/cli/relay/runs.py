@@ -1,4 +1,4 @@
-"""`run`, `approve` and `reject`."""
+"""`run`, `approve`, `reject` and `revise`."""
 
 import shlex
 from typing import Annotated
@@ -23,6 +23,10 @@ def run(
     yes: Annotated[bool, typer.Option("--yes", help="Approve the plan and the gate commands.")] = False,
     no_pr: Annotated[bool, typer.Option("--no-pr", help="End at the branch, and push nothing.")] = False,
     cancel: Annotated[bool, typer.Option("--cancel", help="End the run.")] = False,
+    retry: Annotated[bool, typer.Option("--retry", help="After the code attempts ran out, try again.")] = False,
+    message: Annotated[
+        str | None, typer.Option("--message", "-m", metavar="TEXT", help="With --retry, advice for the Code agent.")
+    ] = None,
 ) -> None:
     """Have agents turn a requirement into a tested pull request.
 
@@ -34,12 +38,17 @@ def run(
       forge run "Fix the crash on an empty cart" --workflow implement-and-verify
       forge run
     """
+    if (retry and (requirement is not None or workflow or yes or no_pr or cancel)) or (message and not retry):
+        hint = "Run `forge run --retry [-m TEXT]`."
+        raise ForgeError("usage", "--retry takes only -m, and -m needs --retry.", hint)
     if cancel and (requirement is not None or workflow or yes or no_pr):
         raise ForgeError("usage", "--cancel takes no requirement and no other option.", "Run `forge run --cancel`.")
     if workflow and requirement is None:
         raise ForgeError("usage", "A run keeps the workflow it began with.", "Give a REQUIREMENT, or drop --workflow.")
     if cancel:
         _show(workspace().cancel_run())
+    elif retry:
+        _show(workspace().retry_run(optional_text(message), on_step=_print_step))
     elif requirement is None:
         _show(workspace().resume_run(yes=yes, pr=not no_pr, on_step=_print_step))
     else:
@@ -72,6 +81,24 @@ def reject(message: Annotated[str, typer.Option("--message", "-m", metavar="TEXT
     _show(workspace().reject(text_argument(message), on_step=_print_step))
 
 
+def revise(
+    message: Annotated[
+        str | None, typer.Option("--message", "-m", metavar="TEXT", help="A change to ask of the Code agent.")
+    ] = None,
+    anyone: Annotated[bool, typer.Option("--anyone", help="Also act for people without write access.")] = False,
+) -> None:
+    """Answer the review of the run's pull request.
+
+    New comments and failed checks are recorded, and go to the Code agent. The gate runs, the branch is pushed,
+    each comment gets a reply, and the description is updated. Forge never merges.
+
+    Examples:
+      forge revise
+      forge revise -m "Make the threshold a setting"
+    """
+    _show(workspace().revise(optional_text(message), anyone=anyone, on_step=_print_step))
+
+
 def _print_step(event: "forge.StepEvent") -> None:
     name = screen.bold(event.step + f" #{event.attempt}" * (event.attempt > 1))
     summary = screen.clipped(event.summary, 200)
@@ -94,6 +121,7 @@ def _print_run(result: "forge.RunResult") -> None:
     why = " · ".join(filter(None, (result.reason, result.field, None if is_listed else result.detail)))
     rows = [("Why", why)] if result.state != "completed" else []
     lists = {
+        "Comments": [screen.clipped(f"{comment.author}: {comment.text}", 200) for comment in result.comments],
         "Questions": result.questions,
         "Plan": result.nodes if result.waits_for == "approval" else [],
         "Would run": [shlex.join(command) for command in result.gates],

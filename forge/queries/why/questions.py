@@ -28,7 +28,7 @@ _RETIRED_WEIGHT = 0.9
 _KIND_WEIGHTS = {"decision": 1.0, "node": 0.7, DOC: 0.9, COMMIT: 0.9}
 _NO_REASON_WEIGHT = 0.85
 _SUBJECT_WEIGHT = 0.5
-_TALK = (TurnKind.START, TurnKind.MESSAGE, TurnKind.NOTE, TurnKind.AGENT)
+_TALK = (TurnKind.START, TurnKind.MESSAGE, TurnKind.NOTE, TurnKind.AGENT, TurnKind.COMMENT)
 
 
 class Reply(NamedTuple):

@@ -17,6 +17,7 @@ from forge.text.redaction import redact
 
 T = TypeVar("T")
 STATED, INFERRED = "stated", "inferred"
+COMMENT = "comment"
 MIN_WEIGHT = 0.3  # of a decision's signs together, for an inferred link
 EXCERPT_LENGTH = 400
 _LANGUAGE = r"(?:en|zh|ja|ko|de|fr|es|pt|ru|it|cn|jp)(?:[-_][a-z]{2,4})?"
@@ -26,8 +27,8 @@ _DOCUSAURUS = r".*i18n/[^/]+/docusaurus-plugin-content-docs/current/"
 
 @dataclass(frozen=True)
 class Result:
-    kind: str  # decision, node, doc or commit
-    ref: str  # a path, or a commit's full id
+    kind: str  # decision, node, doc or commit; for a line, also a review comment
+    ref: str  # a path, a commit's full id, or a comment's turn
     title: str
     excerpt: str
     author: str | None = None

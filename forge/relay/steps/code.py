@@ -7,14 +7,16 @@ from forge.model.session import Actor
 from forge.model.turn_data import AgentData, NoteData, TurnKind, in_step
 from forge.relay import agent_calls, gates, pending_code
 from forge.relay.agent_calls import Receipt
+from forge.relay.briefing import design_step
 from forge.relay.driver import Attempt
+from forge.relay.feedback.code_report import read_code_reply
 from forge.relay.gates import Command
 from forge.relay.workflows.model import Step
 from forge.store import worktrees
 from forge.store.worktrees import Scratch
 from forge.text.redaction import redact
 
-_SUMMARY_CHARACTERS = 4000
+_REPLY_CHARACTERS = 60_000
 
 
 def implement(attempt: Attempt) -> None:
@@ -29,17 +31,26 @@ def implement(attempt: Attempt) -> None:
         agent_calls.record_failure(attempt, receipt, data)
         return
 
+    run = attempt.run
+    reply = attempt.client.read(lambda project: read_code_reply(project, receipt["reply"], run.open_comments))
+    if snapshot and reply.changes_design and (design := design_step(attempt)):
+        text = f"A comment changes the design, so it goes to the Architect\n\n{reply.summary}".strip()
+        attempt.finish("done", text, receipt["usage"] | {"next": design.id, "restart": True})
+        return
+    if snapshot and reply.report:
+        data["report"] = reply.report
+
     def add_turns(recording: Recording) -> None:
         if snapshot:
             _note_refusals(recording, attempt, snapshot)
         else:
             agent_calls.note_read_only_violation(recording, attempt, receipt)
             keys = in_step(attempt.keys, AgentData(read_only=True))
-            recording.add(TurnKind.AGENT, receipt["reply"], keys, actor=Actor("code", agent=True))
+            recording.add(TurnKind.AGENT, reply.summary, keys, actor=Actor("code", agent=True))
 
     text = "Read the code, and changed nothing"
     if snapshot:
-        text = f"Changed {agent_calls.listed(snapshot.files) or 'no files'}\n\n{receipt['reply']}".strip()
+        text = f"Changed {agent_calls.listed(snapshot.files) or 'no files'}\n\n{reply.summary}".strip()
     attempt.finish("done", text, receipt["usage"] | data, add_turns)
 
 
@@ -68,7 +79,7 @@ def _call(attempt: Attempt, agent: Agent, gate_commands: list[tuple[Step, Comman
             return receipt | {"strayed": agent_calls.changed_paths(scratch, before)}
         final_snapshot = snapshot(scratch)
     if "reply" in receipt:
-        receipt["reply"] = redact(str(receipt["reply"]))[-_SUMMARY_CHARACTERS:]
+        receipt["reply"] = redact(str(receipt["reply"]))[-_REPLY_CHARACTERS:]
     return receipt | ({"snapshot": list(final_snapshot)} if final_snapshot.files or "reply" in receipt else {})
 
 

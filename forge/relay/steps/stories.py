@@ -49,7 +49,7 @@ def _add_stories(recording: Recording, attempt: Attempt, stories: Collection[Sto
         )
         recording.add(TurnKind.AGENT, text, in_step(attempt.keys, AgentData(read_only=True)), actor=actor)
         return
-    own = draft_writes(attempt)
+    own = draft_writes(attempt.run, attempt.step.id)
     taken = {fold(path) for path in recording.project.nodes.paths() if path not in own}
     changes = []
     for story in stories:

@@ -51,6 +51,10 @@ class Workflow:
     def gates(self) -> list[Step]:
         return [step for step in self.steps.values() if step.kind == "gate"]
 
+    def writing_step(self, role: str) -> Step | None:
+        """The first step in which this role may write."""
+        return next((step for step in self.steps.values() if step.role == role and step.writes), None)
+
     @property
     def roles(self) -> list[str]:
         return list(dict.fromkeys(step.role for step in self.steps.values() if step.role))

@@ -1,0 +1,1 @@
+"""What passes between a run and the people who review its pull request."""

@@ -1,0 +1,106 @@
+"""Take review comments and failed checks from a pull request into its run, and reply to them."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
+
+from forge.actions.client import Client
+from forge.actions.recording.turns import Recording
+from forge.model.session import Actor, Turn
+from forge.model.turn_data import CommentData, StepData, TurnKind
+from forge.relay.driver import RELAY, Driver
+from forge.relay.run_state import Run
+from forge.store.remote import remotes
+from forge.text.display import listed
+from forge.text.names import is_chinese
+
+if TYPE_CHECKING:
+    from forge.hosts.reviews import Feedback, OpenPullRequest
+
+_MAX_COMMENTS = 40  # in one round
+_MAX_LENGTH = 20_000
+
+
+def pull_request_of(client: Client) -> "OpenPullRequest | None":
+    """The open pull request of the current branch."""
+    from forge.hosts.reviews import open_pull_request
+    from forge.hosts.settings import host_of
+
+    target = remotes.route(client.repo).target
+    host = host_of(target.remote, remotes.urls(client.repo, target.remote))
+    return open_pull_request(host, target.name, client.listener.for_new_operation())
+
+
+def known_ids(run: Run) -> set[str | None]:
+    """A comment that the Session has is never taken again, even if its turn was undone."""
+    return {turn.data.get("comment") for turn in run.session.turns}
+
+
+def new_feedback(client: Client, run: Run, pull: "OpenPullRequest", anyone: bool) -> list["Feedback"]:
+    known = known_ids(run)
+    new = [item for item in pull.feedback() if item.id not in known]
+    if not anyone and (strangers := {item.author for item in new if not item.is_trusted}):
+        client.listener.notice(
+            f"Comments by {listed(strangers, 5)} are left out, as they may not have write access. "
+            "If you have read and trust them, run `forge revise --anyone`."
+        )
+        new = [item for item in new if item.is_trusted]
+    if len(new) > _MAX_COMMENTS:
+        client.listener.notice(f"This round takes {_MAX_COMMENTS} of {len(new)} comments. Run it again for the rest.")
+    return new[:_MAX_COMMENTS]
+
+
+def restart(driver: Driver, run: Run, name: str, step: str, feedback: Sequence["Feedback"], message: str) -> list[Turn]:
+    """Record the comments, and send the run back to `step`, in one commit. Returns the comments' turns."""
+
+    def record(recording: Recording) -> list[Turn]:
+        turns = [
+            recording.add(
+                TurnKind.COMMENT,
+                item.text[:_MAX_LENGTH],
+                _data(run, item),
+                actor=Actor(item.author, item.kind == "check"),
+            )
+            for item in feedback
+        ]
+        turns += [recording.add(TurnKind.COMMENT, message, CommentData(run=run.id))] if message else []
+        text = f"Back to {step}" + f", with {len(turns)} comment{'s' * (len(turns) > 1)}" * bool(turns)
+        data = StepData(run=run.id, step=name, attempt=run.attempt(name), workflow=run.workflow, step_kind=name)
+        data |= {"outcome": "done", "ok": True, "next": step, "restart": True}
+        recording.add(TurnKind.STEP, text, data, actor=RELAY)
+        recording.commit(f"{name}: {text}")
+        return turns
+
+    return driver.write(record, message)
+
+
+def _data(run: Run, item: "Feedback") -> CommentData:
+    about = {
+        "thread": item.thread,
+        "path": item.path,
+        "line": item.line,
+        "url": item.url,
+        "check": item.kind == "check",
+    }
+    return cast(
+        CommentData, {"run": run.id, "comment": item.id} | {key: value for key, value in about.items() if value}
+    )
+
+
+def send_replies(client: Client, run: Run, pull: "OpenPullRequest") -> None:
+    """Safe to repeat: the host keeps one reply for each comment."""
+    said = {name: text for report in run.reports for name, text in report.get("replies", {}).items()}
+    code = run.last(TurnKind.CODE)
+    commit = (client.repo.head() or "")[:12] if code and code.writes else None
+    for turn in run.open_comments:
+        if (name := turn.data.get("comment")) and not turn.data.get("check"):
+            pull.reply(name, turn.data.get("thread"), _reply(turn, said.get(turn.id), commit))
+
+
+def _reply(comment: Turn, said: str | None, commit: str | None) -> str:
+    """Forge adds only what it knows itself. In a conversation with no threads, the reply links to its comment."""
+    is_in_chinese = is_chinese(comment.text)
+    silence = "Code 代理没有回答这条评论。" if is_in_chinese else "The Code agent gave no answer to this comment."
+    pushed = f"已推送到 {commit}。" if is_in_chinese else f"Pushed as of {commit}."
+    unchanged = "没有文件改动。" if is_in_chinese else "No file was changed."
+    parts = [f"@{comment.actor} {said or silence}", pushed if commit else unchanged, comment.data.get("url")]
+    return "\n\n".join(filter(None, parts))

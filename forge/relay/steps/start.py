@@ -1,0 +1,99 @@
+"""Choose a new run's Session and branch, so that it never takes over unrelated work, and record its first turn."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from forge.actions.client import Client
+from forge.actions.recording.turns import Recording
+from forge.index.project import Project
+from forge.model.errors import ForgeError
+from forge.model.session import Session
+from forge.model.turn_data import RunData, TurnKind
+from forge.queries.session_lookup import current_session, named_session, statuses
+from forge.relay.run_lookup import find_run
+from forge.relay.run_state import Run
+from forge.relay.workflows.model import Workflow
+from forge.store import branches, state
+from forge.text.display import one_line
+from forge.text.names import new_id, slug
+
+_TITLE_LENGTH = 80
+
+
+def begin(recording: Recording, requirement: str, name: str, workflow: Workflow, open_pr: bool) -> str:
+    project, repo = recording.project, recording.project.repo
+    requirement = recording.clean_nonempty(requirement, "requirement").strip()
+    title = one_line(requirement.partition("\n")[0], _TITLE_LENGTH)
+    _require_no_run(project, recording.caller.session)
+    if session := _session_to_join(project, recording.caller.session):
+        recording.use_session()
+    else:
+        recording.start_session(title)
+    previous, default = repo.branch(), branches.default_branch(repo)
+    is_on_topic = previous and (previous.startswith("forge/") or default not in (None, previous))
+    if _is_taken(project, session):
+        project.listener.notice(f"This run gets its own branch, but that starts from {previous} and includes its work.")
+        is_on_topic = False
+    recording.new_branch = None if is_on_topic else branches.free_name(repo, f"forge/{slug(title)}")
+    data = RunData(run=new_id("run"), workflow=name, branch=recording.new_branch or previous)
+    # Store a copy of the workflow, so that an edit or a different clone cannot change the rules during the run.
+    data |= {"definition": workflow.source, "next": next(iter(workflow.steps))}
+    if not open_pr:
+        data["no_pr"] = True
+    recording.add(TurnKind.RUN, requirement, data)
+    return recording.commit(f"run {title}").session
+
+
+def failed_run_for(project: Project, session: str | None, requirement: str, workflow: str) -> Run | None:
+    """The last run, if it was for this requirement and can go on. A new one would write the same plan again."""
+    run = find_run(project, session)
+    if run is None or run.state != "failed" or run.branch != project.repo.branch():
+        return None
+    is_same = (run.requirement.split(), run.workflow) == (requirement.split(), workflow)
+    return run if is_same and (run.can_retry or not run.is_over) else None
+
+
+@contextmanager
+def away_from_earlier_work(client: Client) -> Iterator[None]:
+    """On the branch of an earlier Session's finished work, a new Session starts from the default branch."""
+
+    def must_leave(project: Project) -> bool:
+        _require_no_run(project, client.session)
+        return _session_to_join(project, client.session) is None and _is_taken(project, None)
+
+    default = branches.default_branch(client.repo)
+    if default and client.read(must_leave):
+        client.listener.notice(f"{client.repo.branch()} has earlier work, so this run starts from {default}.")
+        with branches.starting_from(client.repo, default):
+            yield
+    else:
+        yield
+
+
+def _session_to_join(project: Project, named: str | None) -> Session | None:
+    """The named Session, or the current one if it was last chosen on this branch and its work is not handed in."""
+    if named:
+        return named_session(project, named).session
+    on_branch, anywhere = state.last_used(project.repo, project.repo.branch())
+    current = current_session(project)
+    if not current or not on_branch or statuses(project, [current.session]) != ["active"]:
+        return None
+    is_latest = on_branch == anywhere or project.repo.branch() != branches.default_branch(project.repo)
+    is_handed_in = current.session.ships_with and any(turn.kind == TurnKind.CODE for turn in current.session.turns)
+    return current.session if is_latest and not is_handed_in else None
+
+
+def _is_taken(project: Project, own: Session | None) -> bool:
+    """Whether this is the `forge/…` branch of another Session, with its run."""
+    branch = project.repo.branch() or ""
+    if not branch.startswith("forge/"):
+        return False
+    runs = (turn for turn in project.sessions.turns_of_kind(TurnKind.RUN) if turn.data.get("branch") == branch)
+    return any(own is None or turn.session != own.id for turn in runs)
+
+
+def _require_no_run(project: Project, session: str | None) -> None:
+    run = find_run(project, session)
+    if run and not run.is_over and run.state != "failed" and statuses(project, [run.session]) == ["active"]:
+        message = f"The run for “{one_line(run.requirement, 60)}” is {run.state} at {run.position}."
+        raise ForgeError("run-unfinished", message, "Continue with `forge run`, or end it with `forge run --cancel`.")
