@@ -1,21 +1,17 @@
 """What to tell a coding agent at each moment. Silence is the usual answer. Facts are stated, and no orders given."""
 
 import re
-import time
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 
-from forge.formats.dependencies import Requirement, is_manifest, patterns_for
 from forge.hooks.clients import Advice
 from forge.hooks.memory import Memory
 from forge.index.project import Project
 from forge.model.node import DECISION, Node
 from forge.queries.decisions import decisions_at, decisions_on
-from forge.queries.guard.changes import ChangedFile, additions, changed_files, conflicts_of, is_chosen
+from forge.queries.guard.changes import ChangedFile, additions, conflicts_of
 from forge.queries.guard.findings import GuardConflict
 from forge.queries.session_lookup import current_session, statuses
-from forge.store import branches, log
-from forge.store.changes import differing, uncommitted
+from forge.store.changes import ignored
 from forge.text.display import listed, one_line, tokens
 from forge.text.globs import covers_everything
 from forge.text.redaction import redact
@@ -63,19 +59,18 @@ def on_prompt(project: Project, memory: Memory, prompt: str) -> str:
 
 
 def before_edit(project: Project, memory: Memory, files: list[ChangedFile]) -> Advice:
-    """A rejected option stops the edit once. The same edit goes through the second time."""
+    """A rejected option stops one edit in a conversation. After that, it gets one warning for each file."""
     files = [file for file in files if not project.is_record(file.path)]
-    conflicts = [c for c in conflicts_of(project, additions(files))[0] if memory.add("stopped", _key(c))]
-    warnings = [f"{conflict.path} would gain `{conflict.quote}`. {_rejection(conflict)}" for conflict in conflicts]
-    if conflicts and project.settings.hooks_block:
+    found = conflicts_of(project, additions(files))[0]
+    skipped = ignored(project.repo, [conflict.path or "" for conflict in found]) if found else []
+    conflicts = [c for c in found if c.path not in skipped and memory.add("warned", f"{conflict_key(c)} {c.path}")]
+    warnings = [f"{conflict.path} would gain `{conflict.quote}`. {rejection(conflict)}" for conflict in conflicts]
+    if project.settings.hooks_block and sum(memory.add("stopped", conflict_key(conflict)) for conflict in conflicts):
+        opening = "Forge stopped this edit: it brings back a rejected option."
         again = "This stop happens once: the same edit goes through if it is made again."
-        return Advice(
-            "\n".join(["Forge stopped this edit: it brings back a rejected option.", *warnings, _SUPERSEDING, again]),
-            True,
-        )
-    return Advice(
-        "\n".join(filter(None, [*warnings, _SUPERSEDING * bool(warnings), for_files(project, memory, files)]))
-    )
+        return Advice("\n".join([opening, *warnings, _SUPERSEDING, again]), stops=True)
+    lines = [*warnings, _SUPERSEDING * bool(warnings), for_files(project, memory, files)]
+    return Advice("\n".join(filter(None, lines)))
 
 
 def for_files(project: Project, memory: Memory, files: list[ChangedFile]) -> str:
@@ -93,72 +88,6 @@ def for_files(project: Project, memory: Memory, files: list[ChangedFile]) -> str
     ]
     lines = _briefly(project, memory, [*stated, *inferred[:1]], _MORE_TOKENS)
     return "\n".join([f"Decisions on record in Forge for {listed(paths, 3)}:", *lines]) if lines else ""
-
-
-def note_start(project: Project, memory: Memory) -> None:
-    """Remember where the work began, so that changes that were there already are not the agent's."""
-    if not memory.all("began"):
-        memory.add("began", f"{int(time.time())} {project.repo.head() or ''}")
-        for path, found in _added_since(project, None):
-            memory.add("asked", f"{path} {found.name}")
-        for path in uncommitted(project.repo, project.settings.node_folders):
-            memory.add("unsaved", path)
-
-
-def at_end(project: Project, memory: Memory) -> str:
-    """Ask once for a proposal, if the work added a dependency or went against a decision and nothing was recorded."""
-    base = _base(project, memory)
-    added = [
-        (path, found) for path, found in _added_since(project, base) if memory.add("asked", f"{path} {found.name}")
-    ]
-    if not added or _has_recorded(project, memory, base):
-        return ""
-    conflicts = {_key(conflict): conflict for conflict in conflicts_of(project, added)[0]}.values()
-    against = {(conflict.path, conflict.line) for conflict in conflicts}
-    new = {
-        f.name
-        for path, f in added
-        if is_manifest(path) and (path, f.line) not in against and not is_chosen(project, f.name)
-    }
-    lines = [f"{conflict.path} gained `{conflict.quote}`. {_rejection(conflict)}" for conflict in conflicts]
-    lines += [f"This work added the dependency {one_line(listed(new, 8), 300)}."] if new else []
-    request = (
-        "No decision about this is recorded in Forge. If it is meant to stay, please record one proposal with Forge's "
-        '`decide` tool (without it, `forge decide TITLE --because TEXT --over "OPTION: REASON" --on-accept --agent`)'
-        + (", naming the old decision in `supersedes`" if conflicts else "")
-        + ". It goes to the team's inbox. Forge asks this only once."
-    )
-    return "\n".join([*lines[:8], request]) if lines else ""
-
-
-def _added_since(project: Project, base: str | None) -> list[tuple[str, Requirement]]:
-    return additions(changed_files(project, base, False, patterns_for)[1])
-
-
-def _base(project: Project, memory: Memory) -> str | None:
-    """The commit where the conversation began, or None (HEAD) if a pull or switch has brought older work in."""
-    began, _, commit = next(iter(memory.all("began")), "").partition(" ")
-    repo = project.repo
-    if (
-        not commit
-        or commit == repo.head()
-        or not repo.commit_of(commit)
-        or branches.merge_base(repo, commit, "HEAD") != commit
-    ):
-        return None
-    made = filter(None, map(project.history.commit, log.hashes(repo, "HEAD", f"^{commit}")))
-    return (
-        commit
-        if all(datetime.fromisoformat(one.at).timestamp() >= int(began) and not one.is_merge for one in made)
-        else None
-    )
-
-
-def _has_recorded(project: Project, memory: Memory, base: str | None) -> bool:
-    """Whether a decision is new since the conversation began, or since the last time that this was true."""
-    changed = {*(differing(project.repo, base, "HEAD") if base else ()), *uncommitted(project.repo)}
-    decided = [path for path in changed if decisions_at(project, project.nodes.in_file(path))]
-    return sum(memory.add("unsaved", path) for path in decided) > 0
 
 
 def _briefly(project: Project, memory: Memory, found: Iterable[tuple[Node, str]], budget: int) -> list[str]:
@@ -186,10 +115,10 @@ def _facts(node: Node) -> Iterator[str]:
         yield f"Rejected: {'; '.join(one_line(rejected.option, 50) for rejected in node.over[:6])}."
 
 
-def _rejection(conflict: GuardConflict) -> str:
+def rejection(conflict: GuardConflict) -> str:
     reason = f": {one_line(conflict.reason, 400)}" if conflict.reason else "."
     return f"The decision “{one_line(conflict.title, 100)}” ({conflict.decision}) rejected {conflict.option}{reason}"
 
 
-def _key(conflict: GuardConflict) -> str:
+def conflict_key(conflict: GuardConflict) -> str:
     return f"{conflict.decision} {conflict.option}"

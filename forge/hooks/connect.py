@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import tomllib
 from collections.abc import Callable, Iterator, MutableMapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from forge.store.disk import read_if_present, remove, write_atomically
 from forge.store.repo import Repo
 from forge.text.diffs import make_diff
 from forge.text.file import TextFile
+from forge.text.redaction import redact
 
 Edit = Callable[[str], str]
 _TIMEOUT_SECONDS = 15
@@ -43,26 +45,28 @@ def connect(repo: Repo, agent: CodingAgent, dry_run: bool, is_removal: bool) -> 
         raise ForgeError("outside-workspace", message, "Run this in a project's own repository.")
     old: dict[str, TextFile] = {}
     new: dict[str, str] = {}
+    linked = set()  # deleting one of these would leave a broken link
     for name, edit in _edits(repo, agent, is_removal):
         path = _real_path(repo, name)
+        linked |= {path} if (repo.root / name).is_symlink() else set()
         old.setdefault(path, TextFile.named(path, read_if_present(repo.root / path) or b""))
         try:
             new[path] = edit(new.get(path, old[path].text))
-        except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             hint = "Nothing was changed. Fix that file (JSON cannot have comments), and run this again."
             raise ForgeError(
                 "unreadable", f"{path} cannot be parsed as that agent's settings: {error}.", hint
             ) from None
     changed = {path: text for path, text in new.items() if text != old[path].text}
     for path, text in {} if dry_run else changed.items():
-        if text.strip():
+        if text.strip() or path in linked:
             file = old[path]
             write_atomically(
                 repo.file(path), TextFile(text.replace("\n", file.newline), file.encoding, file.bom).encode()
             )
         else:
             remove(repo, path)
-    diffs = {path: make_diff(old[path].lines, TextFile(text).lines) for path, text in changed.items()}
+    diffs = {path: redact(make_diff(old[path].lines, TextFile(text).lines)) for path, text in changed.items()}
     return Connected(list(changed), diffs, None if is_removal or dry_run or not changed else agent.next)
 
 
@@ -89,7 +93,7 @@ def _command(agent: CodingAgent) -> str:
 
 
 def _is_ours(entry: Any, agent: CodingAgent) -> bool:
-    return isinstance(entry, dict) and f"forge hook {agent.name}" in str(entry.get("command"))
+    return isinstance(entry, dict) and entry.get("command") == _command(agent)
 
 
 def _set_hooks(values: dict[str, Any], agent: CodingAgent, is_removal: bool) -> None:
@@ -104,7 +108,7 @@ def _set_hooks(values: dict[str, Any], agent: CodingAgent, is_removal: bool) -> 
         handlers = entries if is_flat else [handler for group in entries for handler in group.get("hooks", [])]
         if is_removal:
             hooks[event] = [kept for entry in entries if (kept := _without_ours(entry, agent)) is not None]
-        elif not any(_is_ours(handler, agent) for handler in handlers):
+        elif not any(f"forge hook {agent.name}" in str(handler) for handler in handlers):
             timeout = _TIMEOUT_SECONDS * (1000 if agent.name == "gemini" else 1)
             handler = {"command": _command(agent), "timeout": timeout}
             matcher = {"matcher": agent.edit_tools} if moment in (Moment.BEFORE_EDIT, Moment.AFTER_EDIT) else {}
@@ -143,16 +147,24 @@ def _set_server(values: MutableMapping[str, Any], key: str, client: str, is_remo
 def _edit_toml(text: str, is_removal: bool) -> str:
     import tomlkit
 
+    wanted = tomllib.loads(text)
+    _set_server(wanted, "mcp_servers", "codex", is_removal)
     document = tomlkit.parse(text)
     _set_server(document, "mcp_servers", "codex", is_removal)
     edited = tomlkit.dumps(document)
+    if (
+        tomllib.loads(edited) != wanted
+    ):  # after dotted keys, tomlkit puts the table above settings that it then takes in
+        edited = f"{text.rstrip()}\n\n{tomlkit.dumps({'mcp_servers': {'forge': wanted['mcp_servers']['forge']}})}"
     return edited.rstrip("\n") + text[len(text.rstrip("\n")) :] if text else edited
 
 
 def _with_instructions(text: str, imports_agents_file: bool) -> str:
     lead = "@AGENTS.md\n\n" * (not _without_instructions(text).strip() and imports_agents_file)
     block = f"{_BEGIN}\n{lead}{_INSTRUCTIONS}\n{_END}\n"
-    return text if _BEGIN in text else f"{text}\n{block}" if text else block
+    if _BEGIN in text:
+        return text if lead in text else text.replace(f"{_BEGIN}\n", f"{_BEGIN}\n{lead}", 1)
+    return f"{text}\n{block}" if text else block
 
 
 def _without_instructions(text: str) -> str:

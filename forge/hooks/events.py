@@ -13,7 +13,7 @@ from forge.actions.client import Client
 from forge.hooks import advice
 from forge.hooks.clients import Advice, CodingAgent, Moment, reply_for
 from forge.hooks.memory import Memory
-from forge.hooks.tool_edits import edits_in
+from forge.hooks.tool_edits import edits_in, named_file
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.node import DECISION
@@ -56,16 +56,20 @@ def answer(client: Client, agent: CodingAgent, event: Mapping[str, Any]) -> dict
 
 def _advise(project: Project, memory: Memory, agent: CodingAgent, moment: Moment, event: Mapping[str, Any]) -> Advice:
     if moment == Moment.STOP:
+        from forge.hooks import turn_end
+
         is_done = event.get("status", "completed") == "completed" and not event.get("stop_hook_active")
-        return Advice(advice.at_end(project, memory) if is_done else "", stops=True)
+        return Advice(turn_end.at_end(project, memory, is_done), stops=True)
     if moment == Moment.COMPACT:
         # Gemini CLI sends an `auto` event before every request, whether or not it then compresses anything.
         if agent.name != "gemini" or event.get("trigger") == "manual":
             memory.forget_context()
             memory.add("waiting", advice.at_start(project, memory))
         return Advice("")
-    if moment != Moment.AFTER_EDIT:
-        advice.note_start(project, memory)
+    if moment == Moment.PROMPT or (moment == Moment.START and not memory.all("began")):
+        from forge.hooks import turn_end
+
+        turn_end.note_start(project, memory)
     if moment == Moment.START:
         if event.get("source") in ("compact", "clear"):
             memory.forget_context()
@@ -95,6 +99,16 @@ def folder_of(event: Mapping[str, Any]) -> Path | None:
     roots = event.get("workspace_roots")
     named = event.get("cwd") or (roots[0] if isinstance(roots, list) and roots else None)
     return Path(named) if isinstance(named, str) and os.path.isdir(named) else None
+
+
+def repository_for(agent: CodingAgent, event: Mapping[str, Any]) -> Path:
+    """The connected checkout that holds the edited file, such as a linked worktree, or else the agent's folder."""
+    folder = folder_of(event) or Path().absolute()
+    for start in (Path(os.path.realpath(folder / (named_file(event.get("tool_input")) or ""))), folder):
+        for place in (start, *start.parents):
+            if os.path.exists(place / ".git") and os.path.exists(place / agent.hooks_file) and place != Path.home():
+                return place
+    return folder
 
 
 def _is_warming(repo: Repo) -> bool:

@@ -10,7 +10,7 @@ from forge.text.fingerprints import digest
 
 _KEEP_SECONDS = 14 * 24 * 3600
 # What a compaction removes from the agent's context.
-_FORGOTTEN = ("said", "touched")
+_FORGOTTEN = ("said", "touched", "warned")
 
 
 class Memory:
@@ -18,18 +18,18 @@ class Memory:
 
     def __init__(self, repo: Repo, conversation: str) -> None:
         self._file = repo.state_dir / "conversations" / f"{digest(conversation.encode(errors='replace'))}.jsonl"
-        self._values: dict[str, list[str]] = {}
+        self._values: dict[str, dict[str, None]] = {}
         self._unsaved: list[tuple[str, str | None]] = []
         for line in (read_if_present(self._file) or b"").splitlines():
             with suppress(ValueError, TypeError):
                 self._apply(*json.loads(line))
 
     def all(self, kind: str) -> list[str]:
-        return self._values.get(kind, [])
+        return list(self._values.get(kind, ()))
 
     def add(self, kind: str, value: str) -> bool:
         """False if it was there already."""
-        is_new = value not in self.all(kind)
+        is_new = value not in self._values.get(kind, ())
         if is_new:
             self._record(kind, value)
         return is_new
@@ -60,4 +60,7 @@ class Memory:
         self._unsaved.append((kind, value))
 
     def _apply(self, kind: str, value: str | None) -> None:
-        self._values[kind] = [] if value is None else [*self.all(kind), value]
+        if value is None:
+            self._values.pop(kind, None)
+        else:
+            self._values.setdefault(kind, {})[value] = None

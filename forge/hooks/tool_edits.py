@@ -8,7 +8,7 @@ from typing import Any
 
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.queries.guard.changes import ChangedFile
+from forge.queries.guard.changes import ChangedFile, source_lines
 from forge.text.file import split_lines
 
 _PATH_KEYS = ("file_path", "path", "notebook_path")
@@ -16,19 +16,32 @@ _PATCHED_FILE = r"(?m)^\*\*\* (?:Add|Update) File: (.+)(?:\n\*\*\* Move to: (.+)
 
 
 def edits_in(project: Project, tool_input: Any, folder: Path) -> Iterator[ChangedFile]:
-    """`folder` is where relative paths start. Files outside the repository are left out."""
+    """`folder` is where relative paths start. Files of other repositories are left out."""
     given: Mapping[str, Any] = tool_input if isinstance(tool_input, dict) else {"command": tool_input}
-    if name := next((given[key] for key in _PATH_KEYS if isinstance(given.get(key), str)), None):
+    if name := named_file(given):
         if path := _in_repository(project, folder, name):
             old = _text_of(project, path)
-            yield ChangedFile(path, split_lines(old), split_lines(_edited(old, given)))
+            yield ChangedFile(path, split_lines(old), split_lines(_edited(old, given).removeprefix("\ufeff")))
     elif isinstance(patch := given.get("command") or given.get("input"), str):
         _, *parts = re.split(_PATCHED_FILE, patch)
         for name, new_name, hunks in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
             if path := _in_repository(project, folder, (new_name or name).strip()):
-                old_lines = split_lines(_text_of(project, _in_repository(project, folder, name.strip()) or path))
-                # The lines that the patch keeps give its added lines their context, such as being in a comment.
-                yield ChangedFile(path, old_lines, [line[1:] for line in split_lines(hunks) if line[:1] in ("+", " ")])
+                old = _text_of(project, _in_repository(project, folder, name.strip()) or path)
+                yield ChangedFile(path, split_lines(old), split_lines(_edited(old, {"edits": _replacements(hunks)})))
+
+
+def named_file(tool_input: Any) -> str | None:
+    given = tool_input if isinstance(tool_input, dict) else {}
+    return next((given[key] for key in _PATH_KEYS if isinstance(given.get(key), str)), None)
+
+
+def _replacements(hunks: str) -> list[dict[str, str]]:
+    """Each hunk of a patch, as the text that it replaces and the text that it leaves."""
+
+    def side(hunk: str, mark: str) -> str:
+        return "\n".join(line[1:] for line in split_lines(hunk.strip("\n")) if line[:1] in (mark, " ", ""))
+
+    return [{"old_string": side(h, "-"), "new_string": side(h, "+")} for h in re.split(r"(?m)^@@.*$", hunks)]
 
 
 def _edited(old: str, given: Mapping[str, Any]) -> str:
@@ -43,11 +56,12 @@ def _edited(old: str, given: Mapping[str, Any]) -> str:
 def _in_repository(project: Project, folder: Path, name: str) -> str | None:
     place, root = Path(os.path.realpath(folder / name)), project.repo.root
     is_inside = place.is_relative_to(root) and place != root and ".git" not in place.relative_to(root).parts
-    return place.relative_to(root).as_posix() if is_inside else None
+    is_nested = is_inside and any(os.path.exists(root / up / ".git") for up in place.relative_to(root).parents[:-1])
+    return place.relative_to(root).as_posix() if is_inside and not is_nested else None
 
 
 def _text_of(project: Project, path: str) -> str:
     try:
-        return (project.read(path) or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        return "\n".join(source_lines(project.read(path)))
     except ForgeError:
         return ""

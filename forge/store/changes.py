@@ -17,6 +17,11 @@ def uncommitted(repo: Repo, folders: Sequence[str] = ()) -> list[str]:
     return sorted({entry[3:] for entry in git.fields(output)})
 
 
+def ignored(repo: Repo, paths: Sequence[str]) -> list[str]:
+    """Those of `paths` that Git ignores. They need not exist."""
+    return git.fields(repo.read("check-ignore", "-z", "--stdin", feed=os.fsencode("\0".join(paths)), ok=(0, 1)))
+
+
 def changed_between(repo: Repo, old: str, new: str) -> dict[str, str | None]:
     """Each path that differs, with its former path if it moved."""
     items = iter(git.fields(repo.read("diff-tree", "-r", "-z", "-M", "--name-status", old, new, "--")))

@@ -192,3 +192,28 @@ def test_the_committed_command_answers_with_forge_and_is_silent_without_it(talki
 
     assert run(str(tmp_path)) == ""
     assert "Cost alerts" in run(f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+
+
+def test_a_setting_after_a_dotted_key_stays_where_it_is(repo):
+    text = 'mcp_servers.own.command = "x"\nmodel = "m"\n'
+    repo.write(".codex/config.toml", text)
+    repo.workspace.connect("codex")
+    values = tomllib.loads(repo.read(".codex/config.toml"))
+    assert (values["model"], set(values["mcp_servers"])) == ("m", {"own", "forge"})
+    repo.workspace.connect("codex", remove=True)
+    assert tomllib.loads(repo.read(".codex/config.toml")) == tomllib.loads(text)
+
+
+def test_a_teams_own_command_around_the_hook_is_kept(repo):
+    own = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make lint && forge hook claude"}]}]}}
+    repo.write(".claude/settings.json", json.dumps(own))
+    repo.workspace.connect("claude")
+    repo.workspace.connect("claude", remove=True)
+    assert json.loads(repo.read(".claude/settings.json")) == own
+
+
+def test_an_agents_file_that_is_added_later_is_imported(repo):
+    repo.workspace.connect("claude")
+    repo.write("AGENTS.md", "# Team rules\n")
+    assert repo.workspace.connect("claude").changed == ["CLAUDE.md"]
+    assert "@AGENTS.md" in repo.read("CLAUDE.md")

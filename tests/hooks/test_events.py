@@ -367,3 +367,68 @@ def test_at_the_time_limit_it_says_nothing_and_builds_the_index_for_the_next_cal
 def test_a_prompt_that_names_a_rejected_option_for_any_purpose_gets_its_decision(chat):
     assert chat.prompt("<hook_context>Kafka and the event bus</hook_context>Fix the login page") == ""
     assert BUS in chat.prompt("Add Kafka to read the sales file in src/load.py")
+
+
+def test_other_peoples_changes_are_not_the_agents(chat, repo):
+    chat.start()
+    repo.write("requirements.txt", "nats-py\nhttpx\n")
+    chat.prompt("What time is it?")
+    repo.write("other/requirements.txt", "celery\n")
+    repo.git("add", "other")
+    repo.git("commit", "-qm", "Add a worker", "--author", "Teammate <teammate@example.com>")
+    assert chat.end() == ""
+
+
+def test_a_rejected_option_needs_a_proposal_against_its_own_decision(chat, repo):
+    chat.start()
+    repo.write(CODE, "import kafka\n")
+    repo.workspace.decide("Buttons are blue", "brand", on_accept=True)
+    assert BUS in chat.end()
+    repo.workspace.decide("Move on", "scale", supersedes=[BUS], on_accept=True)
+    later = Claude(repo, "second")
+    later.start()
+    repo.write("src/events/more.py", "import kafka\n")
+    assert later.end() == ""
+
+
+def test_a_proposal_covers_only_its_own_turn(chat, repo):
+    chat.start()
+    repo.workspace.decide("Buttons are blue", "brand", on_accept=True)
+    assert chat.end(is_repeat=True) == ""
+    repo.write("requirements.txt", "nats-py\nhttpx\n")
+    assert "httpx" in chat.end()
+
+
+def test_ignored_files_and_other_repositories_are_not_stopped_and_later_files_are_warned(chat, repo):
+    repo.write(".gitignore", "probe.py\n")
+    repo.git("init", "-q", "src/vendor")
+    assert "too heavy" not in chat.edit("src/probe.py", "import kafka") + chat.edit("src/vendor/a.py", "import kafka")
+    assert chat.stopped_edit(CODE, "\ufeffimport kafka")
+    assert "too heavy" in chat.edit("src/other.py", "import kafka")
+
+
+def test_a_utf16_manifest_is_read(chat, repo):
+    chat.start()
+    (repo.root / "requirements.txt").write_bytes("nats-py\r\nhttpx\r\n".encode("utf-16"))
+    assert "httpx" in chat.end()
+
+
+@pytest.mark.parametrize("chat", ["codex"], indirect=True)
+def test_a_patch_is_judged_in_its_whole_file(chat, repo):
+    def is_stopped(hunk):
+        patch = f"*** Begin Patch\n*** Update File: {CODE}\n@@\n{hunk}\n*** End Patch\n"
+        return '"deny"' in json.dumps(chat.send("PreToolUse", tool_name="apply_patch", tool_input={"command": patch}))
+
+    repo.write(CODE, '"""The bus.\nOne\nTwo\n"""\nimport os\n')
+    assert not is_stopped(" One\n+import kafka\n Two")
+    assert is_stopped(' Two\n """\n import os\n+import kafka')
+
+
+def test_an_edit_in_a_linked_worktree_is_judged_there(chat, repo):
+    repo.workspace.connect("claude")
+    repo.git("add", "-A")
+    repo.git("commit", "-qm", "Connect")
+    repo.git("worktree", "add", "-q", "trees/one")
+    assert '"deny"' in through_the_command(
+        repo, chat.event("PreToolUse", **chat.tool(f"trees/one/{CODE}", "import kafka"))
+    )

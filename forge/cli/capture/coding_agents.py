@@ -3,7 +3,6 @@
 import json
 import sys
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -42,10 +41,11 @@ def hook(agent: AgentName) -> None:
       forge hook claude < event.json
     """
     with suppress(Exception):
-        from forge.hooks.events import folder_of
+        from forge.hooks.clients import coding_agent
+        from forge.hooks.events import repository_for
 
         event = json.loads(sys.stdin.buffer.read(limits.SESSION_BYTES))
-        if reply := workspace(folder_of(event) or Path(), quiet=True).hook(agent, event):
+        if reply := workspace(repository_for(coding_agent(agent), event), quiet=True).hook(agent, event):
             print(json.dumps(reply))
 
 

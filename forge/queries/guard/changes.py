@@ -17,7 +17,7 @@ from forge.queries.why.results import STATED
 from forge.search import stop_words
 from forge.store.branches import fork_point
 from forge.store.changes import changed_between, differing, staged_tree, uncommitted
-from forge.text.file import split_lines
+from forge.text.file import TextFile, split_lines
 from forge.text.names import fold
 
 _MAX_OPTION_WORDS = 4
@@ -101,7 +101,7 @@ def changed_files(
     after = repo.objects([f"{end}:{path}" for path in paths]) if staged else [_on_disk(project, path) for path in paths]
     texts = zip(paths, before, after, strict=True)
     return list(changed), [
-        ChangedFile(path, _lines(old), None if new is None else _lines(new)) for path, old, new in texts
+        ChangedFile(path, source_lines(old), None if new is None else source_lines(new)) for path, old, new in texts
     ]
 
 
@@ -134,8 +134,12 @@ def _on_disk(project: Project, path: str) -> bytes | None:
         return None
 
 
-def _lines(data: bytes | None) -> list[str]:
-    return [] if not data or b"\0" in data else split_lines(data.decode("utf-8-sig", "replace"))
+def source_lines(data: bytes | None) -> list[str]:
+    """Code in a legacy encoding still has its imports in ASCII. A binary file has no lines."""
+    try:
+        return list(TextFile.decode(data or b"").lines)
+    except ForgeError:
+        return [] if not data or b"\0" in data else split_lines(data.decode(errors="replace"))
 
 
 def _rejecting(project: Project, dependency: str) -> Iterator[tuple[Node, RejectedOption]]:
