@@ -11,6 +11,7 @@ from forge.model.turn_data import TurnKind
 from forge.queries.ask.context import context
 from forge.relay import gates, pending_code
 from forge.relay.driver import Attempt
+from forge.relay.feedback.comments import place_of
 from forge.relay.feedback.departures import base_of
 from forge.relay.plan_nodes import plan_nodes
 from forge.relay.prompting import Briefing, NodeText, PromptMessage
@@ -71,9 +72,8 @@ def design_step(attempt: Attempt) -> Step | None:
 
 
 def _comment(turn: Turn) -> PromptMessage:
-    place = ":".join(str(part) for part in (turn.data.get("path"), turn.data.get("line")) if part)
-    speaker = f"The check “{turn.actor}”, which failed" if turn.data.get("check") else turn.actor
-    return PromptMessage(f"{speaker}, at {place}" if place else speaker, turn.text)
+    speaker = f"the failed check “{turn.actor}”" if turn.data.get("check") else turn.actor
+    return PromptMessage(", at ".join(filter(None, (speaker, place_of(turn)))), turn.text)
 
 
 def _submitted(project: Project, run: Run) -> str:
@@ -98,6 +98,8 @@ def _conversation(run: Run) -> Iterator[PromptMessage]:
             )
         elif is_own and turn.kind == TurnKind.STEP and (questions := turn.data.get("questions", [])):
             yield PromptMessage("The PM, asking", "\n".join(questions))
+        elif is_own and turn.kind == TurnKind.STEP and turn.data.get("restart") and turn.data.get("role"):
+            yield PromptMessage("The Code agent, asking for a new design", turn.text)
         elif is_own and turn.kind == TurnKind.NOTE and turn.data.get("for_agent"):
             yield PromptMessage("Forge, about an earlier attempt", turn.text)
 

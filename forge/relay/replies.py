@@ -61,6 +61,7 @@ class Plan:
     decisions: tuple[PlannedDecision, ...]
     nodes: tuple[PlannedNode, ...]
     risks: tuple[PlannedRisk, ...]
+    stories: tuple[Story, ...] = ()  # those that a review comment has changed
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,10 +72,7 @@ class ReviewReply:
 
 def read_stories(reply: str) -> Stories:
     root = last_object(reply, "stories", "questions")
-    stories = tuple(
-        Story(item.line("title"), item.text("story"), item.texts("acceptance"), item.choice("priority", _PRIORITIES))
-        for item in root.objects("stories")
-    )
+    stories = tuple(map(_story, root.objects("stories")))
     for number, story in enumerate(stories):
         if not story.acceptance:
             root.problems.append(f"stories[{number}].acceptance must list at least one testable criterion")
@@ -86,6 +84,10 @@ def read_stories(reply: str) -> Stories:
     return Stories(stories, questions)
 
 
+def _story(item: ReplyFields) -> Story:
+    return Story(item.line("title"), item.text("story"), item.texts("acceptance"), item.choice("priority", _PRIORITIES))
+
+
 def read_plan(reply: str) -> Plan:
     root = last_object(reply, "decisions", "nodes")
     plan = Plan(
@@ -95,6 +97,7 @@ def read_plan(reply: str) -> Plan:
             for item in root.objects("nodes")
         ),
         tuple(PlannedRisk(item.line("title"), item.text("text")) for item in root.objects("risks")),
+        tuple(map(_story, root.objects("stories"))),
     )
     root.require_distinct("decisions", "title", [decision.title for decision in plan.decisions])
     root.require_distinct(

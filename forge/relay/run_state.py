@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from dataclasses import field as with_default
 
 from forge.model.session import Session, Turn
-from forge.model.turn_data import CodeReport, TurnData, TurnKind
+from forge.model.turn_data import TurnData, TurnKind
 from forge.text.redaction import redact, redact_values
 
 UNFINISHED = "unfinished"  # running now, or interrupted
@@ -101,15 +101,22 @@ class Run:
 
     @property
     def open_comments(self) -> list[Turn]:
-        """The review comments since the run last completed."""
-        turns = self.turns(TurnKind.COMMENT, TurnKind.RUN_STATE)
-        start = max((n + 1 for n, turn in enumerate(turns) if turn.data.get("state") == "completed"), default=0)
-        return [turn for turn in turns[start:] if turn.kind == TurnKind.COMMENT]
+        """The review comments that wait for an answer. Cancelling drops only those that were given with `-m`."""
+        found: list[Turn] = []
+        for turn in self.turns(TurnKind.COMMENT, TurnKind.RUN_STATE):
+            state = turn.data.get("state")
+            if turn.kind == TurnKind.COMMENT:
+                found.append(turn)
+            elif state == "completed" and not turn.data.get("no_pr"):
+                found = []
+            elif state in ("completed", "cancelled"):
+                found = [comment for comment in found if "comment" in comment.data]
+        return found
 
     @property
-    def reports(self) -> list[CodeReport]:
-        """The Code agent's, oldest first."""
-        return [report for turn in self.turns(TurnKind.STEP) if (report := turn.data.get("report"))]
+    def code_steps(self) -> list[Turn]:
+        """The Code agent's finished attempts, oldest first."""
+        return [turn for turn in self.turns(TurnKind.STEP) if turn.data.get("work") and turn.data.get("ok")]
 
     @property
     def is_coding(self) -> bool:
@@ -154,7 +161,10 @@ class Run:
 
     @property
     def opens_pr(self) -> bool:
-        return not any(turn.data.get("no_pr") for turn in (self.start, *self.turns(TurnKind.RUN_STATE)))
+        """`--no-pr` lasts until a round of review begins on a pull request."""
+        turns = [self.start, *self.turns(TurnKind.RUN_STATE, TurnKind.STEP)]
+        rounds = (n for n, turn in enumerate(turns) if turn.data.get("step_kind") == "revise" and self.pull_request)
+        return not any(turn.data.get("no_pr") for turn in turns[max(rounds, default=0) :])
 
     @property
     def has_pushed(self) -> bool:

@@ -49,7 +49,7 @@ def start_run(
         if failed.can_retry:
             return retry(client, None, on_step, yes=yes, open_pr=open_pr)
         return resume_run(client, yes=yes, open_pr=open_pr, on_step=on_step)
-    with run_lock(client.repo), away_from_earlier_work(client):
+    with run_lock(client.repo), away_from_earlier_work(client, requirement):
         session = client.write("run", lambda r: begin(r, requirement, name, definition, open_pr), requirement)
         client = client.in_session(session)
         driver = Driver(client, (definition.source, name), client.repo.branch(), yes, open_pr, on_step)
@@ -110,22 +110,22 @@ def revise(client: Client, message: str | None, anyone: bool, on_step: OnStep | 
             if message or not run.open_comments:
                 text = f"The run is {run.state} at {run.position}, so it cannot be revised yet."
                 raise ForgeError("run-unfinished", text, run.result().next or "Continue with `forge run`.")
+            if run.pull_request:
+                comments.require_open(client, run)
             return _conclude(driver, continue_run(driver, has_written=False))  # a round that was interrupted
         if not run.turns(TurnKind.CODE):
             hint = "Try again with `forge run --retry`." if run.can_retry else "Start with `forge run REQUIREMENT`."
             raise ForgeError("nothing-to-revise", f"The last run is {run.state}, and has no code to revise.", hint)
         step = _code_step(driver, run)
-        pull = comments.pull_request_of(client) if run.pull_request and driver.opens_pr else None
-        if run.pull_request and driver.opens_pr and pull is None:
-            hint = "If it was merged, start the next change with `forge run REQUIREMENT`. Otherwise reopen it."
-            raise ForgeError("nothing-to-revise", f"The pull request {run.pull_request} is not open.", hint)
+        driver = replace(driver, opens_pr=driver.opens_pr or bool(run.pull_request))
+        pull = comments.require_open(client, run) if run.pull_request else None
         # Read the checks before the sync, which may push a commit that has none yet.
         feedback = comments.new_feedback(client, run, pull, anyone) if pull else []
-        if run.has_pushed and driver.opens_pr:
+        if pull or (run.has_pushed and driver.opens_pr):
             require_no_conflicts(sync(driver.client))
             run = load_run(driver)  # a teammate may have taken in the same comments
             feedback = [item for item in feedback if item.id not in comments.known_ids(run)]
-        if not feedback and not message:
+        if not (feedback or message or run.open_comments):
             cause = "There is no new comment or failed check" if pull else "The run has no pull request"
             client.listener.notice(f"{cause}. To ask for a change yourself, add -m TEXT.")
             return _conclude(driver, run)

@@ -9,7 +9,7 @@ from forge.model.listener import Listener
 from forge.relay.feedback.description import pull_request_body
 from forge.relay.run_lookup import find_run
 from forge.store.repo import Repo
-from tests.relay.crew import BAD, DECISION, GOOD, PLAN, REQUIREMENT
+from tests.relay.crew import BAD, DECISION, GOOD, PLAN, REQUIREMENT, STORY
 
 SETTING = "LIMIT = 50\n\n\ndef alerts(cost):\n    return cost > LIMIT\n"
 
@@ -129,7 +129,7 @@ def test_the_description_names_only_tests_that_exist(repo, crew):
     ],
 )
 def test_a_departure_leads_the_description_and_is_proposed_once(repo, crew, act):
-    crew.script(code=[act | {"write": GOOD["write"] | act.get("write", {})}])
+    crew.script(code=[act | {"write": GOOD["write"] | act.get("write", {})}, reporting("No change.", departures=[])])
     crew.run("--yes")
     repo.json("revise", "-m", "Again")
     assert description(repo).startswith(f"## 本次改动偏离了既有决策\n\n- **{DECISION['title']}**")
@@ -138,6 +138,53 @@ def test_a_departure_leads_the_description_and_is_proposed_once(repo, crew, act)
 
 
 def test_saying_that_nothing_departs_is_no_departure(repo, crew):
-    crew.script(code=[GOOD | {"reply": "It doesn't depart from any decision. 没有偏离决策。"}])
+    crew.script(
+        code=[GOOD | {"reply": "It doesn't depart from any decision. Costs deviate from the budget. 没有偏离决策。"}]
+    )
     crew.run("--yes")
     assert description(repo).startswith("## 需求")
+
+
+def test_a_cancelled_rounds_code_and_message_do_not_come_back(repo, crew):
+    crew.script(code=[GOOD, {"write": {"extra.py": "x = 1\n"}, "exit": 1}, {"write": {"alert.py": SETTING}}])
+    crew.run("--yes")
+    repo.json("revise", "-m", "Add extra", code=1)
+    repo.json("run", "--cancel")
+    assert repo.json("revise", "-m", "Name the limit")["state"] == "completed"
+    assert not (repo.root / "extra.py").exists()
+    assert "Add extra" not in crew.prompts("code")[-1].partition("## Review comments")[2]
+
+
+@pytest.mark.parametrize(("act", "branch"), [(BAD, None), (GOOD, "topic")])
+def test_a_new_requirement_never_joins_another_runs_code(repo, crew, act, branch):
+    if branch:
+        repo.git("switch", "-qc", branch)
+    crew.script(code=[act])
+    crew.run("--yes", code=int(act is BAD))
+    second = repo.json("run", "Weekly report", code=3)
+    assert (second["session_title"], second["branch"]) == ("Weekly report", "forge/weekly-report")
+
+
+def test_a_new_design_corrects_the_story_and_repeats_nothing(repo, crew):
+    corrected = PLAN | {"stories": [STORY | {"acceptance": ["阈值可配置"]}]}
+    crew.script(architect=[{"reply": PLAN}, {"reply": corrected}])
+    crew.script(code=[GOOD, reporting("It needs a setting.", design=[1]), {"write": {"alert.py": SETTING}}])
+    crew.run("--yes")
+    repo.json("revise", "-m", "Make it a setting", code=3)
+    assert all(text in crew.prompts("architect")[1] for text in ("It needs a setting.", "+    return cost > 50"))
+    repo.json("approve")
+    assert [len(titles(repo, kind)) for kind in ("UserStory", "Risk", "Decision")] == [1, 1, 1]
+    assert "阈值可配置 → " in description(repo) and "50.01" not in description(repo)
+
+
+def test_after_a_squash_each_line_leads_to_the_round_that_wrote_it(repo, crew):
+    repo.commit("Start the alert", {"alert.py": "# Alerts\n"})
+    rounds = [GOOD["write"]["alert.py"], SETTING]
+    crew.script(code=[{"write": {"alert.py": f"# Alerts\n{text}"}} for text in rounds])
+    branch = crew.run("--yes")["branch"]
+    repo.json("revise", "-m", "Name the limit")
+    repo.git("switch", "--quiet", "main")
+    repo.git("merge", "--squash", branch)
+    repo.git("commit", "-qm", "Alerts")
+    kinds = [repo.workspace.why(f"alert.py:{line}").results[0].kind for line in (1, 2, 5)]
+    assert kinds == ["commit", "comment", "decision"]

@@ -6,18 +6,17 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from forge.formats.commit_reasons import is_forges_own, may_give_reason, read_message
-from forge.index.catalog.sessions import TurnEntry
 from forge.index.discovery import is_excluded
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.node import Node
-from forge.model.turn_data import TurnKind
 from forge.queries.decisions import decisions_at
 from forge.queries.filters import Filters, day_of_change
 from forge.queries.why.code_links import CodeLink, links_to
 from forge.queries.why.confidence import gives_reason
 from forge.queries.why.lines import commits_behind, git_lines, place_in_head
-from forge.queries.why.results import COMMENT, EXCERPT_LENGTH, INFERRED, STATED, Result, commit_result, node_result
+from forge.queries.why.recorded_lines import from_turns
+from forge.queries.why.results import COMMENT, INFERRED, STATED, Result, commit_result, node_result
 from forge.store import log
 from forge.text.display import one_line
 from forge.text.names import file_of
@@ -47,7 +46,7 @@ def explain_lines(project: Project, path: str, first: int, last: int, limit: int
     """First what a Session wrote the lines for, then their commits, then the decisions that apply to the file."""
     lines = _lines_of(project, path, first, last) if project.shows_sources or project.is_node(path) else []
     numbers = range(first, min(last, len(lines)) + 1)
-    recorded = list(_from_turns(project, path, numbers)) if numbers else []
+    recorded = list(from_turns(project, path, numbers)) if numbers else []
     commits = []
     if numbers and "commit" in filters.kinds and not is_excluded(path, project.settings.sources.exclude):
         name, committed = place_in_head(project, path, lines, numbers)
@@ -80,50 +79,6 @@ def _lines_of(project: Project, path: str, first: int, last: int) -> list[str]:
         message = f"{path} has {len(lines)} lines, and no {asked}."
         raise ForgeError("bad-value", message, "Give PATH:LINE or PATH:FIRST-LAST, counting from 1.")
     return lines
-
-
-def _from_turns(project: Project, path: str, numbers: range) -> Iterator[Result]:
-    """For lines that a turn wrote: its decision or, for code, the review and its Session's decisions and stories."""
-    if not project.sessions.has_turns or not project.provenance(path).writes:
-        return
-    from forge.index.provenance.attribution import attribute
-
-    credits = attribute(project.provenance(path), project.readable_text(path))[numbers.start - 1 : numbers.stop - 1]
-    for turn in {credit.turn.id: credit.turn for credit in credits if credit.turn}.values():
-        yield from _comments_behind(project, turn, path, numbers)
-        nodes = decisions_at(project, [turn.data.get("decision", "")])
-        if not project.is_node(path):
-            made = [ref for at, ref in project.sessions.refs_of(turn.session_path, "decision") if at <= turn.position]
-            decisions = decisions_at(project, made[::-1])
-            written = (project.nodes.get(name) for _, name in project.sessions.writes_of(turn.session_path))
-            stories = [node for node in dict.fromkeys(written) if node and node.type == "UserStory"]
-            nodes = [*decisions[:1], *stories, *decisions[1:]]
-        evidence = f"{turn.actor} wrote this line for it in the Session “{turn.session_title}” ({turn.id})"
-        for node in nodes:
-            yield replace(node_result(project, node), link=STATED, evidence=evidence, session=turn.session)
-
-
-def _comments_behind(project: Project, turn: TurnEntry, path: str, numbers: range) -> Iterator[Result]:
-    """The review comments that a turn answered: the nearest on this file, then those on no file."""
-    found = (project.sessions.turn(name) for name in turn.data.get("sources", ()))
-    comments = [one for one in found if one and one.kind == TurnKind.COMMENT]
-    comments.sort(
-        key=lambda c: (c.data.get("path") != path, "check" in c.data, abs(c.data.get("line", 0) - numbers.start))
-    )
-    for comment in comments[:2]:
-        place = ":".join(str(part) for part in (comment.data.get("path"), comment.data.get("line")) if part)
-        kind = "Failed check" if comment.data.get("check") else "Review comment"
-        yield Result(
-            COMMENT,
-            comment.id,
-            f"{kind} on {place}" if place else kind,
-            one_line(comment.text, EXCERPT_LENGTH),
-            author=comment.actor,
-            date=comment.at[:10],
-            link=STATED if comment.data.get("path") == path or len(comments) == 1 else INFERRED,
-            evidence=f"{turn.actor} wrote this line in the round that answered it ({turn.id})",
-            session=comment.session,
-        )
 
 
 def _links(project: Project, path: str, filters: Filters) -> list[CodeLink]:

@@ -19,8 +19,8 @@ from forge.text.quotes import is_quoted_from
 _KEYS = ("tests", "departures", "replies", "design")
 _REPORT = rf"""(?:```\w*\s*)?\{{\s*"(?:{"|".join(_KEYS)})"\s*:"""
 _DEPARTING = (
-    r"(?i)\b(?:depart|deviat|diverg)\w* from\b|\b(?:against|contrary to|despite|did not follow) (?:\S+ ){0,4}"
-    r"(?:decision|ADR|design)|(?:偏离|违背|违反|没有?按照?|未按照?|未遵循).{0,20}(?:决[策定]|设计|ADR)"
+    r"(?i)\b(?:(?:depart|deviat|diverg)\w* from|against|contrary to|despite|did not follow) (?:\S+ ){0,8}"
+    r"\W?(?:decision|ADR|design)|(?:偏离|违背|违反|没有?按照?|未按照?|未遵循).{0,20}(?:决[策定]|设计|ADR)"
 )
 _DENYING = (
     r"(?i)(?:\b(?:no|not|never|nothing|without)|n['’]t)(?: \w+){0,2} (?:depart|deviat|diverg|against)"
@@ -47,12 +47,14 @@ def read_code_reply(project: Project, reply: str, comments: Sequence[Turn]) -> C
         for name, chose, because in _rows(values, "departures", "decision", "chose", "because")
         if chose or because
     ]
-    report = CodeReport(
-        tests={criterion: test for criterion, test in _rows(values, "tests", "criterion", "test") if criterion},
-        departures=departures or list(_departures_in_words(project, summary)),
-        replies={numbered[n]: text for n, text in _rows(values, "replies", "comment", "text") if n in numbered},
-    )
-    return CodeReply(summary, report if any(report.values()) else {}, bool(comments and values.get("design")))
+    report = CodeReport()
+    if tests := {criterion: test for criterion, test in _rows(values, "tests", "criterion", "test") if criterion}:
+        report["tests"] = tests
+    if "departures" in values or (departures := list(_departures_in_words(project, summary))):
+        report["departures"] = departures
+    if replies := {numbered[n]: text for n, text in _rows(values, "replies", "comment", "text") if n in numbered}:
+        report["replies"] = replies
+    return CodeReply(summary, report, bool(comments and values.get("design")))
 
 
 def _rows(values: dict[str, Any], key: str, *fields: str) -> Iterator[list[str]]:

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, cast
 
 from forge.actions.client import Client
 from forge.actions.recording.turns import Recording
+from forge.model.errors import ForgeError
 from forge.model.session import Actor, Turn
 from forge.model.turn_data import CommentData, StepData, TurnKind
 from forge.relay.driver import RELAY, Driver
 from forge.relay.run_state import Run
 from forge.store.remote import remotes
-from forge.text.display import listed
+from forge.text.display import listed, one_line
 from forge.text.names import is_chinese
 
 if TYPE_CHECKING:
@@ -20,14 +21,17 @@ _MAX_COMMENTS = 40  # in one round
 _MAX_LENGTH = 20_000
 
 
-def pull_request_of(client: Client) -> "OpenPullRequest | None":
-    """The open pull request of the current branch."""
+def require_open(client: Client, run: Run) -> "OpenPullRequest":
+    """The current branch's pull request. Pushing to the branch of a merged one would open a second."""
     from forge.hosts.reviews import open_pull_request
     from forge.hosts.settings import host_of
 
     target = remotes.route(client.repo).target
     host = host_of(target.remote, remotes.urls(client.repo, target.remote))
-    return open_pull_request(host, target.name, client.listener.for_new_operation())
+    if pull := open_pull_request(host, target.name, client.listener.for_new_operation()):
+        return pull
+    hint = "If it was merged, start the next change with `forge run REQUIREMENT`. Otherwise reopen it."
+    raise ForgeError("nothing-to-revise", f"The pull request {run.pull_request or target.name} is not open.", hint)
 
 
 def known_ids(run: Run) -> set[str | None]:
@@ -66,6 +70,8 @@ def restart(driver: Driver, run: Run, name: str, step: str, feedback: Sequence["
         text = f"Back to {step}" + f", with {len(turns)} comment{'s' * (len(turns) > 1)}" * bool(turns)
         data = StepData(run=run.id, step=name, attempt=run.attempt(name), workflow=run.workflow, step_kind=name)
         data |= {"outcome": "done", "ok": True, "next": step, "restart": True}
+        if run.state == "cancelled":
+            data["work"] = ""  # the cancelled round's code is not carried on
         recording.add(TurnKind.STEP, text, data, actor=RELAY)
         recording.commit(f"{name}: {text}")
         return turns
@@ -86,9 +92,14 @@ def _data(run: Run, item: "Feedback") -> CommentData:
     )
 
 
+def place_of(comment: Turn) -> str:
+    return ":".join(str(part) for part in (comment.data.get("path"), comment.data.get("line")) if part)
+
+
 def send_replies(client: Client, run: Run, pull: "OpenPullRequest") -> None:
     """Safe to repeat: the host keeps one reply for each comment."""
-    said = {name: text for report in run.reports for name, text in report.get("replies", {}).items()}
+    # An earlier attempt's answers describe code that did not pass.
+    said = run.code_steps[-1].data.get("report", {}).get("replies", {}) if run.code_steps else {}
     code = run.last(TurnKind.CODE)
     commit = (client.repo.head() or "")[:12] if code and code.writes else None
     for turn in run.open_comments:
@@ -97,10 +108,12 @@ def send_replies(client: Client, run: Run, pull: "OpenPullRequest") -> None:
 
 
 def _reply(comment: Turn, said: str | None, commit: str | None) -> str:
-    """Forge adds only what it knows itself. In a conversation with no threads, the reply links to its comment."""
+    """Forge adds only what it knows itself. In a conversation with no threads, the reply quotes its comment."""
     is_in_chinese = is_chinese(comment.text)
     silence = "Code 代理没有回答这条评论。" if is_in_chinese else "The Code agent gave no answer to this comment."
     pushed = f"已推送到 {commit}。" if is_in_chinese else f"Pushed as of {commit}."
     unchanged = "没有文件改动。" if is_in_chinese else "No file was changed."
-    parts = [f"@{comment.actor} {said or silence}", pushed if commit else unchanged, comment.data.get("url")]
+    about = " · ".join(filter(None, (comment.actor, place_of(comment), comment.data.get("url"))))
+    quoted = "" if comment.data.get("thread") else f"> {one_line(comment.text, 200)}\n>\n> {about}"
+    parts = [quoted, said or silence, pushed if commit else unchanged]
     return "\n\n".join(filter(None, parts))

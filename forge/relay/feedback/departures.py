@@ -27,9 +27,12 @@ def code_paths(run: Run) -> list[str]:
 
 
 def departures(project: Project, run: Run) -> list[Departure]:
-    """The agent's last word counts, since a later round may have removed a departure."""
-    steps = [turn for turn in run.turns(TurnKind.STEP) if "work" in turn.data and turn.data.get("ok")]
-    stated = steps[-1].data.get("report", {}).get("departures", []) if steps else []
+    """The agent's last list counts. An empty one does only if that attempt changed a file."""
+    stated: list[Departure] = []
+    for turn in run.code_steps:
+        listed = turn.data.get("report", {}).get("departures")
+        if listed or (listed is not None and turn.data.get("files")):
+            stated = listed or []
     base, repo = base_of(project), project.repo
 
     def lines(commit: str | None, path: str) -> list[str]:

@@ -41,18 +41,24 @@ def pull_request_body(project: Project, run: Run) -> str:
             for departure in departures(project, run)
         ],
         "changes": [
-            {"summary": turn.text, "files": [write.path for write in turn.writes], "is_revision": number > 0}
+            {"summary": turn.text, "files": [write.path for write in turn.writes], "round": number}
             for number, turn in enumerate(run.turns(TurnKind.CODE))
             if turn.writes or not number
         ],
         "criteria": list(_criteria(project, run)),
         "stories": sorted(stories, key=lambda node: [*_PRIORITIES, node.priority].index(node.priority)),
-        "decisions": [node for node in nodes if node.type == DECISION and node.status != "rejected"],
+        "decisions": [
+            node for node in nodes if node.type == DECISION and node.status not in ("rejected", "superseded")
+        ],
         "risks": [node for node in nodes if node.type == "Risk"],
         "gates": [_gate(turn, steps) for turn in latest.values() if turn.data.get("step_kind") == "gate"],
         "reviews": [turn.text for turn in latest.values() if turn.data.get("step_kind") == "review"],
         "approvals": [
-            t for t in run.turns(TurnKind.APPROVAL) if t.data.get("verdict") != "rejected" and "gates" not in t.data
+            *{
+                (t.actor, t.at[:10], t.text): t
+                for t in run.turns(TurnKind.APPROVAL)
+                if t.data.get("verdict") != "rejected" and "gates" not in t.data
+            }.values()
         ],
         "warnings": [
             turn.text
@@ -69,7 +75,8 @@ def pull_request_body(project: Project, run: Run) -> str:
 
 def _criteria(project: Project, run: Run) -> Iterator[dict[str, object]]:
     """Each acceptance criterion of the run's stories, with the test that the agent named for it."""
-    named = {bare(criterion): test for report in run.reports for criterion, test in report.get("tests", {}).items()}
+    lists = (turn.data.get("report", {}).get("tests") for turn in reversed(run.code_steps))
+    named = {bare(criterion): test for criterion, test in (next(filter(None, lists), None) or {}).items()}
     for story in (path for path in run.nodes if project.folders.type_of(path) == "UserStory"):
         document = Document(project.readable_text(story))
         for section in document.sections_named(*_CRITERIA_HEADINGS):
@@ -83,7 +90,8 @@ def _test_exists(project: Project, test: str) -> bool:
     path, *names = (part.strip() for part in re.sub(r"\[.*\]$", "", test).split("::"))
     content = project.repo.blob("HEAD", path) if path in project.files.tracked() else None
     text = (content or b"").decode(errors="replace")
-    return content is not None and all(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in names)
+    has_tests = (content is not None and re.search(r"(?i)test|spec|check", path)) or "#[test]" in text
+    return bool(has_tests) and all(name and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in names)
 
 
 def _is_conflict_note(note: Turn) -> bool:

@@ -22,6 +22,7 @@ from forge.relay.agent_calls import consult, note_read_only_violation, record_fa
 from forge.relay.driver import Attempt
 from forge.relay.plan_nodes import plan_nodes, withdraw_draft
 from forge.relay.replies import Plan, PlannedDecision, read_plan
+from forge.relay.steps.stories import story_node
 from forge.scribe.drafts import usable_card
 from forge.text.display import one_line
 from forge.text.escaping import escape_line
@@ -89,21 +90,33 @@ def _add_plan(recording: Recording, attempt: Attempt, plan: Plan) -> list[str]:
     design = _design_files(recording, attempt, plan, stories)
     deleted = {path for path, content in recording.files.contents.items() if content is None}
     taken = {fold(path) for path in [*project.nodes.paths(), *design] if path not in deleted or path in design}
+    # After a review, the plan is given again: what keeps its title is the same node.
+    own = {(node.type, fold(node.title)): node for node in plan_nodes(project, attempt.run) if node.path not in deleted}
     risks = {}
     for risk in plan.risks:
         title = recording.clean(risk.title)
-        path = free_path(project, "Risk", title, taken)
+        same = own.get(("Risk", fold(title)))
+        path = same.path if same else free_path(project, "Risk", title, taken)
         file = with_text(recording, path, TextFile(f"# {escape_line(title)}\n"), None, _body(risk.text))
         risks[path] = _linked(recording, attempt, path, file, "affects", [*design, *stories])
-    if written := design | risks:
+    revised = {
+        found.path: TextFile(story_node(recording, story))
+        for story in plan.stories
+        if attempt.run.open_comments and (found := own.get(("UserStory", fold(story.title))))
+    }
+    if written := revised | design | risks:
         recording.save_hand_edits(list(written))
         changes = [Change(path, file.encode()) for path, file in written.items()]
+        changes = [change for change in changes if change.content != recording.files.read(change.path)]
         recording.add(
             TurnKind.AGENT, "\n".join(f"- {project.folders.node_name(path)}" for path in written), attempt.keys, changes
         )
     affected = [path for path in design if project.folders.type_of(path) != "Risk"]
     conflicts = []
     for decision in plan.decisions:
+        kept = own.get((DECISION, fold(decision.title)))
+        if kept and kept.status == "accepted" and kept.chose == decision.chose:
+            continue
         proposal = NewDecision(
             *(decision.title, decision.because, decision.chose, decision.over, decision.supersedes),
             status="proposed",

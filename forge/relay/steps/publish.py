@@ -9,7 +9,7 @@ from forge.actions.sessions import set_status
 from forge.model.errors import ForgeError
 from forge.model.node import DECISION
 from forge.relay.driver import RELAY, Attempt, Driver
-from forge.relay.feedback.comments import pull_request_of, send_replies
+from forge.relay.feedback.comments import require_open, send_replies
 from forge.relay.feedback.departures import propose_departures
 from forge.relay.feedback.description import pull_request_body
 from forge.relay.pull_requests import push_and_propose
@@ -49,14 +49,26 @@ def _is_linked(run: Run, url: str | None) -> bool:
 def _propose(client: Client, run: Run) -> str | None:
     body = client.read(lambda project: pull_request_body(project, run))
     try:
+        if run.pull_request and run.open_comments:
+            require_open(client, run)
         url = push_and_propose(client, run.session.title, body)
-        # A pull request that the Session had already keeps its old description unless it is replaced.
-        if _is_linked(run, url) and (pull := pull_request_of(client)):
-            pull.describe(body)
-            send_replies(client, run, pull)
+        if _is_linked(run, url):
+            _update(client, run, body)
         return url
     except ForgeError as error:
         raise ForgeError(error.code, error.message, f"{error.hint} Or end here with `forge run --no-pr`.") from None
+
+
+def _update(client: Client, run: Run, body: str) -> None:
+    """For a pull request that was open already. A failure stops the run only if reviewers wait for replies."""
+    try:
+        pull = require_open(client, run)
+        pull.describe(body)
+        send_replies(client, run, pull)
+    except ForgeError as error:
+        if run.open_comments:
+            raise
+        client.listener.notice(f"The pull request's description is not updated. {error.message}")
 
 
 def _write_document(driver: Driver, write: Callable[[Recording], object]) -> None:

@@ -11,7 +11,7 @@ from forge.model.session import Session
 from forge.model.turn_data import RunData, TurnKind
 from forge.queries.session_lookup import current_session, named_session, statuses
 from forge.relay.run_lookup import find_run
-from forge.relay.run_state import Run
+from forge.relay.run_state import Run, latest_run
 from forge.relay.workflows.model import Workflow
 from forge.store import branches, state
 from forge.text.display import one_line
@@ -25,7 +25,7 @@ def begin(recording: Recording, requirement: str, name: str, workflow: Workflow,
     requirement = recording.clean_nonempty(requirement, "requirement").strip()
     title = one_line(requirement.partition("\n")[0], _TITLE_LENGTH)
     _require_no_run(project, recording.caller.session)
-    if session := _session_to_join(project, recording.caller.session):
+    if session := _session_to_join(project, recording.caller.session, requirement):
         recording.use_session()
     else:
         recording.start_session(title)
@@ -54,12 +54,19 @@ def failed_run_for(project: Project, session: str | None, requirement: str, work
 
 
 @contextmanager
-def away_from_earlier_work(client: Client) -> Iterator[None]:
-    """On the branch of an earlier Session's finished work, a new Session starts from the default branch."""
+def away_from_earlier_work(client: Client, requirement: str) -> Iterator[None]:
+    """On the branch of an earlier Session's run, a new Session starts from the default branch."""
 
     def must_leave(project: Project) -> bool:
         _require_no_run(project, client.session)
-        return _session_to_join(project, client.session) is None and _is_taken(project, None)
+        is_own_branch = (project.repo.branch() or "").startswith(
+            "forge/"
+        )  # a person's branch may have what the run needs
+        return (
+            is_own_branch
+            and _session_to_join(project, client.session, requirement) is None
+            and _is_taken(project, None)
+        )
 
     default = branches.default_branch(client.repo)
     if default and client.read(must_leave):
@@ -70,8 +77,8 @@ def away_from_earlier_work(client: Client) -> Iterator[None]:
         yield
 
 
-def _session_to_join(project: Project, named: str | None) -> Session | None:
-    """The named Session, or the current one if it was last chosen on this branch and its work is not handed in."""
+def _session_to_join(project: Project, named: str | None, requirement: str) -> Session | None:
+    """The named Session, or the one last chosen on this branch unless it has code here for another requirement."""
     if named:
         return named_session(project, named).session
     on_branch, anywhere = state.last_used(project.repo, project.repo.branch())
@@ -79,17 +86,17 @@ def _session_to_join(project: Project, named: str | None) -> Session | None:
     if not current or not on_branch or statuses(project, [current.session]) != ["active"]:
         return None
     is_latest = on_branch == anywhere or project.repo.branch() != branches.default_branch(project.repo)
-    is_handed_in = current.session.ships_with and any(turn.kind == TurnKind.CODE for turn in current.session.turns)
-    return current.session if is_latest and not is_handed_in else None
+    run = latest_run(current.session)
+    has_code = run and run.branch == project.repo.branch() and run.code_steps
+    is_other_work = run and has_code and run.requirement.split() != requirement.split()
+    return current.session if is_latest and not is_other_work else None
 
 
 def _is_taken(project: Project, own: Session | None) -> bool:
-    """Whether this is the `forge/…` branch of another Session, with its run."""
-    branch = project.repo.branch() or ""
-    if not branch.startswith("forge/"):
-        return False
+    """Whether this branch has another Session's run."""
+    branch = project.repo.branch()
     runs = (turn for turn in project.sessions.turns_of_kind(TurnKind.RUN) if turn.data.get("branch") == branch)
-    return any(own is None or turn.session != own.id for turn in runs)
+    return branch != branches.default_branch(project.repo) and any(not own or turn.session != own.id for turn in runs)
 
 
 def _require_no_run(project: Project, session: str | None) -> None:

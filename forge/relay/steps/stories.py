@@ -54,7 +54,7 @@ def _add_stories(recording: Recording, attempt: Attempt, stories: Collection[Sto
     changes = []
     for story in stories:
         path = free_path(recording.project, "UserStory", recording.clean(story.title), taken)
-        changes.append(Change(path, _node_text(recording, story).encode()))
+        changes.append(Change(path, story_node(recording, story).encode()))
     paths = [change.path for change in changes]
     withdraw_draft(recording, attempt, rewritten=paths)
     recording.save_hand_edits(paths)
@@ -63,6 +63,6 @@ def _add_stories(recording: Recording, attempt: Attempt, stories: Collection[Sto
     recording.add(TurnKind.AGENT, text, attempt.keys, changed, actor=actor)
 
 
-def _node_text(recording: Recording, story: Story) -> str:
+def story_node(recording: Recording, story: Story) -> str:
     title, text, *criteria = map(recording.clean, (story.title, story.story, *story.acceptance))
     return f"---\npriority: {story.priority}\n---\n\n{story_text(title, text, criteria)}"
