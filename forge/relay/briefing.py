@@ -15,6 +15,7 @@ from forge.relay.feedback.comments import place_of
 from forge.relay.feedback.departures import base_of
 from forge.relay.plan_nodes import plan_nodes
 from forge.relay.prompting import Briefing, NodeText, PromptMessage
+from forge.relay.protected_files import gate_globs
 from forge.relay.run_state import Run
 from forge.relay.workflows.model import Step
 from forge.search.terms import terms
@@ -38,8 +39,10 @@ def briefing(project: Project, attempt: Attempt) -> Briefing:
     nodes = [(node, text) for node, text in nodes if node.status != "rejected" or attempt.step.role == "architect"]
     stories = [text for node, text in nodes if node.type == "UserStory"]
     design = [text for node, text in nodes if node.type not in ("UserStory", DECISION)]
-    commands = (gates.command_of(project, step) for step in attempt.driver.workflow.gates)
+    steps = attempt.driver.workflow.gates
+    commands = [command for step in steps if (command := gates.command_of(project, step))]
     files = [path for path in project.files.tracked() if not project.is_record(path)]
+    of_commands = [glob for command in commands for glob in gate_globs(command, set(files))]
     gate, review = _last_step(run, "gate"), _last_step(run, "review")
     return Briefing(
         requirement=run.requirement,
@@ -50,7 +53,8 @@ def briefing(project: Project, attempt: Attempt) -> Briefing:
         context=_context(project, run),
         files=files,
         excerpts=_excerpts(project, attempt, files, stories),
-        gate_commands=[shlex.join(command) for command in commands if command],
+        gate_commands=[shlex.join(command) for command in commands],
+        protected=[*(glob for step in steps for glob in step.protect), *of_commands],
         gate_output=gate.text if gate and not (gate.data.get("ok") and run.open_comments) else "",
         findings=review.data.get("findings", []) if review and not review.data.get("ok") else (),
         diff=(pending_code.patch_of(project.repo, run) or b"").decode(errors="replace"),

@@ -85,7 +85,8 @@ def _withdrawing(recording: Recording, run: Run, step: str | None, rewritten: Co
     dropped = [node.path for node in nodes if node.type == DECISION and node.status in ("proposed", "rejected")]
     changes = [Change(path, None) for path in dropped]
     versions = Versions(project, run.session)
-    for path in (node.path for node in nodes if node.type != DECISION):
+    removed = [path for path, writes in draft.items() if writes[-1][1].after is None and files.read(path) is None]
+    for path in [*(node.path for node in nodes if node.type != DECISION), *removed]:
         (first_turn, first), (_, last) = draft[path][0], draft[path][-1]
         original = versions.before(first_turn, first)
         is_restorable = fingerprint(files.read(path)) == last.after and (original is not None or not first.before)

@@ -42,6 +42,7 @@ class Briefing:
     files: Sequence[str] = ()  # the repository's paths
     excerpts: Sequence[NodeText] = ()  # the start of a few files, for a model that has no tools to read them
     gate_commands: Sequence[str] = ()
+    protected: Sequence[str] = ()  # the files of the gates, which the Code agent may not change
     gate_output: str = ""  # of the last gate run
     findings: Sequence[str] = ()  # of the review that sent the work back
     diff: str = ""  # the run's code so far

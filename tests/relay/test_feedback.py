@@ -188,3 +188,23 @@ def test_after_a_squash_each_line_leads_to_the_round_that_wrote_it(repo, crew):
     repo.git("commit", "-qm", "Alerts")
     kinds = [repo.workspace.why(f"alert.py:{line}").results[0].kind for line in (1, 2, 5)]
     assert kinds == ["commit", "comment", "decision"]
+
+
+def test_a_risk_that_a_new_design_drops_is_removed_unless_the_round_is_cancelled(repo, crew):
+    crew.script(architect=[{"reply": PLAN}, {"reply": PLAN | {"risks": []}}], code=[GOOD, reporting("No.", design=[1])])
+    crew.run("--yes")
+    repo.json("revise", "-m", "Read the bills live", code=3)
+    assert titles(repo, "Risk") == []
+    repo.json("run", "--cancel")
+    assert titles(repo, "Risk") == ["账单延迟"]
+
+
+def test_a_discarded_file_is_named_to_the_agent_and_its_warning_ends_when_it_lands(repo, crew):
+    crew.script(code=[{"write": GOOD["write"] | {"check.py": "print('ok')\n"}}])
+    crew.run("--yes")
+    assert "check.py" in crew.prompts("code")[0].partition("The gate's own files")[2]
+    assert "Discarded" in description(repo)
+    crew.gate(["true"])
+    repo.json("revise", "-m", "Now update the check", code=3)
+    repo.json("approve")
+    assert "Discarded" not in description(repo)

@@ -11,7 +11,7 @@ from forge.model.node import DECISION
 from forge.model.session import Turn
 from forge.model.turn_data import TurnKind
 from forge.queries.session_lookup import named_session
-from forge.relay.feedback.departures import departures
+from forge.relay.feedback.departures import code_paths, departures
 from forge.relay.run_state import Run
 from forge.reports.rendering import Markdown, render_from
 from forge.reports.session_facts import node_facts, session_nodes
@@ -41,7 +41,7 @@ def pull_request_body(project: Project, run: Run) -> str:
             for departure in departures(project, run)
         ],
         "changes": [
-            {"summary": turn.text, "files": [write.path for write in turn.writes], "round": number}
+            {"summary": turn.text, "files": [write.path for write in turn.writes]}
             for number, turn in enumerate(run.turns(TurnKind.CODE))
             if turn.writes or not number
         ],
@@ -63,7 +63,7 @@ def pull_request_body(project: Project, run: Run) -> str:
         "warnings": [
             turn.text
             for turn in run.turns(TurnKind.NOTE)
-            if turn.data.get("area") == "security" or _is_conflict_note(turn)
+            if (turn.data.get("area") == "security" and not _has_landed_since(turn, run)) or _is_conflict_note(turn)
         ],
         "documents": [artifact for artifact in session.artifacts if artifact.kind in ("prd", "adr")],
         "session": session,
@@ -92,6 +92,12 @@ def _test_exists(project: Project, test: str) -> bool:
     text = (content or b"").decode(errors="replace")
     has_tests = (content is not None and re.search(r"(?i)test|spec|check", path)) or "#[test]" in text
     return bool(has_tests) and all(name and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in names)
+
+
+def _has_landed_since(note: Turn, run: Run) -> bool:
+    """Whether changes that were once discarded are in the pull request after all."""
+    paths = set(note.text.rpartition(": ")[2].split(", "))
+    return "class:protected-path" in note.data.get("evidence", []) and paths <= set(code_paths(run))
 
 
 def _is_conflict_note(note: Turn) -> bool:

@@ -104,12 +104,18 @@ def _add_plan(recording: Recording, attempt: Attempt, plan: Plan) -> list[str]:
         for story in plan.stories
         if attempt.run.open_comments and (found := own.get(("UserStory", fold(story.title))))
     }
-    if written := revised | design | risks:
-        recording.save_hand_edits(list(written))
+    earlier = (node.path for node in own.values() if node.type == "Risk" and node.path in attempt.run.nodes)
+    dropped = [path for path in earlier if attempt.run.open_comments and path not in design | risks]
+    if (written := revised | design | risks) or dropped:
+        recording.save_hand_edits([*written, *dropped])
         changes = [Change(path, file.encode()) for path, file in written.items()]
         changes = [change for change in changes if change.content != recording.files.read(change.path)]
+        changes += [Change(path, None) for path in dropped]
         recording.add(
-            TurnKind.AGENT, "\n".join(f"- {project.folders.node_name(path)}" for path in written), attempt.keys, changes
+            TurnKind.AGENT,
+            "\n".join(f"- {project.folders.node_name(path)}" for path in [*written, *dropped]),
+            attempt.keys,
+            changes,
         )
     affected = [path for path in design if project.folders.type_of(path) != "Risk"]
     conflicts = []
