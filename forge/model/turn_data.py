@@ -337,3 +337,8 @@ StepPayload = TypeVar("StepPayload", bound=StepKeys)
 def in_step(step: StepKeys, data: StepPayload) -> StepPayload:
     """`data`, marked as part of one attempt at a run's step."""
     return cast(StepPayload, {**step, **data})
+
+
+def place_of(comment: CommentData) -> str:
+    """`PATH:LINE`, as far as the comment has them."""
+    return ":".join(str(part) for part in (comment.get("path"), comment.get("line")) if part)

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from forge.index.project import Project
 from forge.model.node import DECISION
 from forge.model.session import Turn
-from forge.model.turn_data import TurnKind
+from forge.model.turn_data import TurnKind, place_of
 from forge.queries.ask.context import context
 from forge.relay import gates, pending_code
 from forge.relay.driver import Attempt
-from forge.relay.feedback.comments import place_of
 from forge.relay.feedback.departures import base_of
 from forge.relay.plan_nodes import plan_nodes
 from forge.relay.prompting import Briefing, NodeText, PromptMessage
@@ -77,7 +76,7 @@ def design_step(attempt: Attempt) -> Step | None:
 
 def _comment(turn: Turn) -> PromptMessage:
     speaker = f"the failed check “{turn.actor}”" if turn.data.get("check") else turn.actor
-    return PromptMessage(", at ".join(filter(None, (speaker, place_of(turn)))), turn.text)
+    return PromptMessage(", at ".join(filter(None, (speaker, place_of(turn.data)))), turn.text)
 
 
 def _submitted(project: Project, run: Run) -> str:

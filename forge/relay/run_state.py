@@ -73,6 +73,9 @@ class Run:
         own = (turn for turn in self.since if turn.data.get("run") == self.id and turn.kind in kinds)
         return [turn for turn in own if step is None or turn.data.get("step") == step]
 
+    def is_for(self, requirement: str) -> bool:
+        return self.requirement.split() == requirement.split()
+
     def last(self, *kinds: TurnKind) -> Turn | None:
         return next(reversed(self.turns(*kinds)), None)
 

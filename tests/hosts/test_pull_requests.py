@@ -3,7 +3,7 @@ import time
 import pytest
 
 from forge import ForgeError
-from forge.hosts import pull_requests, retries
+from forge.hosts import pull_requests
 from forge.hosts.bodies import description_part
 from forge.hosts.providers import PullRequest
 from forge.hosts.settings import host_of
@@ -16,13 +16,6 @@ def host(request, personal_config, monkeypatch):
     with scripted_host(request.param) as server:
         server.configure(personal_config, monkeypatch)
         yield server
-
-
-@pytest.fixture(autouse=True)
-def waits(monkeypatch):
-    asked = []
-    monkeypatch.setattr(retries, "sleep", asked.append)
-    return asked
 
 
 def propose(title="成本告警", body="Body"):

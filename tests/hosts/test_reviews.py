@@ -1,7 +1,6 @@
 import pytest
 
 from forge import ForgeError
-from forge.hosts import retries
 from forge.hosts.bodies import description_part, marker
 from forge.hosts.providers import PullRequest
 from forge.hosts.pull_requests import propose
@@ -21,13 +20,6 @@ def host(request, personal_config, monkeypatch):
     with scripted_host(request.param, ReviewedHost) as server:
         server.configure(personal_config, monkeypatch)
         yield server
-
-
-@pytest.fixture(autouse=True)
-def waits(monkeypatch):
-    asked = []
-    monkeypatch.setattr(retries, "sleep", asked.append)
-    return asked
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
-from forge.model.turn_data import TurnKind
+from forge.model.turn_data import TurnKind, place_of
 from forge.queries.decisions import decisions_at
 from forge.queries.why.results import COMMENT, EXCERPT_LENGTH, INFERRED, STATED, Result, node_result
 from forge.text.display import one_line
@@ -60,7 +60,7 @@ def _comments_behind(project: Project, turn: TurnEntry, path: str, numbers: rang
         key=lambda c: (c.data.get("path") != path, "check" in c.data, abs(c.data.get("line", 0) - numbers.start))
     )
     for comment in comments[:2]:
-        place = ":".join(str(part) for part in (comment.data.get("path"), comment.data.get("line")) if part)
+        place = place_of(comment.data)
         kind = "Failed check" if comment.data.get("check") else "Review comment"
         yield Result(
             COMMENT,

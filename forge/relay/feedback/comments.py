@@ -7,7 +7,7 @@ from forge.actions.client import Client
 from forge.actions.recording.turns import Recording
 from forge.model.errors import ForgeError
 from forge.model.session import Actor, Turn
-from forge.model.turn_data import CommentData, StepData, TurnKind
+from forge.model.turn_data import CommentData, StepData, TurnKind, place_of
 from forge.relay.driver import RELAY, Driver
 from forge.relay.run_state import Run
 from forge.store.remote import remotes
@@ -92,10 +92,6 @@ def _data(run: Run, item: "Feedback") -> CommentData:
     )
 
 
-def place_of(comment: Turn) -> str:
-    return ":".join(str(part) for part in (comment.data.get("path"), comment.data.get("line")) if part)
-
-
 def send_replies(client: Client, run: Run, pull: "OpenPullRequest") -> None:
     """Safe to repeat: the host keeps one reply for each comment."""
     # An earlier attempt's answers describe code that did not pass.
@@ -113,7 +109,7 @@ def _reply(comment: Turn, said: str | None, commit: str | None) -> str:
     silence = "Code 代理没有回答这条评论。" if is_in_chinese else "The Code agent gave no answer to this comment."
     pushed = f"已推送到 {commit}。" if is_in_chinese else f"Pushed as of {commit}."
     unchanged = "没有文件改动。" if is_in_chinese else "No file was changed."
-    about = " · ".join(filter(None, (comment.actor, place_of(comment), comment.data.get("url"))))
+    about = " · ".join(filter(None, (comment.actor, place_of(comment.data), comment.data.get("url"))))
     quoted = "" if comment.data.get("thread") else f"> {one_line(comment.text, 200)}\n>\n> {about}"
     parts = [quoted, said or silence, pushed if commit else unchanged]
     return "\n\n".join(filter(None, parts))

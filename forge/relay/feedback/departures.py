@@ -5,12 +5,11 @@ from forge.index.project import Project
 from forge.model.node import DECISION
 from forge.model.session import Actor
 from forge.model.turn_data import Departure, TurnKind
-from forge.queries.guard.changes import ChangedFile, additions, conflicts_of
+from forge.queries.guard.changes import ChangedFile, additions, conflicts_of, source_lines
 from forge.relay.run_state import Run
 from forge.scribe.drafts import Finding, propose_all
 from forge.store import branches
 from forge.text.display import one_line
-from forge.text.file import split_lines
 from forge.text.names import is_chinese
 from forge.text.quotes import bare
 
@@ -36,7 +35,7 @@ def departures(project: Project, run: Run) -> list[Departure]:
     base, repo = base_of(project), project.repo
 
     def lines(commit: str | None, path: str) -> list[str]:
-        return split_lines(((commit and repo.blob(commit, path)) or b"").decode(errors="replace"))
+        return source_lines(repo.blob(commit, path)) if commit else []
 
     files = [ChangedFile(path, lines(base, path), lines("HEAD", path)) for path in code_paths(run)]
     found = {

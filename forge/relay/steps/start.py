@@ -49,7 +49,7 @@ def failed_run_for(project: Project, session: str | None, requirement: str, work
     run = find_run(project, session)
     if run is None or run.state != "failed" or run.branch != project.repo.branch():
         return None
-    is_same = (run.requirement.split(), run.workflow) == (requirement.split(), workflow)
+    is_same = run.is_for(requirement) and run.workflow == workflow
     return run if is_same and (run.can_retry or not run.is_over) else None
 
 
@@ -88,7 +88,7 @@ def _session_to_join(project: Project, named: str | None, requirement: str) -> S
     is_latest = on_branch == anywhere or project.repo.branch() != branches.default_branch(project.repo)
     run = latest_run(current.session)
     has_code = run and run.branch == project.repo.branch() and run.code_steps
-    is_other_work = run and has_code and run.requirement.split() != requirement.split()
+    is_other_work = run and has_code and not run.is_for(requirement)
     return current.session if is_latest and not is_other_work else None
 
 
