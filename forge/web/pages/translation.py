@@ -1,4 +1,4 @@
-"""Page translations. Templates are written in English, and `zh.toml` has the Chinese for each phrase."""
+"""Page translations. Templates are written in English, and the files in `zh/` have the Chinese for each phrase."""
 
 import re
 import tomllib
@@ -22,7 +22,7 @@ _ENGLISH = {
 
 def translate(language: str, phrase: object, **values: object) -> str:
     """`one|many` is chosen by `n`. A phrase that is not known, such as a team's own node type, stays as it is."""
-    text = (_chinese() if language == "zh" else _ENGLISH).get(str(phrase), str(phrase))
+    text = (chinese() if language == "zh" else _ENGLISH).get(str(phrase), str(phrase))
     if "n" in values:
         text = text.split("|")[0 if values["n"] == 1 else -1]
         values["n"] = f"{values['n']:,}"
@@ -36,5 +36,6 @@ def preferred_language(accepted: str) -> str:
 
 
 @cache
-def _chinese() -> dict[str, str]:
-    return tomllib.loads((resources.files(__package__) / "zh.toml").read_text("utf-8"))
+def chinese() -> dict[str, str]:
+    files = (resources.files(__package__) / "zh").iterdir()
+    return {english: text for file in files for english, text in tomllib.loads(file.read_text("utf-8")).items()}

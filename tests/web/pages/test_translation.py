@@ -1,15 +1,14 @@
 import re
-import tomllib
 from importlib import resources
 
 from jinja2 import Environment, nodes
 
 from forge.model import journal, node, session
 from forge.web.pages.refusals import FALLBACK, WORDING
-from forge.web.pages.translation import translate
+from forge.web.pages.translation import chinese, translate
 
 PAGES = resources.files("forge.web.pages")
-CHINESE = tomllib.loads((PAGES / "zh.toml").read_text("utf-8"))
+CHINESE = chinese()
 
 
 def test_every_phrase_has_its_chinese():
@@ -23,8 +22,8 @@ def test_every_phrase_has_its_chinese():
 
 
 def test_both_languages_fill_in_the_same_values():
-    for english, chinese in CHINESE.items():
-        assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", chinese))
+    for english, translated in CHINESE.items():
+        assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", translated))
 
 
 def test_counts():

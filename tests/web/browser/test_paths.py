@@ -1,38 +1,14 @@
 """Whole paths, in a real Chromium."""
 
-import os
 import re
 
 import pytest
 
 from tests.relay.crew import BAD, GOOD, REQUIREMENT, STORY, Crew
 from tests.serving import serving
+from tests.web.browser.driving import IN_BROWSER, expect, press
 
-CHROMIUM = os.environ.get("FORGE_TEST_CHROMIUM")
-pytestmark = [pytest.mark.browser, pytest.mark.skipif(not CHROMIUM, reason="FORGE_TEST_CHROMIUM names no program")]
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-PATIENCE = 90_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE)
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def page(browser):
-    """Any script error or breach of the content security policy fails the test."""
-    faults = []
-    with browser.new_context(locale="en-US", viewport={"width": 1360, "height": 820}) as context:
-        context.set_default_timeout(PATIENCE)
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
-        yield page
-    assert not faults
+pytestmark = IN_BROWSER
 
 
 @pytest.fixture
@@ -42,10 +18,6 @@ def decided(talking):
     made = talking.workspace.decide("Use NATS", "it replays by subject", nodes=["Architecture/总线 #1.md"], **options)
     talking.workspace.write_node("Architecture/总线 #1.md", section="Limits", text="One MiB.", message="Add the limit")
     return made
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def test_a_pm_goes_from_a_new_session_to_approval(page, repo, tmp_path):
