@@ -33,11 +33,12 @@ test-wheel:
 
 # The tests against a real Gitea, which this installs from conda-forge with micromamba.
 test-gitea: .venv/.dev .tools/gitea
-	FORGE_TEST_GITEA=$(CURDIR)/.tools/gitea/bin/gitea $(BIN)/pytest -q -m gitea
+	FORGE_TEST_GITEA=$(CURDIR)/.tools/gitea/bin/gitea $(BIN)/pytest -q -m 'gitea and not browser'
 
-# The tests that drive a real browser. Needs `chromium` on PATH.
-test-browser: .venv/.dev
-	FORGE_TEST_CHROMIUM=$$(command -v chromium || command -v chromium-browser) $(BIN)/pytest -q -m browser
+# The tests that drive a real browser. Needs `chromium` on PATH, and installs Gitea as above.
+test-browser: .venv/.dev .tools/gitea
+	FORGE_TEST_GITEA=$(CURDIR)/.tools/gitea/bin/gitea \
+	FORGE_TEST_CHROMIUM=$$(command -v chromium || command -v chromium-browser) $(BIN)/pytest -q -n auto -m browser
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.speed $(BENCH_ARGS)

@@ -1,5 +1,6 @@
 """Forge's servers, in this process or as their own. All listen on loopback, or on nothing."""
 
+import copy
 import os
 import re
 import subprocess
@@ -40,9 +41,16 @@ def refusal(response):
 class Api:
     """Calls that must succeed give their JSON; those that must not, their status and code."""
 
-    def __init__(self, sandbox, token=OWNER):
+    def __init__(self, sandbox, token=OWNER, **options):
         self.sandbox = sandbox
-        self.http = visit(sandbox, token)
+        self.http = visit(sandbox, token, **options)
+
+    def teammate(self, name, *options):
+        """Another person on the same server."""
+        other = copy.copy(self)
+        token = self.sandbox.json("token", "add", name, *options)["token"]
+        other.http = TestClient(self.http.app, base_url=self.http.base_url, headers=bearer(token))
+        return other
 
     def get(self, route, /, **params):
         response = self.http.get(f"/api/v1/{route}", params=params)
@@ -69,9 +77,9 @@ class Served:
 
 
 @contextmanager
-def serving(folder, **env):
+def serving(folder, *options, **env):
     process = subprocess.Popen(
-        [*FORGE, "serve", "--port", "0"],
+        [*FORGE, "serve", "--port", "0", *options],
         cwd=folder,
         env=os.environ | env,
         stdout=subprocess.PIPE,

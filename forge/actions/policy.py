@@ -60,7 +60,7 @@ def switch_caller(current: Caller, requested: Caller) -> Caller:
     if current.access == "teammate":
         if requested.name and fold(one_line(requested.name)) != fold(current.name or ""):
             raise ForgeError("forbidden", f"This token can only act as {current.name}.", "Leave out `actor`.")
-        return replace(requested, name=current.name)
+        return replace(requested, name=current.name, email=current.email)
     if requested.access == "teammate" and not requested.name:
         raise ForgeError("bad-name", "A teammate needs a name.", "Give the name to record on their turns.")
     return requested
@@ -84,6 +84,13 @@ def require_diff_reader(caller: Caller) -> None:
     if not may_guard_diff(caller):
         message = "Only the owner may guard a diff, since the result quotes code."
         raise ForgeError("forbidden", message, "Describe the change in words, or run `forge guard` in your own clone.")
+
+
+def git_author(caller: Caller) -> dict[str, str]:
+    """Git's variables that make a teammate the author. With no email, the owner's would credit the owner on a host."""
+    if caller.access != "teammate" or not any(map(str.isalnum, caller.name or "")):
+        return {}
+    return {"GIT_AUTHOR_NAME": caller.name or "", "GIT_AUTHOR_EMAIL": caller.email or "teammate@forge.invalid"}
 
 
 def sets_current_session(caller: Caller) -> bool:

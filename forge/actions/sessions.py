@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from forge.actions.client import Client
 from forge.actions.recording.turns import Recorded, Recording
 from forge.index.project import Project
 from forge.model.session import Session
@@ -22,14 +23,24 @@ class SessionState:
 
 
 def new_session(
-    recording: Recording, title: str, participants: list[str], branch: bool | None, goal: str | None
+    client: Client, title: str, participants: list[str], branch: bool | None, goal: str | None
 ) -> SessionState:
-    on_own_branch = recording.project.settings.branch_per_session if branch is None else branch
-    session = recording.start_session(title, participants, branch=on_own_branch)
-    if goal:
-        recording.add(TurnKind.MESSAGE, recording.clean_nonempty(goal, "goal"), MessageData(goal=True))
-    recording.commit(f"start {session.title}")
-    return SessionState(session.id, session.title, "active", session.path, False)
+    router = client.router
+    if router:
+        client = client.on_branch(router.served)
+    on_own_branch = client.read(lambda project: project.settings.branch_per_session) if branch is None else branch
+
+    def start(recording: Recording) -> SessionState:
+        session = recording.start_session(title, participants, branch=on_own_branch)
+        if goal:
+            recording.add(TurnKind.MESSAGE, recording.clean_nonempty(goal, "goal"), MessageData(goal=True))
+        recording.commit(f"start {session.title}")
+        return SessionState(session.id, session.title, "active", session.path, False)
+
+    if router and on_own_branch:
+        with router.new_branch(client.caller, title, router.branches.current().default) as name:
+            return client.on_branch(name).write("session new", start, title)
+    return client.write("session new", start, title)
 
 
 def use_session(project: Project, name: str | None) -> SessionState:

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
@@ -17,6 +17,7 @@ from forge.agents.connection import connected
 from forge.agents.endpoint import Endpoint
 from forge.agents.interface import Meter
 from forge.agents.model_failures import request_failure
+from forge.model.cancellation import POLL_SECONDS, raise_if_cancelled
 
 _ANTHROPIC_OUTPUT_TOKENS = 16_000  # that API requires `max_tokens`
 _SAFE_OUTPUT_TOKENS = 8192  # some servers refuse a request that allows more
@@ -33,7 +34,7 @@ class ModelClient:
     def request(self, history: Sequence[ModelMessage], input_tokens: int) -> ModelResponse:
         while True:
             try:
-                return asyncio.run(self._send(history, self._settings(input_tokens)))
+                return asyncio.run(_unless_cancelled(self._send(history, self._settings(input_tokens))))
             except TimeoutError:
                 raise self._meter.timeout() from None
             except (exceptions.ModelEmptyResponseError, exceptions.ContentFilterError):
@@ -66,6 +67,14 @@ class ModelClient:
         if max_tokens := _output_token_limit(endpoint, self._meter.tokens_left - input_tokens):
             settings["max_tokens"] = max_tokens
         return cast(ModelSettings, settings)
+
+
+async def _unless_cancelled(request: Awaitable[ModelResponse]) -> ModelResponse:
+    task = asyncio.ensure_future(request)  # `asyncio.run` cancels it if this raises
+    while not task.done():
+        raise_if_cancelled()
+        await asyncio.wait([task], timeout=POLL_SECONDS)
+    return task.result()
 
 
 def _adapted(endpoint: Endpoint, error: Exception) -> Endpoint:

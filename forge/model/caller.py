@@ -21,3 +21,4 @@ class Caller:
     access: Literal["local", "owner", "teammate", "guest", "mcp"] = "local"
     session: str | None = None  # by default, the current Session
     all_sources: bool = False  # lets a teammate or a guest read docs and commit messages too
+    email: str | None = None  # a teammate's, for the Git commits of their turns

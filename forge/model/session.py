@@ -117,6 +117,12 @@ class Session(NamedTuple):
         return changes[-1].id if changes and changes[-1].data.get("on_merge") else None
 
     @property
+    def branch(self) -> str | None:
+        """The branch that was made for it, or for its latest run."""
+        starts = (turn for turn in reversed(self.turns) if turn.kind in (TurnKind.START, TurnKind.RUN))
+        return next(filter(None, (turn.data.get("branch") for turn in starts)), None)
+
+    @property
     def participants(self) -> list[str]:
         names = (name for turn in self.effective_turns for name in (turn.actor, *turn.data.get("with", ())))
         return list(dict.fromkeys(names))

@@ -133,7 +133,7 @@ class CodeReport(TypedDict, total=False):
 
 # The payloads
 
-StartData = TypedDict("StartData", {"session": str, "title": str, "with": list[str]}, total=False)
+StartData = TypedDict("StartData", {"session": str, "title": str, "with": list[str], "branch": str | None}, total=False)
 TaskData = TypedDict("TaskData", {"workplan": str, "import": str, "edits": list[TaskEdit]}, total=False)
 
 

@@ -46,8 +46,8 @@ class ProposedChange:
 
 @dataclass(frozen=True)
 class InboxItem:
-    kind: str  # proposal, run, stale, contradiction or conflict
-    ref: str  # a path; for a run, its id
+    kind: str  # proposal, run, stale, contradiction, conflict, or on a server a branch with proposals
+    ref: str  # a path, a run's id, or a branch
     title: str
     session: str | None
     next: str

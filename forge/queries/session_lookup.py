@@ -1,7 +1,7 @@
 """Resolve the SESSION and TURN arguments that users give, and find the current Session."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from forge.formats.session.file import read_session
 from forge.index.project import Project
@@ -14,6 +14,8 @@ from forge.text.names import fold, stem
 
 if TYPE_CHECKING:
     from forge.index.catalog.sessions import SessionEntry, TurnEntry
+
+Named = TypeVar("Named", bound="Session | SessionEntry")
 
 
 class SessionFile(NamedTuple):
@@ -86,7 +88,7 @@ def find_turn(project: Project, name: str) -> "TurnEntry":
 
 
 def _named(project: Project, name: str) -> SessionFile:
-    entry = project.sessions.get(one_line(name)) or _matching(project.sessions.all(), name)
+    entry = project.sessions.get(one_line(name)) or matching(project.sessions.all(), name)
     found = _open_entry(project, entry)
     if found is None:
         raise ForgeError("changed-meanwhile", f"{entry.path} changed while Forge was reading it.", "Try again.")
@@ -132,7 +134,7 @@ def _open_entry(project: Project, entry: "SessionEntry") -> SessionFile | None:
     return found
 
 
-def _matching(entries: list["SessionEntry"], name: str) -> "SessionEntry":
+def matching(entries: list[Named], name: str) -> Named:
     wanted = fold(one_line(name))
     file_name = stem(wanted.replace("\\", "/"))
     found = (
@@ -153,5 +155,5 @@ def _matching(entries: list["SessionEntry"], name: str) -> "SessionEntry":
     raise ForgeError("no-such-session", f"There is no Session “{one_line(name, 80)}”.", hint)
 
 
-def _listed(entries: list["SessionEntry"]) -> str:
+def _listed(entries: list[Named]) -> str:
     return ", ".join(f"“{one_line(entry.title, 40)}” ({entry.id})" for entry in entries)

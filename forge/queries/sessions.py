@@ -1,6 +1,6 @@
 """List Sessions, or show one with its timeline."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from forge.index.project import Project
 from forge.model.session import SESSION_STATUSES, Artifact, Session, Turn
@@ -15,6 +15,7 @@ class SessionSummary:
     status: str
     path: str
     updated: str | None
+    branch: str | None = field(default=None, kw_only=True)  # where it was read
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,10 @@ class SessionDetail(SessionSummary):
 
 def list_sessions(project: Project, status: str | None = None) -> SessionList:
     wanted = one_of("status", status, SESSION_STATUSES) if status else None
-    entries = project.sessions.all()
+    entries, branch = project.sessions.all(), project.repo.branch()
     return SessionList(
         [
-            SessionSummary(entry.id, entry.title, actual, entry.path, entry.updated or None)
+            SessionSummary(entry.id, entry.title, actual, entry.path, entry.updated or None, branch=branch)
             for entry, actual in zip(entries, statuses(project, entries), strict=True)
             if wanted in (None, actual)
         ]
@@ -67,8 +68,12 @@ def show_session(project: Project, name: str | None) -> SessionDetail:
 
 
 def summarize_session(project: Project, session: Session) -> SessionSummary:
+    return summary_of(session, statuses(project, [session])[0], project.repo.branch())
+
+
+def summary_of(session: Session, status: str, branch: str | None) -> SessionSummary:
     updated = session.turns[-1].at if session.turns else None
-    return SessionSummary(session.id, session.title, statuses(project, [session])[0], session.path, updated)
+    return SessionSummary(session.id, session.title, status, session.path, updated, branch=branch)
 
 
 def summarize_turn(turn: Turn) -> TurnSummary:

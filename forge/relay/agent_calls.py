@@ -39,7 +39,7 @@ def call_once(attempt: Attempt, role: str, call: Callable[[Agent], Receipt]) -> 
     if cached.get("for") == key and isinstance(cached.get("receipt"), dict):
         return dict(cached["receipt"])
     agent = agent_for(role, personal_settings())
-    attempt.begin(f"{role} agent ({agent.model or agent.flavor})")
+    attempt.begin(f"{role} agent ({agent.model or agent.flavor})", _limits(attempt).seconds)
     receipt: Receipt = redact_values(call(agent))
     save_state(repo, "receipt", {"for": key, "receipt": receipt})
     return receipt
@@ -51,10 +51,13 @@ def forget_receipt(repo: Repo) -> None:
 
 
 def task_for(attempt: Attempt, kind: PromptKind, agent: Agent, scratch: Scratch) -> AgentTask:
-    step, defaults = attempt.client.read(lambda project: _current_step_definition(project, attempt)), Limits()
     prompt = attempt.client.read(lambda project: prompt_for(project, kind, briefing(project, attempt), agent.role))
-    limits = replace(defaults, seconds=step.timeout or defaults.seconds, tokens=step.max_tokens or defaults.tokens)
-    return AgentTask(prompt, scratch.folder, attempt.run.session.id, limits)
+    return AgentTask(prompt, scratch.folder, attempt.run.session.id, _limits(attempt))
+
+
+def _limits(attempt: Attempt) -> Limits:
+    step, defaults = attempt.client.read(lambda project: _current_step_definition(project, attempt)), Limits()
+    return replace(defaults, seconds=step.timeout or defaults.seconds, tokens=step.max_tokens or defaults.tokens)
 
 
 def usage_data(agent: Agent, usage: AgentUsage) -> CallData:

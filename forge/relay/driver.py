@@ -36,6 +36,7 @@ class StepEvent:
     outcome: str | None = None
     ok: bool = True
     seconds: float = 0
+    limit: float | None = None  # in seconds, for an attempt that has started
 
 
 OnStep = Callable[[StepEvent], None]
@@ -83,7 +84,7 @@ class Driver:
         return self.client.write("run", action, typed)
 
     def require_branch(self) -> None:
-        if self.client.repo.branch() != self.branch:
+        if (self.client.branch or self.client.checkout.branch()) != self.branch:
             message = f"This worktree left {self.branch} while the run was working."
             raise ForgeError("wrong-branch", message, f"Go back with `git switch {self.branch}`, then `forge run`.")
 
@@ -102,8 +103,9 @@ class Attempt:
         self.keys = StepKeys(run=run.id, step=step.id, attempt=self.number)
         self._started = time.monotonic()
 
-    def begin(self, activity: str) -> None:
-        self.driver.notify(StepEvent(self.step.id, self.number, activity))
+    def begin(self, activity: str, limit: float | None = None) -> None:
+        self.driver.notify(StepEvent(self.step.id, self.number, activity, limit=limit))
+        self._started = time.monotonic()  # on a server, the run may have waited in the queue
 
     def note(
         self,

@@ -1,7 +1,10 @@
 """The main loop of a run: compute its state from its turns, execute the next step, and record why it stops."""
 
+from dataclasses import replace
+
 from forge.actions.recording.turns import Recording
 from forge.agents.interface import BadReply
+from forge.model.cancellation import Cancelled, raise_if_cancelled
 from forge.model.errors import ForgeError
 from forge.model.turn_data import RunStateData, TurnKind
 from forge.queries.session_lookup import named_session
@@ -12,6 +15,7 @@ from forge.relay.plan_nodes import withdraw_plan
 from forge.relay.pull_requests import missing_host
 from forge.relay.run_state import Run, latest_run
 from forge.relay.steps.approval import await_approval
+from forge.relay.steps.cancelling import take_request
 from forge.relay.steps.code import implement
 from forge.relay.steps.design import write_design
 from forge.relay.steps.gate import check
@@ -49,9 +53,13 @@ def continue_run(driver: Driver, *, has_written: bool) -> Run:
     while True:
         run = load_run(driver)
         try:
+            raise_if_cancelled()
             _advance(driver, run)
             has_written = True
             continue
+        except Cancelled:
+            canceller = take_request(driver.client.checkout, run.id, driver.client.session)
+            return record_cancellation(replace(driver, client=driver.client._replace(caller=canceller)))
         except Stop as stop:
             return record_stop(driver, stop)
         except ForgeError as error:
@@ -60,6 +68,11 @@ def continue_run(driver: Driver, *, has_written: bool) -> Run:
             hint = f"{error.hint}\n\n{RETRY_HINT}" if "\n" in error.hint else f"{error.hint} {RETRY_HINT}"
             reason = f"The step {run.position} could not finish ({error.code})"
             return record_stop(driver, Stop("failed", reason, hint, detail=error.message, resumable=True))
+
+
+def record_cancellation(driver: Driver) -> Run:
+    hint = "Whatever was not approved is withdrawn. `forge run REQUIREMENT` starts a new run."
+    return record_stop(driver, Stop("cancelled", "The run was cancelled", hint))
 
 
 def record_stop(driver: Driver, stop: Stop) -> Run:

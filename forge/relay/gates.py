@@ -17,7 +17,7 @@ from forge.relay.workflows.model import Step
 from forge.store import git
 from forge.store.processes import run_command
 from forge.store.repo import Repo
-from forge.store.state import load_state, save_state
+from forge.store.state import changing_shared, load_shared
 from forge.text.names import field_name
 from forge.text.redaction import redact, redact_values
 
@@ -51,8 +51,8 @@ def allow(project: Project, steps: Iterable[Step], shown: Sequence[Command] | No
     """Approve these steps' commands: those `shown`, or else all. Stored per clone and user, outside the tree."""
     new = [shlex.join(c) for c in unapproved(project, steps) if shown is None or redact_values(c) in shown]
     if new:
-        by_user = load_state(project.repo, "gates")
-        save_state(project.repo, "gates", by_user | {str(personal_file()): [*_approved(project), *new]})
+        with changing_shared(project.repo, "gates") as by_user:
+            by_user[str(personal_file())] = [*_approved(project), *new]
     for line in new:
         project.listener.notice(f"Approved for you in this clone: the gate `{redact(line)}`.")
 
@@ -84,16 +84,20 @@ def ready_gates(driver: Driver, steps: Sequence[Step]) -> list[tuple[Step, Comma
     return driver.client.read(commands)
 
 
+def time_limit(step: Step) -> float:
+    return step.timeout or _DEFAULT_TIMEOUT_SECONDS
+
+
 def run_gate(repo: Repo, step: Step, command: Command, folder: Path) -> Verdict:
     if os.path.dirname(command[0]) and _is_uncommitted_file(repo, command[0]):  # such as .venv/bin/pytest
-        command = [str(repo.root / command[0]), *command[1:]]
+        command = [str(repo.checkout / command[0]), *command[1:]]
     named = key_variables(personal_settings())
     environment = {
         name: value
         for name, value in git.environment().items()
         if name not in named and not re.fullmatch(_CREDENTIAL, name)
     }
-    seconds = step.timeout or _DEFAULT_TIMEOUT_SECONDS
+    seconds = time_limit(step)
     done = run_command(command, folder, environment=environment, timeout=seconds, merge_stderr=True)
     output = redact(plain_output(done.stdout)).replace(str(folder), ".").strip("\n")
     output = without_middle(output, _OUTPUT_CHARACTERS)
@@ -103,9 +107,9 @@ def run_gate(repo: Repo, step: Step, command: Command, folder: Path) -> Verdict:
 def _is_uncommitted_file(repo: Repo, name: str) -> bool:
     """Whether `name` is a file in the user's worktree that a fresh checkout lacks."""
     path = posixpath.normpath(name)
-    return not os.path.isabs(name) and os.path.isfile(repo.root / name) and not repo.stored([f"HEAD:{path}"])[0]
+    return not os.path.isabs(name) and os.path.isfile(repo.checkout / name) and not repo.stored([f"HEAD:{path}"])[0]
 
 
 def _approved(project: Project) -> list[str]:
-    lines = load_state(project.repo, "gates").get(str(personal_file()))
+    lines = load_shared(project.repo, "gates").get(str(personal_file()))
     return lines if isinstance(lines, list) else []

@@ -95,15 +95,15 @@ def snapshot(project: Project, scratch: Scratch, gates: Sequence[tuple[Step, Com
 
 def land(driver: Driver, run: Run) -> None:
     """Commit the code on the run's branch, as the code agent's turn."""
-    repo, work = driver.client.repo, run.work
+    work = run.work
     assert work
-    with checkout(repo, run) as (scratch, is_applied):
+    with checkout(driver.client.repo, run) as (scratch, is_applied):
         if not is_applied:
             raise cannot_apply(run)
         code_changes = [_change(scratch, path) for path in scratch.changed(with_ignored=True)]
 
     def record(recording: Recording) -> None:
-        paths = [change.path for change in code_changes]
+        repo, paths = recording.project.repo, [change.path for change in code_changes]
         dirty = set(changes.uncommitted(repo))
         conflicting = [
             p for p in paths if p in dirty or not same_content(repo.blob("HEAD", p), recording.files.read(p))
@@ -121,7 +121,7 @@ def land(driver: Driver, run: Run) -> None:
         recording.commit(f"{'revise' if run.turns(TurnKind.CODE) else 'implement'} {run.requirement}")
 
     driver.write(record)
-    worktrees.drop_branch(repo, run.work_branch, work.data["work"])
+    worktrees.drop_branch(driver.client.checkout, run.work_branch, work.data["work"])
 
 
 def _parents(path: str) -> list[str]:

@@ -23,6 +23,7 @@ Describe = Callable[[Session | None, RemoteBranch], tuple[str, str]]  # a title 
 
 def sync_with_pull_request(client: Client) -> Synced:
     """`forge sync --pr`: the title is the Session's, and the body is what `forge diff` prints."""
+    client = client.fixed()
 
     def describe(session: Session | None, base: RemoteBranch) -> tuple[str, str]:
         title = session.title if session else log.subjects(client.repo, "-1", "--no-merges")[0][1]

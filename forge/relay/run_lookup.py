@@ -1,17 +1,19 @@
 """Find the run that a command refers to, and describe it for `forge status`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from forge.index.project import Project
 from forge.model.ordering import instant
+from forge.model.session import Session
 from forge.model.turn_data import TurnKind
 from forge.queries.inbox import InboxItem, inbox_count
 from forge.queries.session_lookup import current_session, named_session, open_session
 from forge.queries.status import RunStatus, Status, status
 from forge.relay.run_state import UNFINISHED, Run, latest_run
 from forge.store.commit.preflight import operation_in_progress
-from forge.store.lock import is_run_executing
+from forge.store.lock import is_locked
+from forge.store.repo import Repo
 from forge.text.display import one_line
 
 
@@ -34,7 +36,7 @@ def status_with_run(project: Project, session_name: str | None) -> Status:
         return base
     result = run.result()
     state, step = result.state, result.next or base.next
-    if is_run_executing(project.repo):
+    if is_locked(project.repo, run.id):
         state, step = "running", "Another process is executing the run. Wait for it."
     elif state == UNFINISHED:
         step = f"The run was interrupted. {step}"
@@ -47,11 +49,14 @@ def status_with_run(project: Project, session_name: str | None) -> Status:
 
 def waiting_runs(project: Project) -> list[InboxItem]:
     """Each Session's latest run, if it has stopped and can go on."""
+    paths = dict.fromkeys(turn.session_path for turn in project.sessions.turns_of_kind(TurnKind.RUN))
+    return waiting_in(project.repo, [found.session for path in paths if (found := open_session(project, path))])
+
+
+def waiting_in(repo: Repo, sessions: Iterable[Session]) -> list[InboxItem]:
     items = []
-    for path in dict.fromkeys(turn.session_path for turn in project.sessions.turns_of_kind(TurnKind.RUN)):
-        found = open_session(project, path)
-        run = latest_run(found.session) if found else None
-        if run and not run.is_over and (run.stop or not is_run_executing(project.repo)):
+    for run in map(latest_run, sessions):
+        if run and not run.is_over and not is_locked(repo, run.id):
             result = run.result()
             step = result.next or "Continue it with `forge run`."
             items.append(InboxItem("run", run.id, one_line(run.requirement, 200), result.session, step, result.reason))

@@ -1,7 +1,7 @@
 """Start, resume, approve, reject, revise or cancel a run. Each executes the run until it waits or ends."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 
 from forge.actions import policy
@@ -15,18 +15,20 @@ from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.turn_data import ApprovalData, TurnKind, in_step
 from forge.relay import gates
-from forge.relay.driver import Attempt, Driver, OnStep, Stop
-from forge.relay.engine import continue_run, load_run, record_stop
+from forge.relay.driver import Attempt, Driver, OnStep
+from forge.relay.engine import continue_run, load_run, record_cancellation
 from forge.relay.feedback import comments
 from forge.relay.pull_requests import require_no_conflicts
 from forge.relay.run_lookup import find_run
 from forge.relay.run_state import ReviewComment, Run, RunResult
 from forge.relay.steps.approval import give_verdict
-from forge.relay.steps.start import away_from_earlier_work, begin, failed_run_for
+from forge.relay.steps.cancelling import ask_to_stop, executing
+from forge.relay.steps.start import begin, failed_run_for
 from forge.relay.workflows.catalog import DEFAULT, load_workflow
 from forge.relay.workflows.model import Workflow
 from forge.store import branches, log, worktrees
-from forge.store.lock import run_lock
+from forge.store.lock import is_locked, run_lock
+from forge.text.names import new_id
 
 
 def start_run(
@@ -49,9 +51,9 @@ def start_run(
         if failed.can_retry:
             return retry(client, None, on_step, yes=yes, open_pr=open_pr)
         return resume_run(client, yes=yes, open_pr=open_pr, on_step=on_step)
-    with run_lock(client.repo), away_from_earlier_work(client, requirement):
-        session = client.write("run", lambda r: begin(r, requirement, name, definition, open_pr), requirement)
-        client = client.in_session(session)
+    run = new_id("run")
+    with _worktree_lock(client), executing(client.checkout, run):
+        client = begin(client, run, requirement, name, definition, open_pr)
         driver = Driver(client, (definition.source, name), client.repo.branch(), yes, open_pr, on_step)
         return _conclude(driver, continue_run(driver, has_written=True))
 
@@ -155,12 +157,25 @@ def _code_step(driver: Driver, run: Run) -> str:
     return step.id
 
 
-def cancel_run(client: Client) -> RunResult:
+def cancel_run(client: Client, expected: str | None) -> RunResult:
+    """`expected` is the id of the run that the caller saw."""
+
+    def require_expected(run: Run) -> None:
+        if expected not in (None, run.id):
+            raise ForgeError("run-moved-on", "A newer run has started, and was not cancelled.", "Look at it first.")
+
+    seen = client.read(lambda project: find_run(project, client.session))
+    if was_executing := seen is not None and is_locked(client.checkout, seen.id):
+        assert seen
+        require_expected(seen)
+        ask_to_stop(client.checkout, seen.id, client.caller)
     with _locked_run(client, None) as (driver, run):
-        if run.is_over:
-            raise ForgeError("no-run", f"The last run has ended: {run.state}.", "Start with `forge run REQUIREMENT`.")
-        hint = "Whatever was not approved is withdrawn. `forge run REQUIREMENT` starts a new run."
-        return _conclude(driver, record_stop(driver, Stop("cancelled", "The run was cancelled", hint)))
+        require_expected(run)
+        if not run.is_over:
+            return _conclude(driver, record_cancellation(driver))
+        if was_executing and run.state == "cancelled":
+            return _conclude(driver, run)
+        raise ForgeError("no-run", f"The last run has ended: {run.state}.", "Start with `forge run REQUIREMENT`.")
 
 
 def _require_agents(workflow: Workflow) -> None:
@@ -181,23 +196,28 @@ def _require_agents(workflow: Workflow) -> None:
 
 @contextmanager
 def _locked_run(client: Client, on_step: OnStep | None) -> Iterator[tuple[Driver, Run]]:
-    repo = client.repo
-    with run_lock(repo):
+    client = client.fixed()
+    with _worktree_lock(client):
         # Use a write, so that a turn left incomplete by a killed process is recovered before the run is read.
         run = client.write("run", lambda recording: _run_on_this_branch(recording.project, client))
-        worktrees.remove_abandoned(repo, run.id)
         workflow = (run.start.data.get("definition", ""), f"The run's workflow in {run.session.path}")
-        yield (
-            Driver(client.in_session(run.session.id), workflow, repo.branch(), False, run.opens_pr, on_step),
-            run,
-        )
+        driver = Driver(client.in_session(run.session.id), workflow, client.repo.branch(), False, True, on_step)
+        with executing(client.checkout, run.id):
+            worktrees.remove_abandoned(client.checkout, run.id)
+            run = load_run(driver)  # another executor may have stopped only now
+            yield replace(driver, opens_pr=run.opens_pr), run
+
+
+def _worktree_lock(client: Client) -> AbstractContextManager[None]:
+    """A checkout has one branch, so it executes one run at a time. A server gives each run its own."""
+    return nullcontext() if client.router else run_lock(client.checkout)
 
 
 def _run_on_this_branch(project: Project, client: Client) -> Run:
     run, branch = find_run(project, client.session), project.repo.branch()
     known = dict.fromkeys(map(branches.short_name, branches.tips(project.repo)))
     if run is None:
-        others = [name for name in known if name.startswith("forge/") and name != branch]
+        others = [name for name in known if name.startswith(branches.OWN_PREFIX) and name != branch]
         hint = "Start one with `forge run REQUIREMENT`"
         hint += f", or switch to the branch that has it, such as `git switch {others[-1]}`." if others else "."
         raise ForgeError("no-run", "There is no run on this branch.", hint)

@@ -95,7 +95,7 @@ def with_text_index(project: Project, query: Callable[[TextIndex], T], corpora: 
     def attempt(*, rebuild: bool) -> T:
         with ExitStack() as stack:
             parent = project.db.folder or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            readers = [_reader(project, c, parent / f"text-{c.name}-{VERSION}", rebuild=rebuild) for c in corpora]
+            readers = [_reader(project, c, folder_in(parent, c.name), rebuild=rebuild) for c in corpora]
             return query(
                 TextIndex([(c, stack.enter_context(closing(r))) for c, r in zip(corpora, readers, strict=True)])
             )
@@ -106,6 +106,10 @@ def with_text_index(project: Project, query: Callable[[TextIndex], T], corpora: 
         if not _is_damage(error):
             raise
     return attempt(rebuild=True)
+
+
+def folder_in(cache: Path, corpus: str) -> Path:
+    return cache / f"text-{corpus}-{VERSION}"
 
 
 def _is_damage(error: Exception) -> bool:
@@ -119,15 +123,15 @@ def _reader(project: Project, corpus: Corpus, folder: Path, *, rebuild: bool) ->
     db, files_key = project.db, f"{corpus.name} text files"
     if not rebuild and not _next_batch(db, corpus):
         with suppress(OSError):  # another process is writing: wait for it below
-            listing = _listing(folder)
-            reader = index.open_dir(folder).reader() if listing == db.meta(files_key) else None
-            if reader is not None and _listing(folder) == listing:
+            files = listing(folder)
+            reader = index.open_dir(folder).reader() if files == db.meta(files_key) else None
+            if reader is not None and listing(folder) == files:
                 return reader
     from filelock import FileLock
 
     # Hold the lock while opening too, since a writer deletes the segments it has merged.
     with FileLock(folder.with_suffix(".lock")):
-        if rebuild or db.meta(files_key) != _listing(folder):
+        if rebuild or db.meta(files_key) != listing(folder):
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(exist_ok=True)
             schema = fields.Schema(key=key_field(), **{name: WeightedTerms() for name in (*corpus.fields, "facets")})
@@ -135,7 +139,7 @@ def _reader(project: Project, corpus: Corpus, folder: Path, *, rebuild: bool) ->
             with db.updating():
                 db.rows("DELETE FROM searchable WHERE corpus = ?", corpus.name)
                 db.mark_unsearched(corpus.name, db.column(corpus.sources))
-                db.set_meta(files_key, _listing(folder))
+                db.set_meta(files_key, listing(folder))
         opened = index.open_dir(folder)
         while last_change := _next_batch(db, corpus):
             _update(project, corpus, opened, folder, last_change)
@@ -165,7 +169,7 @@ def _update(project: Project, corpus: Corpus, opened: Any, folder: Path, last_ch
         db.run("DELETE FROM searchable WHERE corpus = ? AND key = ?", ((name, key) for key in outdated))
         db.run("INSERT INTO searchable VALUES (?, ?, ?, ?)", ((name, *row) for row in changed))
         db.rows("DELETE FROM unsearched WHERE corpus = ? AND number <= ?", name, last_change)
-        db.set_meta(f"{name} text files", _listing(folder))
+        db.set_meta(f"{name} text files", listing(folder))
 
 
 def _weighted_terms(project: Project, corpus: Corpus, key: str) -> Iterator[tuple[str, dict[str, float]]]:
@@ -177,7 +181,7 @@ def _weighted_terms(project: Project, corpus: Corpus, key: str) -> Iterator[tupl
             yield field, {term: count / scale for term, count in Counter(found).items()}
 
 
-def _listing(folder: Path) -> str:
+def listing(folder: Path) -> str:
     """A snapshot of the index's files, used to detect changes made since the last update."""
     files = sorted(folder.iterdir()) if folder.is_dir() else []
     return repr([(file.name, (status := file.stat()).st_size, status.st_ctime_ns) for file in files if file.is_file()])

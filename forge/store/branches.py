@@ -10,6 +10,8 @@ from forge.store import git, supervised_git
 from forge.store.repo import Repo
 from forge.text.display import one_line
 
+OWN_PREFIX = "forge/"  # of the branches that Forge makes for Sessions and runs
+
 
 def tips(repo: Repo, *filters: str) -> dict[str, str]:
     """The commit of each local and remote-tracking branch, by its full ref name."""
@@ -23,10 +25,15 @@ def short_name(ref: str) -> str:
     return ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1]
 
 
+def preference(ref: str) -> tuple[bool, bool, str]:
+    """Sorts the refs of one branch name: the local one first, then the one on `origin`."""
+    return not ref.startswith("refs/heads/"), not ref.startswith("refs/remotes/origin/"), ref
+
+
 def default_branch(repo: Repo) -> str | None:
     """The remote's default branch, else the first of the usual names that exists."""
     remote_heads = repo.read("for-each-ref", "--format=%(symref)", "refs/remotes/*/HEAD")
-    stated = sorted(git.decode(remote_heads).split(), key=lambda ref: not ref.startswith("refs/remotes/origin/"))
+    stated = sorted(git.decode(remote_heads).split(), key=preference)
     if stated:
         return short_name(stated[0])
     names = {short_name(ref) for ref in tips(repo)}
@@ -44,6 +51,16 @@ def free_name(repo: Repo, wanted: str) -> str:
     taken = {short_name(ref).lower() for ref in tips(repo)}
     names = (wanted if number == 1 else f"{wanted}-{number}" for number in range(1, len(taken) + 2))
     return next(name for name in names if name.lower() not in taken)
+
+
+def create(repo: Repo, wanted: str, commit: str) -> str:
+    """Create a branch without switching to it, and return its name."""
+    from forge.store.lock import shared_lock
+
+    with shared_lock(repo, "branch-names"):
+        name = free_name(repo, wanted)
+        git.run(repo.root, "update-ref", f"refs/heads/{name}", commit, "")
+    return name
 
 
 @contextmanager

@@ -43,6 +43,12 @@ def differing(repo: Repo, old: str | None, new: str, *folders: str) -> set[str]:
     )
 
 
+def changed_since_fork(repo: Repo, base: str, tip: str) -> list[str]:
+    """The paths that `tip` changed since it diverged from `base`. Empty if they have no history in common."""
+    options = ("-r", "-z", "--name-only", "--merge-base")
+    return git.fields(repo.read("diff-tree", *options, base, tip, "--", ok=(0, 128)))
+
+
 def unmerged(repo: Repo) -> list[str]:
     return sorted({entry.partition("\t")[2] for entry in git.fields(repo.read("ls-files", "--unmerged", "-z"))})
 

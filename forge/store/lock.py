@@ -1,9 +1,10 @@
-"""A worktree's write lock and run lock. The operating system releases them when the owning process dies."""
+"""Locks for writes, runs and shared state. The operating system releases them when the owning process dies."""
 
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
@@ -14,7 +15,7 @@ from forge.text.display import one_line
 IN_COMMIT = "FORGE_IN_COMMIT"  # set for the hooks of Forge's own commits
 _DEFAULT_WAIT = 60.0
 _WAIT_BEFORE_NOTICE = 2.0
-_RUN_LOCK_WAIT = 0.2  # long enough for `is_run_executing` to release the lock
+_RUN_LOCK_WAIT = 0.2  # long enough for `is_locked` to release the lock
 
 
 def wait_limit() -> float:
@@ -59,26 +60,38 @@ def write_lock(repo: Repo, purpose: str, listener: Listener) -> Iterator[None]:
 
 
 @contextmanager
-def run_lock(repo: Repo) -> Iterator[None]:
-    """Held while a process executes this worktree's run. Turns can still be written during that time."""
+def shared_lock(repo: Repo, name: str, wait: float | None = None, busy: ForgeError | None = None) -> Iterator[None]:
+    """A lock for all of the repository's worktrees. Raises `busy` if it is not free within `wait` seconds."""
     from filelock import FileLock, Timeout
 
-    repo.state_dir.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(repo.state_dir / "run-lock")
+    lock = FileLock(_shared_file(repo, name))
     try:
-        lock.acquire(timeout=_RUN_LOCK_WAIT, poll_interval=0.02)
+        lock.acquire(timeout=wait_limit() if wait is None else wait, poll_interval=0.02)
     except Timeout:
-        hint = "Wait for it, or interrupt it with Ctrl-C; `forge status` shows where the run is."
-        raise ForgeError("run-busy", "Another process is executing the run in this worktree.", hint) from None
+        raise busy or ForgeError("locked", f"Another process holds {lock.lock_file}.", "Try again.") from None
     try:
         yield
     finally:
         lock.release()
 
 
-def is_run_executing(repo: Repo) -> bool:
+def run_lock(repo: Repo, run: str | None = None) -> AbstractContextManager[None]:
+    """Held while a process executes this run or, with no `run`, any run in this worktree."""
+    hint = "Wait for it, or end it with `forge run --cancel`; `forge status` shows where the run is."
+    busy = ForgeError("run-busy", f"Another process is executing the run{'' if run else ' in this worktree'}.", hint)
+    return shared_lock(repo, run or f"runs-in-{repo.git_dir.name}", _RUN_LOCK_WAIT, busy)
+
+
+def is_locked(repo: Repo, name: str) -> bool:
+    """For a run's id, whether a process is executing that run."""
+    if not _shared_file(repo, name).exists():
+        return False
     try:
-        with run_lock(repo):
+        with shared_lock(repo, name, _RUN_LOCK_WAIT / 4):
             return False
-    except (ForgeError, OSError) as error:  # a run cannot execute in a read-only repository
+    except (ForgeError, OSError) as error:  # nobody can hold a lock in a read-only repository
         return isinstance(error, ForgeError)
+
+
+def _shared_file(repo: Repo, name: str) -> Path:
+    return repo.shared_state_dir / "locks" / name

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from forge.model.cancellation import POLL_SECONDS, raise_if_cancelled
 from forge.model.errors import ForgeError
 
 _GRACE_SECONDS = 2
@@ -79,9 +80,7 @@ def run_command(
         try:
             adopt(process.pid)
             stdout, stderr = (_collect(pipe, keep_bytes) for pipe in (process.stdout, process.stderr))
-            exit_code = process.wait(max(timeout, 0))
-        except subprocess.TimeoutExpired:
-            exit_code = None
+            exit_code = _wait(process, timeout)
         finally:
             _kill_process_tree(process)
     return Finished(exit_code, stdout(), stderr(), time.monotonic() - started)
@@ -91,6 +90,15 @@ def start_detached(arguments: Sequence[str], folder: Path) -> None:
     """Start a program that outlives Forge. It holds none of Forge's streams, so no caller waits for it."""
     null = subprocess.DEVNULL
     subprocess.Popen(arguments, cwd=folder, stdin=null, stdout=null, stderr=null, start_new_session=True)
+
+
+def _wait(process: "subprocess.Popen[bytes]", timeout: float) -> int | None:
+    deadline = time.monotonic() + timeout
+    while (left := deadline - time.monotonic()) > 0:
+        raise_if_cancelled()
+        with suppress(subprocess.TimeoutExpired):
+            return process.wait(min(left, POLL_SECONDS))
+    return process.poll()
 
 
 def _start(

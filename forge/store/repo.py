@@ -1,5 +1,6 @@
 """One Git worktree: its location, and read access to its refs and objects."""
 
+import copy
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -10,6 +11,8 @@ from typing import NamedTuple
 from forge.model.errors import ForgeError
 from forge.store import git
 from forge.text.display import one_line
+
+BRANCH_SWITCHED = "branch-switched"
 
 
 class Stored(NamedTuple):
@@ -32,6 +35,9 @@ class Repo:
         )
         self.cache_dir = self.git_dir / "forge" / "cache"
         self.state_dir = self.git_dir / "forge" / "state"
+        self.shared_state_dir = self.common_dir / "forge" / "state"  # the same for every worktree
+        self.checkout = self.root  # for a worktree that the server made, the user's own checkout
+        self.pinned: str | None = None
         self.unavailable: frozenset[str] = frozenset()  # objects of HEAD that cannot be downloaded now
         self._shallow_file = self.common_dir / "shallow"
         self._variables: dict[str, str] = {}
@@ -63,8 +69,25 @@ class Repo:
     def head(self) -> str | None:
         return self.commit_of("HEAD")
 
+    def pinned_to(self, branch: str) -> "Repo":
+        """A view for work that belongs on `branch`, whatever the user checks out meanwhile."""
+        view = copy.copy(self)
+        view.pinned = branch
+        return view
+
+    def require_pinned_branch(self) -> None:
+        if self.pinned and self.checked_out() != self.pinned:
+            raise branch_switched()
+
+    def tip(self) -> str | None:
+        """The last commit of `branch()`."""
+        return (self.pinned and self.commit_of(f"refs/heads/{self.pinned}")) or self.head()
+
     def branch(self) -> str | None:
-        """None when HEAD is detached."""
+        return self.pinned or self.checked_out()
+
+    def checked_out(self) -> str | None:
+        """The branch that HEAD names, or None when HEAD is detached."""
         # Reading the file avoids starting Git. With reftable storage, the file always names the branch `.invalid`.
         prefix, _, name = git.decode((self.git_dir / "HEAD").read_bytes()).rstrip("\r\n").partition("refs/heads/")
         if prefix == "ref: " and name != ".invalid":
@@ -81,7 +104,6 @@ class Repo:
     @contextmanager
     def offline(self) -> Iterator["Repo"]:
         """A view of this repository as a shallow clone of HEAD, so it needs no older files and downloads nothing."""
-        import copy
         import tempfile
 
         with tempfile.TemporaryDirectory() as folder:
@@ -126,6 +148,10 @@ class Repo:
                 "Name a file inside the repository.",
             )
         return target
+
+
+def branch_switched() -> ForgeError:
+    return ForgeError(BRANCH_SWITCHED, "The branch was switched while Forge was working on it.", "Try again.")
 
 
 def _unusable(folder: Path, stderr: str) -> ForgeError:

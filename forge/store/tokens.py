@@ -5,26 +5,28 @@ So a cookie cannot be derived from the stored value, and a token cannot be deriv
 """
 
 import hashlib
+import re
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from forge.model.errors import ForgeError
-from forge.model.listener import Listener
-from forge.store.lock import write_lock
 from forge.store.repo import Repo
-from forge.store.state import load_state, save_state
+from forge.store.state import changing_shared, load_shared
 from forge.text.display import one_line
 from forge.text.names import fold
 
 _STATE = "tokens"
 _NAME_LENGTH = 100
+_EMAIL = r"[^\s<>@]{1,100}@[^\s<>@]{1,200}"
 
 
 @dataclass(frozen=True)
 class Teammate:
     name: str
     created: str
+    email: str | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -47,50 +49,44 @@ def proof_of(secret: str) -> str:
 
 def find_teammate(repo: Repo, proof: str) -> Teammate | None:
     """Reads the file on every call, so that a revocation takes effect on the next request."""
-    return _load(repo).get(proof_of(proof))
+    return _teammates(load_shared(repo, _STATE)).get(proof_of(proof))
 
 
 def list_tokens(repo: Repo) -> TokenList:
-    return TokenList(list(_load(repo).values()))
+    return TokenList(list(_teammates(load_shared(repo, _STATE)).values()))
 
 
-def add_token(repo: Repo, listener: Listener, name: str) -> IssuedToken:
+def add_token(repo: Repo, name: str, email: str | None) -> IssuedToken:
     name = one_line(name)
-    if not name or len(name) > _NAME_LENGTH or not name.isprintable():
-        message = f"A teammate's name must be 1 to {_NAME_LENGTH} printable characters."
+    if not any(map(str.isalnum, name)) or len(name) > _NAME_LENGTH or not name.isprintable():
+        message = f"A teammate's name must be 1 to {_NAME_LENGTH} printable characters, with a letter or digit."
         raise ForgeError("bad-name", message, "Give the name to record on their turns.")
-    token, teammate = new_token(), Teammate(name, datetime.now().astimezone().isoformat(timespec="seconds"))
-    with write_lock(repo, "forge token add", listener):
-        known = _load(repo)
-        if _key_of(known, name):
+    if email is not None and not (re.fullmatch(_EMAIL, email := email.strip()) and email.isprintable()):
+        raise ForgeError("bad-value", "That is not an email address.", "Give the one that their Git host knows.")
+    token, created = new_token(), datetime.now().astimezone().isoformat(timespec="seconds")
+    with changing_shared(repo, _STATE) as state:
+        if _keys_of(state, name):
             hint = "To replace it, revoke it first with `forge token revoke NAME`."
             raise ForgeError("already-exists", f"{name} has a token already.", hint)
-        _save(repo, known | {proof_of(proof_of(token)): teammate})
-    return IssuedToken(teammate.name, teammate.created, token)
+        state[proof_of(proof_of(token))] = vars(Teammate(name, created, email=email))
+    return IssuedToken(name, created, token, email=email)
 
 
-def revoke_token(repo: Repo, listener: Listener, name: str) -> Teammate:
-    with write_lock(repo, "forge token revoke", listener):
-        known = _load(repo)
-        key = _key_of(known, one_line(name))
-        if key is None:  # do not echo the name: it may be a pasted token
+def revoke_token(repo: Repo, name: str) -> Teammate:
+    with changing_shared(repo, _STATE) as state:
+        keys = _keys_of(state, one_line(name))
+        if not keys:  # do not echo the name: it may be a pasted token
             raise ForgeError("no-such-token", "No teammate of that name has a token.", "See `forge token list`.")
-        teammate = known.pop(key)
-        _save(repo, known)
-    return teammate
+        return _teammates({key: state.pop(key) for key in keys})[keys[0]]
 
 
-def _key_of(known: dict[str, Teammate], name: str) -> str | None:
-    return next((key for key, teammate in known.items() if fold(teammate.name) == fold(name)), None)
+def _keys_of(state: dict[str, Any], name: str) -> list[str]:
+    return [key for key, teammate in _teammates(state).items() if fold(teammate.name) == fold(name)]
 
 
-def _load(repo: Repo) -> dict[str, Teammate]:
+def _teammates(state: dict[str, Any]) -> dict[str, Teammate]:
     return {
-        key: Teammate(entry["name"], str(entry.get("created")))
-        for key, entry in load_state(repo, _STATE).items()
+        key: Teammate(entry["name"], str(entry.get("created")), email=entry.get("email"))
+        for key, entry in state.items()
         if isinstance(entry, dict) and isinstance(entry.get("name"), str)
     }
-
-
-def _save(repo: Repo, known: dict[str, Teammate]) -> None:
-    save_state(repo, _STATE, {key: vars(teammate) for key, teammate in known.items()})

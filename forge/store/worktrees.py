@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from forge.store import git, gitpython
+from forge.store.lock import shared_lock
 from forge.store.repo import Repo
 
 _PLAIN_DIFF = ("--binary", "--full-index", "--no-renames", "--no-ext-diff", "--no-textconv")
@@ -53,17 +54,28 @@ class Scratch:
 
 @contextmanager
 def scratch_worktree(repo: Repo, owner: str) -> Iterator[Scratch]:
-    """A checkout of HEAD in a temporary folder. Not under `.git`, where coding agents refuse to write."""
-    base = repo.head() or "HEAD"
+    """A checkout of the branch in a temporary folder. Not under `.git`, where coding agents refuse to write."""
+    base = repo.tip() or "HEAD"
     folder = Path(tempfile.mkdtemp(prefix=_prefix(owner))).resolve()
     try:
-        # Check out in a separate step, so that the user's post-checkout hook does not run here.
-        gitpython.run(repo, "worktree", "add", "--detach", "--no-checkout", str(folder), base)
-        scratch = Scratch(folder, base)
-        scratch.reset()
-        yield scratch
+        add_worktree(repo, folder, base)
+        yield Scratch(folder, base)
     finally:
-        _remove(repo, folder)
+        remove_worktree(repo, folder)
+
+
+def add_worktree(repo: Repo, folder: Path, commit: str) -> None:
+    with shared_lock(repo, "worktrees"):  # `git worktree add` fails if it meets another that is half made
+        gitpython.run(repo, "worktree", "add", "--detach", "--no-checkout", str(folder), commit)
+    # Check out in a separate step, so that the user's post-checkout hook does not run here.
+    git.run(folder, "read-tree", "--reset", "-u", commit)
+
+
+def remove_worktree(repo: Repo, folder: Path) -> None:
+    with shared_lock(repo, "worktrees"):
+        # `git worktree prune` would also unregister the user's own worktrees on a drive that is not mounted.
+        shutil.rmtree(repo.common_dir / "worktrees" / folder.name, ignore_errors=True)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def detached_clone(source: Path, folder: Path) -> None:
@@ -78,7 +90,19 @@ def remove_abandoned(repo: Repo, owner: str) -> None:
     for record in repo.common_dir.glob(f"worktrees/{_prefix(owner)}*/gitdir"):
         folder = (record.parent / os.fsdecode(record.read_bytes().strip())).parent
         if folder.name.startswith(_prefix(owner)):
-            _remove(repo, folder)
+            remove_worktree(repo, folder)
+
+
+def holder_of(repo: Repo, branch: str) -> Path | None:
+    """The worktree that has this branch checked out."""
+    for block in os.fsdecode(repo.read("worktree", "list", "--porcelain")).split("\n\n"):
+        if f"branch refs/heads/{branch}" in (lines := block.splitlines()):
+            return Path(lines[0].removeprefix("worktree "))
+    return None
+
+
+def scratch_owners(repo: Repo) -> set[str]:
+    return {record.name.split("-")[1] for record in repo.common_dir.glob(f"worktrees/{_prefix('*')}*")}
 
 
 def patch_of(repo: Repo, commit: str) -> bytes | None:
@@ -103,9 +127,3 @@ def drop_branch(repo: Repo, branch: str, commit: str) -> None:
 
 def _prefix(owner: str) -> str:
     return f"forge-{owner}-"
-
-
-def _remove(repo: Repo, folder: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
-    # `git worktree prune` would also unregister the user's own worktrees on a drive that is not mounted.
-    shutil.rmtree(repo.common_dir / "worktrees" / folder.name, ignore_errors=True)

@@ -17,11 +17,11 @@ _CODES = {
     404: "not-found",
     405: "bad-method",
     413: "too-large",
-    422: "usage empty-text missing-option needs-evidence needs-replace not-a-decision not-reviewable "
+    422: "usage empty-text missing-option needs-evidence needs-replace missing-choice not-a-decision not-reviewable "
     "nothing-to-write secret",
     500: "internal-error",
     502: "remote-unreachable remote-denied host-error host-denied host-redirect",
-    503: "locked git-busy",
+    503: "locked git-busy branch-switched",
 }
 _STATUSES = {code: status for status, codes in _CODES.items() for code in codes.split()}
 _STATUSES |= {"bad-config": 409, "bad-template": 409}  # caused by the workspace, not by the request

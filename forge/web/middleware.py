@@ -5,16 +5,17 @@ from urllib.parse import quote
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from forge.model import limits
 from forge.model.errors import ForgeError
 from forge.store.tokens import proof_of
 from forge.web import access
+from forge.web.access import is_api_request
 from forge.web.host_names import Hosts
 
-OPENAPI_PATH = "/openapi.json"
+HEALTH_PATH = "/health"
 BODY_BYTES = 8 * limits.MIB
 _READS = ("GET", "HEAD")
 _NOTICES, _NOTICE_LENGTH = 5, 300  # proxies refuse long headers
@@ -31,11 +32,6 @@ _HEADERS = {
     b"cross-origin-resource-policy": b"same-origin",
     b"cache-control": b"private, no-cache",
 }
-
-
-def is_api_request(request: Request) -> bool:
-    path: str = request.scope["path"]
-    return path.startswith("/api/") or path == OPENAPI_PATH
 
 
 class Guard:
@@ -63,10 +59,17 @@ class Guard:
             await send(message)
 
         try:
+            if scope["path"] == HEALTH_PATH and request.method in _READS:  # a proxy's probe has no token or host name
+                await JSONResponse({"status": "ok"})(scope, receive, send_guarded)
+                return
             self._hosts.check(request.headers)
             if request.method == "GET" and not is_api_request(request) and "token" in request.query_params:
                 await (await _sign_in_from_link(request))(scope, receive, send_guarded)
                 return
+            if request.method not in _READS and not is_api_request(request):
+                # Read a form first, so that its text can be given back if the sign-in has ended.
+                request = Request(scope, await _limit_body(request))
+                await request.body()
             await self._authenticate(request)
             await self._app(scope, receive if request.method in _READS else await _limit_body(request), send_guarded)
         except ClientDisconnect:

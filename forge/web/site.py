@@ -51,7 +51,7 @@ class _FileNames:
         )
         if not is_plain or self._owners.setdefault(fold(path), name) != name:
             path = f"{view}/{slug(name)}~{digest(name.encode(errors='surrogateescape'))}"
-        return f"{path}.html" if page == 1 else f"{path}~{page}.html"
+        return f"{path}.html" if page <= 1 else f"{path}~{page}.html"
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ class WorkspaceBase:
 
     @property
     def root(self) -> Path:
-        return self._client.repo.root
+        return self._client.checkout.root
 
     @property
     def caller(self) -> Caller:
@@ -65,13 +65,16 @@ class WorkspaceBase:
     def as_caller(self, caller: Caller, *, on_notice: Callable[[str], None] | None = None) -> Self:
         """A copy of this workspace for another caller, with that caller's permissions. The original is unchanged."""
         listener = Listener(on_notice) if on_notice else self._client.listener
-        other = object.__new__(type(self))
-        other._client = Client(self._client.repo, listener, policy.switch_caller(self.caller, caller))
-        return other
+        return self._with(self._client._replace(listener=listener, caller=policy.switch_caller(self.caller, caller)))
 
     def in_session(self, session: str | None) -> Self:
         """The same workspace and caller, writing to this Session. None means the current one."""
         return self.as_caller(replace(self.caller, session=session))
+
+    def _with(self, client: Client) -> Self:
+        other = object.__new__(type(self))
+        other._client = client
+        return other
 
     def _for_session(self, session: str | None) -> Self:
         return self.in_session(session) if session else self

@@ -78,7 +78,9 @@ class LearnOperations(WorkspaceBase):
         if publish:
             policy.require(self.caller, "retro window --publish")
         hub = configured_hub() if publish else None
-        others = [self._authorize("retro window --repo")._replace(repo=Repo(Path(p))) for p in as_sequence(other_repos)]
+        others = [
+            self._authorize("retro window --repo")._replace(checkout=Repo(Path(p))) for p in as_sequence(other_repos)
+        ]
         retro = window_retro([self._client, *others], days, all_branches=all_branches)
         name = f"retro-{retro.window.since}-to-{retro.window.until}"
         listener = self._client.listener.for_new_operation()

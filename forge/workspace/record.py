@@ -48,13 +48,11 @@ class RecordOperations(WorkspaceBase):
     def new_session(
         self, title: str, *, participants: Sequence[str] = (), branch: bool | None = None, goal: str | None = None
     ) -> SessionState:
-        """With `branch`, first switch to `forge/<slug>`; None leaves that to the team's setting."""
+        """With `branch`, it gets the branch `forge/<slug>`; None leaves that to the team's setting."""
         from forge.actions.sessions import new_session
 
-        operation = "session new --branch" if branch else "session new"
-        return self._write(
-            operation, lambda r: new_session(r, title, list(as_sequence(participants)), branch, goal), title
-        )
+        client = self._authorize("session new --branch" if branch else "session new")
+        return new_session(client, title, list(as_sequence(participants)), branch, goal)
 
     def use_session(self, session: str | None = None) -> SessionState:
         from forge.actions.sessions import use_session

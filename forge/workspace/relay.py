@@ -79,10 +79,11 @@ class RelayOperations(WorkspaceBase):
 
         return retry(self._authorize("run --retry"), message, on_step)
 
-    def cancel_run(self) -> RunResult:
+    def cancel_run(self, run: str | None = None) -> RunResult:
+        """End the run, and stop its agent or gate. With `run`, refused unless that is the latest run's id."""
         from forge.relay.runs import cancel_run
 
-        return cancel_run(self._authorize("run --cancel"))
+        return cancel_run(self._authorize("run --cancel"), run)
 
     def latest_run(self, session: str | None = None) -> RunResult | None:
         from forge.queries.session_lookup import find_session

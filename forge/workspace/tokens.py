@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 
 
 class TokenOperations(WorkspaceBase):
-    def add_token(self, name: str) -> IssuedToken:
+    def add_token(self, name: str, *, email: str | None = None) -> IssuedToken:
+        """`email` goes on the Git commits of their turns."""
         from forge.store.tokens import add_token
 
-        client = self._authorize("token add")
-        return add_token(client.repo, client.listener.for_new_operation(), name)
+        return add_token(self._authorize("token add").repo, name, email)
 
     def tokens(self) -> TokenList:
         from forge.store.tokens import list_tokens
@@ -32,5 +32,4 @@ class TokenOperations(WorkspaceBase):
     def revoke_token(self, name: str) -> Teammate:
         from forge.store.tokens import revoke_token
 
-        client = self._authorize("token revoke")
-        return revoke_token(client.repo, client.listener.for_new_operation(), name)
+        return revoke_token(self._authorize("token revoke").repo, name)

@@ -61,8 +61,9 @@ def test_a_bad_token_is_told_how_to_get_another_and_is_not_repeated(repo, token)
     page = http.get("/", params={"token": token})
     assert page.status_code == 401
     assert "set-cookie" not in page.headers
+    assert "forge token add" in response.text
+    assert "the owner of this server" in page.text
     for text in (response.text, page.text):
-        assert "forge token add" in text
         assert "not-a-real" not in text
         assert OWNER not in text
 
@@ -162,7 +163,7 @@ def test_a_crash_is_logged_and_not_shown(repo, monkeypatch, caplog):
     def crash(*_):
         raise RuntimeError("a private detail")
 
-    monkeypatch.setattr("forge.queries.sessions.list_sessions", crash)
+    monkeypatch.setattr("forge.workspace.serving.list_sessions", crash)
     response = visit(repo).get(SESSIONS)
     assert refusal(response) == (500, "internal-error")
     assert "private" not in response.text

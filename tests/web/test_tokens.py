@@ -10,7 +10,7 @@ def test_a_token_is_shown_once_and_kept_only_as_a_hash_outside_the_tree(repo):
     assert token not in stored
     assert proof_of(token) not in stored  # which would do as a cookie
     (listed,) = repo.json("token", "list")["tokens"]
-    assert listed.keys() == {"name", "created"}
+    assert listed.keys() == {"name", "created", "email"}
     assert "产品经理" in repo.forge("token", "list").out
 
 

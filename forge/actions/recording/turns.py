@@ -41,7 +41,8 @@ class Recorded:
 
 
 class Recording:
-    def __init__(self, project: Project, caller: Caller) -> None:
+    def __init__(self, project: Project, caller: Caller, new_session: str | None = None) -> None:
+        """With `new_session`, the turns go to a new Session of that title."""
         self.project = project
         self.caller = caller
         self._sets_current = policy.sets_current_session(caller)
@@ -50,6 +51,8 @@ class Recording:
         self.turns: list[Turn] = []
         self._target: SessionFile | None = None
         self.new_branch: str | None = None  # created and switched to by `commit`
+        self.committed_to: str | None = None  # the Session's id
+        self._new_session = new_session
 
     @cached_property
     def files(self) -> "FileChanges":
@@ -75,13 +78,16 @@ class Recording:
     def _open_session(self, any_status: bool = False, or_start: str | None = None) -> SessionFile:
         project = self.project
         named = self.caller.session
+        if self._new_session:
+            if not self._target:
+                self.start_session(self._new_session)
+            return cast(SessionFile, self._target)
         found = session_to_append_to(project, named)
         status = statuses(project, [found.session])[0] if found else None
         if or_start and not named and status in (None, "shipped"):
             repo, wants_branch = project.repo, project.settings.branch_per_session
-            session = self.start_session(
-                or_start, branch=wants_branch and repo.branch() == branches.default_branch(repo)
-            )
+            may_switch = not repo.pinned and repo.branch() == branches.default_branch(repo)
+            session = self.start_session(or_start, branch=wants_branch and may_switch)
             return SessionFile(session, TextFile())
         if found is None:
             raise no_session(project)
@@ -104,12 +110,21 @@ class Recording:
         if self.project.files.exists(path):
             return self.start_session(title, participants, branch=branch)
         self._target = SessionFile(Session(session_id, title, self.now, path), TextFile())
-        self.new_branch = branches.free_name(self.project.repo, f"forge/{slug(title)}") if branch else None
         data = StartData(session=session_id, title=title)
+        if branch:
+            data["branch"] = self.use_new_branch(title)
         if participants:
             data["with"] = [self.line(name, "name") for name in participants]
         self.add(TurnKind.START, title, data)
         return self._target.session
+
+    def use_new_branch(self, title: str) -> str:
+        """Commit on a new branch, and return its name. A server has made that branch already."""
+        repo = self.project.repo
+        if repo.pinned:
+            return repo.pinned
+        self.new_branch = branches.free_name(repo, f"{branches.OWN_PREFIX}{slug(title)}")
+        return self.new_branch
 
     def import_into(self, session_id: str, title: str, at: str) -> Session:
         """Use the Session with this derived id, or start it identically in every clone. It is not made current."""
@@ -240,7 +255,9 @@ class Recording:
                 executable=staged.executable if staged else (),
                 checked_for_secrets=staged.contents if staged else (),
                 sign_off=self.project.settings.sign_off,
+                author=policy.git_author(self.caller) if any(t.actor == self.actor.name for t in self.turns) else None,
             )
+        self.committed_to = session.id
         if self.new_branch:
             self.project.listener.notice(f"Switched to the new branch {branch}.")
         elif branch is None:

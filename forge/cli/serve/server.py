@@ -23,6 +23,12 @@ def serve(
     all_sources: Annotated[
         bool, typer.Option("--all-sources", help="Show docs and commit messages to every reader, not only to you.")
     ] = False,
+    sync: Annotated[
+        int | None, typer.Option(metavar="SECONDS", min=1, help="Sync this often. Conflicts go to the inbox.")
+    ] = None,
+    max_runs: Annotated[
+        int, typer.Option(metavar="N", min=1, help="How many runs work at once. The rest wait in a queue.")
+    ] = 3,
 ) -> None:
     """Serve the web app and the HTTP API.
 
@@ -31,6 +37,7 @@ def serve(
     Examples:
       forge serve
       forge serve --host 0.0.0.0 --port 9000
+      forge serve --allow-host forge.example.com --sync 60
     """
     from forge.config import is_loopback
     from forge.store.tokens import new_token
@@ -40,8 +47,17 @@ def serve(
     # Remove FORGE_TOKEN from the environment, so that agents, gates and hooks started here cannot act as the owner.
     # It is never printed: the link has a separate token, which is valid only until this process exits.
     chosen, generated = os.environ.pop("FORGE_TOKEN", "").strip(), new_token()
-    app = create_app(Path.cwd(), chosen, generated, host=host, allowed_hosts=allow_host or (), all_sources=all_sources)
     with listen(host, port) as listener:
+        app = create_app(
+            Path.cwd(),
+            chosen,
+            generated,
+            host=host,
+            allowed_hosts=allow_host or (),
+            all_sources=all_sources,
+            max_runs=max_runs,
+            sync_seconds=sync,
+        )
         address = address_of(listener)
         screen.line("Forge is serving. Open this link to sign in: ", screen.cyan(f"{address}/?token={generated}"))
         screen.line(screen.dim(f"The API is described at {address}/openapi.json. Ctrl-C stops the server."))

@@ -11,15 +11,18 @@ from forge.cli.invocation import show, workspace
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The teammate's name, as shown on their turns.")]
 
 
-def add(name: Name) -> None:
+def add(
+    name: Name,
+    email: Annotated[str | None, typer.Option(metavar="ADDRESS", help="For the Git commits of their turns.")] = None,
+) -> None:
     """Create a teammate's token for the web app and API.
 
     Turns recorded with it carry their name. The token is shown once: only its hash is stored, outside the worktree.
 
     Examples:
-      forge token add PM
+      forge token add PM --email pm@example.com
     """
-    show(workspace().add_token(name), _print_issued)
+    show(workspace().add_token(name, email=email), _print_issued)
 
 
 def list_tokens() -> None:
@@ -50,6 +53,8 @@ def _print_issued(issued: "forge.IssuedToken") -> None:
 
 
 def _print_list(result: "forge.TokenList") -> None:
-    screen.table([(screen.bold(one.name), screen.dim(screen.format_time(one.created))) for one in result.tokens])
+    screen.table(
+        [(screen.bold(one.name), one.email or "", screen.dim(screen.format_time(one.created))) for one in result.tokens]
+    )
     if not result.tokens:
         screen.line("No teammate has a token. Create one with `forge token add NAME`.")

@@ -115,9 +115,9 @@ class Database:
             raise
         self._connection.commit()
 
-    def copy(self) -> "Database":
-        """A private copy in memory."""
-        copied = Database(None)
+    def copy(self, into: "Database | None" = None) -> "Database":
+        """By default, a private copy in memory."""
+        copied = into or Database(None)
         self._connection.backup(copied._connection)
         return copied
 

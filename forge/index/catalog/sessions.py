@@ -129,6 +129,11 @@ class SessionCatalog:
         """The ids of the Sessions that have a turn dated `day` or later, in the turn's own time zone."""
         return self._db.column(f"SELECT DISTINCT s.id FROM {_TURNS} WHERE t.at >= ? ORDER BY s.id", day)
 
+    def spoken_in(self, actor: str) -> list[str]:
+        """The ids of the Sessions where this person has a turn, the most recent last."""
+        rows = self._db.rows(f"SELECT s.id, t.at FROM {_TURNS} WHERE t.actor = ? AND NOT t.agent", actor)
+        return [session for session, _ in sorted(rows, key=lambda row: instant(row[1]))]
+
     def turns_containing(self, text: str) -> list[TurnEntry]:
         return self._turns("WHERE instr(t.text, ?) AND t.id NOT IN undone", text)
 

@@ -100,7 +100,7 @@ def repo_name(project: Project) -> str:
     """The main worktree's folder, so that linked worktrees count as one repository."""
     repo = project.repo
     if repo.common_dir == repo.git_dir:
-        return repo.root.name
+        return repo.checkout.name
     is_hidden = repo.common_dir.name.startswith(".")
     return repo.common_dir.parent.name if is_hidden else repo.common_dir.name.removesuffix(".git")
 

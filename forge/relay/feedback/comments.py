@@ -97,7 +97,7 @@ def send_replies(client: Client, run: Run, pull: "OpenPullRequest") -> None:
     # An earlier attempt's answers describe code that did not pass.
     said = run.code_steps[-1].data.get("report", {}).get("replies", {}) if run.code_steps else {}
     code = run.last(TurnKind.CODE)
-    commit = (client.repo.head() or "")[:12] if code and code.writes else None
+    commit = (client.repo.tip() or "")[:12] if code and code.writes else None
     for turn in run.open_comments:
         if (name := turn.data.get("comment")) and not turn.data.get("check"):
             pull.reply(name, turn.data.get("thread"), _reply(turn, said.get(turn.id), commit))

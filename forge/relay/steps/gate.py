@@ -17,7 +17,7 @@ def check(attempt: Attempt) -> None:
     run, step = attempt.run, attempt.step
     ((_, command),) = gates.ready_gates(attempt.driver, [step])
     line = shlex.join(command)
-    attempt.begin(line)
+    attempt.begin(line, gates.time_limit(attempt.step))
     with pending_code.checkout(attempt.client.repo, run) as (scratch, is_applied):
         verdict = _run_gate(attempt, command, scratch.folder) if is_applied else None
     exit_code, output = verdict or (None, "")

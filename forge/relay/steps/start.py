@@ -3,44 +3,73 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from forge.actions.client import Client
+from forge.actions.client import Client, retrying
 from forge.actions.recording.turns import Recording
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.session import Session
 from forge.model.turn_data import RunData, TurnKind
-from forge.queries.session_lookup import current_session, named_session, statuses
+from forge.queries.session_lookup import current_session, find_session, named_session, statuses
 from forge.relay.run_lookup import find_run
 from forge.relay.run_state import Run, latest_run
 from forge.relay.workflows.model import Workflow
 from forge.store import branches, state
 from forge.text.display import one_line
-from forge.text.names import new_id, slug
 
 _TITLE_LENGTH = 80
 
 
-def begin(recording: Recording, requirement: str, name: str, workflow: Workflow, open_pr: bool) -> str:
+def begin(client: Client, run: str, requirement: str, name: str, workflow: Workflow, open_pr: bool) -> Client:
+    """Return a client for the run's Session and branch."""
+
+    def write(client: Client) -> Client:
+        data = RunData(run=run, workflow=name, branch=None)
+        # Store a copy of the workflow, so that an edit or a different clone cannot change the rules during the run.
+        data |= {"definition": workflow.source, "next": next(iter(workflow.steps))}
+        if not open_pr:
+            data["no_pr"] = True
+        return client.in_session(client.write("run", lambda r: _record(r, requirement, data), requirement))
+
+    if not (router := client.router):
+        with _away_from_earlier_work(client, requirement):
+            return write(client)
+
+    def write_on_own_branch() -> Client:
+        here = client.fixed()
+        is_shared = here.branch in (router.served, router.branches.current().default)
+        if not (is_shared or here.read(lambda p: _is_taken(p, find_session(p, client.session).session))):
+            return write(here)
+        here.read(lambda project: _require_no_run(project, client.session))
+        # Lock the old branch, so that no turn of this Session is written there after the new one has started.
+        with (
+            client.locked("run", client.listener),
+            router.new_branch(client.caller, _title(requirement), here.branch) as new,
+        ):
+            return write(client.on_branch(new))
+
+    return retrying(write_on_own_branch)
+
+
+def _title(requirement: str) -> str:
+    return one_line(requirement.strip().partition("\n")[0], _TITLE_LENGTH)
+
+
+def _record(recording: Recording, requirement: str, data: RunData) -> str:
     project, repo = recording.project, recording.project.repo
     requirement = recording.clean_nonempty(requirement, "requirement").strip()
-    title = one_line(requirement.partition("\n")[0], _TITLE_LENGTH)
+    title = _title(requirement)
     _require_no_run(project, recording.caller.session)
     if session := _session_to_join(project, recording.caller.session, requirement):
         recording.use_session()
     else:
         recording.start_session(title)
     previous, default = repo.branch(), branches.default_branch(repo)
-    is_on_topic = previous and (previous.startswith("forge/") or default not in (None, previous))
+    is_on_topic = previous and (previous.startswith(branches.OWN_PREFIX) or default not in (None, previous))
     if _is_taken(project, session):
         project.listener.notice(f"This run gets its own branch, but that starts from {previous} and includes its work.")
         is_on_topic = False
-    recording.new_branch = None if is_on_topic else branches.free_name(repo, f"forge/{slug(title)}")
-    data = RunData(run=new_id("run"), workflow=name, branch=recording.new_branch or previous)
-    # Store a copy of the workflow, so that an edit or a different clone cannot change the rules during the run.
-    data |= {"definition": workflow.source, "next": next(iter(workflow.steps))}
-    if not open_pr:
-        data["no_pr"] = True
-    recording.add(TurnKind.RUN, requirement, data)
+    branch = previous if is_on_topic else recording.use_new_branch(title)
+    recording.add(TurnKind.RUN, requirement, data | {"branch": branch})
     return recording.commit(f"run {title}").session
 
 
@@ -54,14 +83,13 @@ def failed_run_for(project: Project, session: str | None, requirement: str, work
 
 
 @contextmanager
-def away_from_earlier_work(client: Client, requirement: str) -> Iterator[None]:
+def _away_from_earlier_work(client: Client, requirement: str) -> Iterator[None]:
     """On the branch of an earlier Session's run, a new Session starts from the default branch."""
 
     def must_leave(project: Project) -> bool:
         _require_no_run(project, client.session)
-        is_own_branch = (project.repo.branch() or "").startswith(
-            "forge/"
-        )  # a person's branch may have what the run needs
+        # A person's own branch may have what the run needs.
+        is_own_branch = (project.repo.branch() or "").startswith(branches.OWN_PREFIX)
         return (
             is_own_branch
             and _session_to_join(project, client.session, requirement) is None

@@ -9,7 +9,7 @@ from forge.config import TEAM_FILE
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
 from forge.store import disk, git, supervised_git
-from forge.store.commit import journal, rollback
+from forge.store.commit import journal, rollback, switches
 from forge.store.commit.journal import WriteJournal
 from forge.store.commit.path_checks import check_paths
 from forge.store.commit.preflight import NO_GUESSED_IDENTITY
@@ -29,10 +29,12 @@ def commit_files(
     executable: Collection[str] = (),
     checked_for_secrets: Collection[str] = (),
     sign_off: bool = False,
+    author: Mapping[str, str] | None = None,
 ) -> str:
     """Write `files` in order (None deletes) and commit them. `read` is their content when the caller read them.
 
     A file with a secret added by hand is refused, unless it is in `checked_for_secrets`.
+    `author` has Git's variables for an author other than the user.
     """
     try:
         head, old, untracked, paths = check_paths(repo, files, checked_for_secrets, listener)
@@ -40,13 +42,14 @@ def commit_files(
             raise ForgeError("changed-meanwhile", f"{changed[0]} changed while Forge was writing it.", "Try again.")
         pending = WriteJournal(os.getpid(), repo.branch(), head, message, old, dict(files), untracked, turn)
         supervised_git.wait_for_index(repo)
+        switches.require_own_branch(repo, pending)
         supervised_git.forget(repo)
         pending.save(repo)
         try:
             _write(repo, pending, executable)
-            _commit(repo, pending, paths, sign_off)
+            _commit(repo, pending, paths, sign_off, author or {})
         except BaseException:
-            if not pending.is_committed(repo):
+            if not switches.is_switched(repo) and not pending.is_committed(repo):
                 _undo(repo, pending, listener)
                 raise
     except OSError as error:
@@ -78,25 +81,25 @@ def _write(repo: Repo, pending: WriteJournal, executable: Collection[str]) -> No
             disk.write_atomically(repo.file(path), data, 0o755 if path in executable else None)
 
 
-def _commit(repo: Repo, pending: WriteJournal, paths: list[str], sign_off: bool) -> None:
+def _commit(repo: Repo, pending: WriteJournal, paths: list[str], sign_off: bool, author: Mapping[str, str]) -> None:
     if pending.untracked and (refusal := _run(repo, ["add", "--intent-to-add"], pending.untracked)):
         hint = "If a .gitignore rule or a sparse checkout excludes Forge's files, change it and try again."
         raise ForgeError("commit-failed", f"Git refused to add the files: {refusal}", hint)
     message_file = repo.state_dir / "message"
     message_file.write_bytes(pending.message.encode())
     command = ["commit", "--only", "--cleanup=whitespace", "--file", str(message_file), *["--signoff"] * sign_off]
-    refusal = _run(repo, command, paths)
+    refusal = _run(repo, command, paths, author)
     if refusal and not pending.is_committed(repo) and (_hook_changed(repo, pending) or "index.lock" in refusal):
         supervised_git.wait_for_index(repo)
-        refusal = _run(repo, command, paths)  # a formatting hook fixes the files, then fails
+        refusal = _run(repo, command, paths, author)  # a formatting hook fixes the files, then fails
     if refusal:
         raise commit_refused("the commit", refusal, sign_off)
 
 
-def _run(repo: Repo, args: list[str], paths: Sequence[str]) -> str | None:
+def _run(repo: Repo, args: list[str], paths: Sequence[str], variables: Mapping[str, str] | None = None) -> str | None:
     feed = os.fsencode("\0".join(git.literal(paths)))
     from_feed = ("--pathspec-from-file=-", "--pathspec-file-nul")
-    return supervised_git.run(repo, *args, *from_feed, feed=feed, settings=COMMIT_SETTINGS)
+    return supervised_git.run(repo, *args, *from_feed, feed=feed, settings=COMMIT_SETTINGS, variables=variables)
 
 
 def _verify_commit(repo: Repo, pending: WriteJournal, paths: list[str], listener: Listener) -> str:
@@ -104,6 +107,8 @@ def _verify_commit(repo: Repo, pending: WriteJournal, paths: list[str], listener
         commit, *committed = git.fields(repo.read("diff-tree", "-r", "-z", "--root", "--always", "--name-only", "HEAD"))
     except ForgeError:  # the commit succeeded, so an error here would make the user record it twice
         return pending.tip(repo) or ""
+    if switches.is_switched(repo):
+        return switches.settle(repo, pending)
     commit = commit.strip()
     if left_out := ", ".join(_left_out(repo, pending, set(paths) - set(committed))):
         hint = "Change the hook so that it keeps Forge's files staged, then try again."

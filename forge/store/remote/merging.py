@@ -40,9 +40,12 @@ def count_commits(repo: Repo, tip: str, *known: str) -> int:
     return int(repo.read("rev-list", "--count", tip, "--not", *known, "--"))
 
 
-def merge(repo: Repo, ref: str, settings: Settings) -> Merged:
-    """Merge the remote-tracking branch `ref`. A conflict leaves the merge in progress; a refusal changes nothing."""
-    ours, theirs = repo.head(), repo.commit_of(ref) or ref
+def merge(repo: Repo, ref: str, settings: Settings, commit: str | None = None) -> Merged:
+    """Merge the remote-tracking branch `ref`. A conflict leaves the merge in progress; a refusal changes nothing.
+
+    `commit` is that merge, if it was already made in another worktree.
+    """
+    ours, theirs = repo.head(), commit or repo.commit_of(ref) or ref
     name = ref.removeprefix("refs/remotes/")
     commits = count_commits(repo, theirs, *filter(None, [ours]))
     if not commits:
@@ -57,6 +60,7 @@ def merge(repo: Repo, ref: str, settings: Settings) -> Merged:
             raise _local_changes_error(name, blocking)
     pending = PendingMerge(ours, theirs, uncommitted(repo), {})
     supervised_git.wait_for_index(repo)
+    repo.require_pinned_branch()
     supervised_git.forget(repo)
     pending.save(repo)
     conflicts: list[str] = []
@@ -84,7 +88,7 @@ def merge(repo: Repo, ref: str, settings: Settings) -> Merged:
     return Merged(commits, [])
 
 
-def finish(repo: Repo, pending: PendingMerge, settings: Settings) -> Merged:
+def finish(repo: Repo, pending: PendingMerge, settings: Settings, author: Mapping[str, str] | None = None) -> Merged:
     """Commit the merge in progress if every conflict is resolved. Otherwise return the unresolved paths."""
     ours, theirs = pending.ours or "HEAD", pending.theirs
     now = _digests(repo, unmerged(repo))
@@ -100,7 +104,7 @@ def finish(repo: Repo, pending: PendingMerge, settings: Settings) -> Merged:
         if secrets := sorted(lines.keys() & secret_lines("\n".join(_lines(_on_disk(repo, path)))).keys()):
             hint = "Remove it and run `forge sync` again. If it is not a secret, commit the merge with Git."
             raise ForgeError("secret", f"{path}:{secrets[0]} looks like a secret, and Git history is permanent.", hint)
-    _mark_resolved(repo, [path for path in conflicts if path in now or (repo.root / path).is_file()])
+    mark_resolved(repo, [path for path in conflicts if path in now or (repo.root / path).is_file()])
     tree = git.decode(git.run(repo.root, "write-tree").stdout).strip()
     lacking = (dropped_paths(repo, settings.folders, *sides, tree, tree) for sides in ((ours, theirs), (theirs, ours)))
     if dropped := set().union(*lacking) - conflicts.keys():
@@ -111,7 +115,7 @@ def finish(repo: Repo, pending: PendingMerge, settings: Settings) -> Merged:
         )
         raise ForgeError("incomplete-merge", message, hint)
     commits = count_commits(repo, theirs, ours)
-    if error := _commit(repo, settings.sign_off):
+    if error := _commit(repo, settings.sign_off, author):
         raise commit_refused("the merge commit", error, settings.sign_off)
     return Merged(commits, [])
 
@@ -145,8 +149,8 @@ def _merge_diverged(
     return error, []
 
 
-def _commit(repo: Repo, sign_off: bool) -> str | None:
-    return _run(repo, "commit", "--quiet", "--no-edit", "--cleanup=strip", *["--signoff"] * sign_off)
+def _commit(repo: Repo, sign_off: bool, author: Mapping[str, str] | None = None) -> str | None:
+    return _run(repo, "commit", "--quiet", "--no-edit", "--cleanup=strip", *["--signoff"] * sign_off, variables=author)
 
 
 def _run(repo: Repo, *args: str, variables: Mapping[str, str] | None = None) -> str | None:
@@ -161,11 +165,11 @@ def _keep_both_entries(repo: Repo, path: str) -> bool:
     merged = keep_both_entries(text, _lines(repo.blob(":1", path)))
     if merged is not None:
         write_atomically(repo.file(path), merged.encode("utf-8", "surrogateescape"))
-        _mark_resolved(repo, [path])
+        mark_resolved(repo, [path])
     return merged is not None
 
 
-def _mark_resolved(repo: Repo, paths: Collection[str]) -> None:
+def mark_resolved(repo: Repo, paths: Collection[str]) -> None:
     feed = os.fsencode("".join(f"{path}\0" for path in paths))
     git.run(repo.root, "update-index", "--add", "--remove", "-z", "--stdin", feed=feed)
 

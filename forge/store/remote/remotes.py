@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from forge.model.errors import ForgeError
 from forge.store import branches, git, gitpython
+from forge.store.lock import shared_lock
 from forge.store.repo import Repo
 from forge.text.display import one_line
 from forge.text.redaction import redact
 
 PUSH_REFUSED = "push-refused"
+_REMOTE_REFS = "remote-refs"  # a lock: Git fails if two commands update the same ref at once
 _STALL_SECONDS = 60
 _NO_ACCESS = (
     r"(?i)authentication failed|could not read (?:username|password)|permission denied|permission to \S+ denied"
@@ -86,12 +88,13 @@ def fetch(repo: Repo, remote: str, wanted: Collection[str]) -> Fetched:
     present = [RemoteBranch(remote, name) for name in sorted(heads & {*wanted, default})]
     configured = git.decode(repo.read("config", "--get-all", f"remote.{remote}.fetch", ok=(0, 1))).split()
     refspecs = [spec for spec in configured if "*" in spec] + [f"+refs/heads/{b.name}:{b.ref}" for b in present]
-    if heads and refspecs:
-        _output(repo, remote, "fetch", "--quiet", "--", remote, *refspecs)
-    for name in set(wanted) - heads:
-        git.run(repo.root, "update-ref", "-d", RemoteBranch(remote, name).ref)
-    if default and stated:
-        git.run(repo.root, "symbolic-ref", RemoteBranch(remote, "HEAD").ref, RemoteBranch(remote, default).ref)
+    with shared_lock(repo, _REMOTE_REFS):
+        if heads and refspecs:
+            _output(repo, remote, "fetch", "--quiet", "--", remote, *refspecs)
+        for name in set(wanted) - heads:
+            git.run(repo.root, "update-ref", "-d", RemoteBranch(remote, name).ref)
+        if default and stated:
+            git.run(repo.root, "symbolic-ref", RemoteBranch(remote, "HEAD").ref, RemoteBranch(remote, default).ref)
     return Fetched({branch.name: tip for branch in present if (tip := repo.commit_of(branch.ref))}, default)
 
 
@@ -103,7 +106,8 @@ def push(repo: Repo, commit: str, target: RemoteBranch) -> None:
     """Move `target` forward to `commit`. The error code is PUSH_REFUSED if the remote or a hook rejects it."""
     code, report, stderr = _run(repo, "push", "--porcelain", "--", target.remote, f"{commit}:refs/heads/{target.name}")
     if code == 0:
-        git.run(repo.root, "update-ref", target.ref, commit)
+        with shared_lock(repo, _REMOTE_REFS):
+            git.run(repo.root, "update-ref", target.ref, commit)
         return
     verdict = re.search(r"^!\t.*\t(.*)$", report, re.MULTILINE)
     if verdict:
@@ -118,8 +122,9 @@ def push(repo: Repo, commit: str, target: RemoteBranch) -> None:
 
 def follow(repo: Repo, branch: str, target: RemoteBranch) -> None:
     """Make `target` the branch's upstream, so that plain `git pull` and `git status` know it."""
-    git.run(repo.root, "config", f"branch.{branch}.remote", target.remote)
-    git.run(repo.root, "config", f"branch.{branch}.merge", f"refs/heads/{target.name}")
+    with shared_lock(repo, "config"):
+        git.run(repo.root, "config", f"branch.{branch}.remote", target.remote)
+        git.run(repo.root, "config", f"branch.{branch}.merge", f"refs/heads/{target.name}")
 
 
 def _output(repo: Repo, remote: str, *args: str) -> str:

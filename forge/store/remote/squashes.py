@@ -14,8 +14,7 @@ from forge.model.folders import Folders
 from forge.store import branches, git, log
 from forge.store.changes import differing
 from forge.store.repo import Repo
-
-_GRAFTS = "refs/forge/grafts/"
+from forge.text.fingerprints import digest
 
 
 def changed_sessions(repo: Repo, folders: Folders, old: str | None, new: str) -> set[str]:
@@ -47,7 +46,7 @@ def grafted_merge_base(repo: Repo, folders: Folders, ours: str, theirs: str) -> 
     if not base:
         yield {}
         return
-    variables = {"GIT_REPLACE_REF_BASE": _GRAFTS}
+    variables = {"GIT_REPLACE_REF_BASE": _grafts(repo)}
     _drop_grafts(repo)
     try:
         for tip in (ours, theirs):
@@ -58,9 +57,9 @@ def grafted_merge_base(repo: Repo, folders: Folders, ours: str, theirs: str) -> 
         _drop_grafts(repo)
 
 
-def dropped_turns_at(repo: Repo, folders: Folders, ref: str) -> str | None:
-    """The previous tip of `ref` that HEAD contains, if a force push has since removed or reworded a turn in it."""
-    former = repo.line("merge-base", "--fork-point", ref, "HEAD")
+def dropped_turns_at(repo: Repo, folders: Folders, ref: str, ours: str) -> str | None:
+    """The previous tip of `ref` that `ours` contains, if a force push has since removed or reworded a turn in it."""
+    former = repo.line("merge-base", "--fork-point", ref, ours)
     if former is None or (fork := branches.merge_base(repo, former, ref)) == former:
         return None
     paths = sorted(changed_sessions(repo, folders, fork, former))
@@ -156,5 +155,11 @@ def _turns(repo: Repo, commit: str, sessions: Sequence[str]) -> set[str]:
     return turn_ids(_joined(repo, commit, sessions))
 
 
+def _grafts(repo: Repo) -> str:
+    """Refs are shared between worktrees and the write lock is not, so each worktree has its own."""
+    return f"refs/forge/grafts/{digest(os.fsencode(repo.git_dir))}/"
+
+
 def _drop_grafts(repo: Repo) -> None:
-    git.run(repo.root, "update-ref", "--stdin", feed=repo.read("for-each-ref", "--format=delete %(refname)", _GRAFTS))
+    deletions = repo.read("for-each-ref", "--format=delete %(refname)", _grafts(repo))
+    git.run(repo.root, "update-ref", "--stdin", feed=deletions)

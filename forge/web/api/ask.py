@@ -84,12 +84,13 @@ def guard(
 
 @router.get("/status")
 def status(workspace: Reader, session: str | None = None) -> forge.Status:
-    """The served worktree's branch and unsaved edits, with the given Session or else the current one."""
+    """The branch and its unsaved edits, with the given Session or else the current one."""
     return workspace.in_session(session).status()
 
 
 @router.get("/sessions")
 def list_sessions(workspace: Reader, status: str | None = None) -> forge.SessionList:
+    """The Sessions of all open branches."""
     return workspace.sessions(status=status)
 
 

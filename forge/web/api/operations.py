@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from forge.web.errors import json_response
-from forge.workspace import Workspace
+from forge.workspace.serving import ServedWorkspace
 
 _SESSION = "A Session's id, a unique part of it, or its title."
 _NODE = "A node, such as `Architecture/auth.md` or `ADR-12`."
@@ -41,12 +41,12 @@ class Authored(BaseModel):
     actor: str | None = Field(None, description="By default the token's holder. Only the owner may name another.")
     agent: bool = Field(False, description="Whether the actor is an agent.")
 
-    def workspace(self, writer: Workspace) -> Workspace:
+    def workspace(self, writer: ServedWorkspace) -> ServedWorkspace:
         return writer.as_caller(replace(writer.caller, name=self.actor, agent=self.agent))
 
 
 class InSession(Authored):
     session: SessionField
 
-    def workspace(self, writer: Workspace) -> Workspace:
+    def workspace(self, writer: ServedWorkspace) -> ServedWorkspace:
         return super().workspace(writer).in_session(self.session)

@@ -12,7 +12,7 @@ router = Operations(tags=["Record"])
 class NewSession(Authored):
     title: str
     participants: list[str] = Field([])
-    branch: bool | None = Field(None, description="Switch the served worktree to a new branch. Null: team setting.")
+    branch: bool | None = Field(None, description="Give it a branch of its own. Null: team setting.")
     goal: str | None = None
 
 
@@ -208,5 +208,5 @@ def link_url(writer: Writer, body: Linking) -> forge.Linked:
 
 @router.post("/sync")
 def sync(writer: Writer, body: Syncing) -> forge.Synced:
-    """Fetch, merge and push the served branch. Never force-pushes."""
+    """Fetch, merge and push the Session's branch. Never force-pushes."""
     return body.workspace(writer).sync(pr=body.pr)

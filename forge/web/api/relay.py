@@ -10,10 +10,11 @@ from starlette.concurrency import run_in_threadpool
 
 from forge import RunResult, Workspace
 from forge.model.errors import ForgeError
+from forge.relay.driver import OnStep
 from forge.web.access import Reader, Runs, Writer
 from forge.web.api.operations import InSession, Operations, SessionQuery
 from forge.web.errors import ErrorDetail, detail_of, json_response
-from forge.web.runs import BackgroundRuns
+from forge.web.runs import BackgroundRuns, RunActivity
 
 router = Operations(tags=["Relay"])
 
@@ -24,6 +25,7 @@ class RunProgress:
     running: bool  # whether this server is executing the run now
     run: RunResult | None
     last_error: ErrorDetail | None
+    activity: RunActivity | None  # what this server is doing for it
 
 
 class Driving(InSession):
@@ -56,16 +58,21 @@ class Rejecting(Driving):
     message: str
 
 
+class Cancelling(InSession):
+    run: str | None = Field(None, description="A run's id. Refused if a newer run has started.")
+
+
 _STILL_RUNNING: dict[int | str, dict[str, object]] = {202: {"model": RunProgress, "description": "Still running."}}
 
 
 @router.get("/run")
 def run_progress(workspace: Reader, runs: Runs, session: SessionQuery) -> RunProgress:
     """The state of the Session's latest run."""
-    session_id = workspace.session(session).id
+    workspace = workspace.in_session(session)
+    session_id = workspace.session().id
     running, error = runs.is_running(session_id), runs.last_error(session_id)  # first, so `run` is at least as new
     latest = workspace.latest_run(session_id)
-    return RunProgress(session_id, running, latest, detail_of(error) if error else None)
+    return RunProgress(session_id, running, latest, detail_of(error) if error else None, runs.activity(session_id))
 
 
 @router.post("/run", responses=_STILL_RUNNING, response_model=RunResult)
@@ -74,10 +81,12 @@ async def run(writer: Writer, runs: Runs, body: Running) -> Response:
     if body.requirement is None and body.workflow is not None:
         raise ForgeError("usage", "A run that is resumed keeps its workflow.", "Add `requirement` to start a new one.")
 
-    def work(workspace: Workspace) -> RunResult:
+    def work(workspace: Workspace, on_step: OnStep) -> RunResult:
         if body.requirement is None:
-            return workspace.resume_run(yes=body.yes, pr=not body.no_pr)
-        return workspace.start_run(body.requirement, workflow=body.workflow, yes=body.yes, pr=not body.no_pr)
+            return workspace.resume_run(yes=body.yes, pr=not body.no_pr, on_step=on_step)
+        return workspace.start_run(
+            body.requirement, workflow=body.workflow, yes=body.yes, pr=not body.no_pr, on_step=on_step
+        )
 
     return await _execute(writer, runs, body, work)
 
@@ -85,35 +94,39 @@ async def run(writer: Writer, runs: Runs, body: Running) -> Response:
 @router.post("/approve", responses=_STILL_RUNNING, response_model=RunResult)
 async def approve(writer: Writer, runs: Runs, body: Approving) -> Response:
     """Record an approval, and continue the run."""
-    return await _execute(writer, runs, body, lambda workspace: workspace.approve(body.message, degrade=body.degrade))
+    return await _execute(
+        writer, runs, body, lambda workspace, on: workspace.approve(body.message, degrade=body.degrade, on_step=on)
+    )
 
 
 @router.post("/reject", responses=_STILL_RUNNING, response_model=RunResult)
 async def reject(writer: Writer, runs: Runs, body: Rejecting) -> Response:
     """Record a rejection, whose reason goes to the agents, and continue the run."""
-    return await _execute(writer, runs, body, lambda workspace: workspace.reject(body.message))
+    return await _execute(writer, runs, body, lambda workspace, on: workspace.reject(body.message, on_step=on))
 
 
 @router.post("/revise", responses=_STILL_RUNNING, response_model=RunResult)
 async def revise(writer: Writer, runs: Runs, body: Revising) -> Response:
     """Take new review comments and failed checks on the run's pull request through code, gate and push."""
-    return await _execute(writer, runs, body, lambda workspace: workspace.revise(body.message, anyone=body.anyone))
+    return await _execute(
+        writer, runs, body, lambda workspace, on: workspace.revise(body.message, anyone=body.anyone, on_step=on)
+    )
 
 
 @router.post("/run/retry", responses=_STILL_RUNNING, response_model=RunResult)
 async def retry_run(writer: Writer, runs: Runs, body: Retrying) -> Response:
     """After the code attempts ran out, try again with the approved plan."""
-    return await _execute(writer, runs, body, lambda workspace: workspace.retry_run(body.message))
+    return await _execute(writer, runs, body, lambda workspace, on: workspace.retry_run(body.message, on_step=on))
 
 
 @router.post("/run/cancel")
-def cancel_run(writer: Writer, body: InSession) -> RunResult:
-    """End a run that is not currently executing."""
-    return body.workspace(writer).cancel_run()
+def cancel_run(writer: Writer, body: Cancelling) -> RunResult:
+    """End the run, and stop its agent or gate."""
+    return body.workspace(writer).cancel_run(body.run)
 
 
 async def _execute(
-    writer: Workspace, runs: BackgroundRuns, body: Driving, work: Callable[[Workspace], RunResult]
+    writer: Writer, runs: BackgroundRuns, body: Driving, work: Callable[[Workspace, OnStep], RunResult]
 ) -> Response:
     """Wait asynchronously, so that a long wait does not occupy a thread that other requests need."""
     outcome = asyncio.wrap_future(await run_in_threadpool(runs.start, body.workspace(writer), work))

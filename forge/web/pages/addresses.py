@@ -2,18 +2,20 @@
 
 import re
 from typing import NamedTuple, Protocol
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from forge.model.folders import DEFAULT_FOLDERS
 
 LAST_PAGE = 10**9
+SESSION_VIEWS = ("sessions", "replay", "retro", "decide", "pulse")
+_SAME_ON_EVERY_BRANCH = ("", "status", "sign-in", "conflicts", *SESSION_VIEWS)
 _SAFE_URL = re.compile(r"(?:https?://|mailto:)\S+", re.IGNORECASE)
 
 
 class Address(NamedTuple):
     view: str  # empty for the home page
     name: str = ""  # a path or a Session's id
-    page: int = 1
+    page: int = 1  # 0 leaves it open: the first, or on the server a timeline's last
 
 
 class Links(Protocol):
@@ -22,11 +24,18 @@ class Links(Protocol):
     def asset(self, name: str) -> str: ...
 
 
-class ServerLinks:
+class ServerLinks(NamedTuple):
+    session: str | None = None  # links to the record stay on this Session's branch
+
     def to(self, address: Address) -> str:
         view, name, page = address
         path = "/".join(filter(None, (view, quoted(short_name(name)))))
-        return f"/{path}" + ("" if page == 1 else f"?page={'last' if page == LAST_PAGE else page}")
+        query = {}
+        if page > 1 or (page and view == "sessions" and name):
+            query["page"] = "last" if page == LAST_PAGE else str(page)
+        if self.session and view not in _SAME_ON_EVERY_BRANCH:
+            query["session"] = self.session
+        return f"/{path}?{urlencode(query, errors='replace')}".removesuffix("?")
 
     def asset(self, name: str) -> str:
         return f"/static/{name}"

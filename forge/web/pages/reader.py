@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from forge.formats import adr
 from forge.formats.markdown.document import Document
@@ -16,6 +16,9 @@ from forge.queries.nodes import node_at
 from forge.text.names import is_markdown
 from forge.web.pages.addresses import Address
 from forge.web.pages.tree import Tree
+
+if TYPE_CHECKING:
+    from forge.workspace.serving import ServedWorkspace
 
 TURNS_PER_PAGE = 100
 _STATEMENT_LENGTH = 500
@@ -34,8 +37,9 @@ class Page:
 
 
 class Reader:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, served: "ServedWorkspace | None" = None) -> None:
         self.project = project
+        self.served = served  # on the server, for what other branches have
 
     @cached_property
     def tree(self) -> Tree:

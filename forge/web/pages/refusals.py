@@ -1,5 +1,6 @@
 """Error wording for the pages. Forge's usual hints name commands, which cannot be run in a browser."""
 
+import re
 from typing import NamedTuple
 
 from forge.model.errors import ForgeError
@@ -26,7 +27,23 @@ WORDING = {
     ),
     "needs-reason": ("Please give a reason", "It is recorded with your verdict."),
     "run-moved-on": ("The run has advanced", "Check its current state, then answer again."),
-    "run-unfinished": ("Another run is not finished", "Open its Session, and continue or cancel that run."),
+    "run-unfinished": ("Another run is not finished", "Continue or cancel that run first."),
+    "no-run": ("There is no such run", "Check its current state, or start a new one."),
+    "unseen-text": ("Read what you are replacing", "Keep what is still true in your text, then record the decision."),
+    "missing-choice": ("Something is missing", "Choose a version of each file, or edit it."),
+    "conflict-changed": (
+        "The conflict has changed",
+        "Nothing was merged, and your text is kept below. Read both versions again, then choose.",
+    ),
+    "merge-conflict": ("This branch conflicts with the remote", "Settle the conflict from the inbox, then continue."),
+    "on-default-branch": ("This Session has no branch of its own", "Sync shares its turns without a pull request."),
+    "already-undone": ("That turn is already undone", "To restore it, undo the turn that took it back."),
+    "undo-overlap": ("That text has changed since", "Undo the later change first, or edit the node."),
+    "git-busy": ("The owner is changing this branch", "Send the form again when they have finished."),
+    "local-changes": ("The owner has unsaved work in the way", "Ask them to record it, then sync again."),
+    "remote-unreachable": ("The remote cannot be reached", "Nothing is lost. Try again later."),
+    "remote-denied": ("The remote refused access", "Ask the owner of this server to check its credentials."),
+    "push-refused": ("The remote refused the push", "Nothing is lost. A protected branch needs a pull request."),
     "no-feedback": ("There is nothing new to act on", "To ask for a change yourself, describe it and press Revise."),
     "run-busy": ("The relay is running", "Wait until it needs a person's input or ends."),
     "no-agent": ("No agent is set up on this server", ""),
@@ -38,6 +55,9 @@ WORDING = {
     "session-shipped": _CLOSED,
 }
 FALLBACK = "The request failed"
+ASK_THE_OWNER = "Try again, or ask the owner of this server."
+_COMMAND = r"`(?:forge|git|pip|pipx) [^`]*`"
+_CLAUSE = re.compile(rf"(?:[,;] then| and(?: then)? run|, or|;) (?:(?!\. )[^;`])*{_COMMAND}(?:(?!\.(?: |$)).)*")
 
 
 class ShownRefusal(NamedTuple):
@@ -49,6 +69,11 @@ class ShownRefusal(NamedTuple):
 
 def refusal_of(error: ForgeError) -> ShownRefusal:
     headline, hint = WORDING.get(error.code, (FALLBACK, ""))
-    if error.code == "no-such-node" and error.hint.startswith("`"):  # the hint suggests no similar name
-        hint = _NOT_FOUND[1]
-    return ShownRefusal(error.code, headline, error.message, hint or error.hint)
+    hint = hint or without_commands(error.hint) or (_NOT_FOUND[1] if error.code == "no-such-node" else ASK_THE_OWNER)
+    return ShownRefusal(error.code, headline, error.message, hint)
+
+
+def without_commands(advice: str) -> str:
+    """Forge's own advice, without the clauses and sentences that need a terminal."""
+    sentences = re.split(r"(?<=[.?])\s+", _CLAUSE.sub("", advice.partition(" Your text is kept in ")[0]))
+    return " ".join(sentence for sentence in sentences if not re.search(_COMMAND, sentence))

@@ -14,9 +14,10 @@ from markupsafe import Markup
 from forge.formats.adr.parts.inline import plain
 from forge.search.terms import pairs, tokens
 from forge.text.display import visible
-from forge.web.pages.addresses import LAST_PAGE, Address, Links, is_safe_url, short_name
+from forge.web.pages.addresses import LAST_PAGE, SESSION_VIEWS, Address, Links, is_safe_url, short_name
 from forge.web.pages.markdown_html import linked, prose
 from forge.web.pages.reader import Page, Reader
+from forge.web.pages.refusals import without_commands
 from forge.web.pages.translation import LANGUAGES, translate
 from forge.web.pages.views.diffs import diff_rows
 from forge.web.pages.views.turns import decision_parts, facts
@@ -36,12 +37,13 @@ class Visit:
     is_owner: bool = False
     hidden_fields: Mapping[str, str] = field(default_factory=dict)  # every form must send these back
     notices: tuple[str, ...] = ()
+    session: str | None = None  # set when the page shows this Session's branch instead of the usual one
 
 
 def render(page: Page, visit: Visit, reader: Reader | None = None) -> str:
     """Without a reader, the page cannot show any workspace data."""
 
-    def url(view: str = "", name: str = "", page: int = 1) -> str:
+    def url(view: str = "", name: str = "", page: int = 0) -> str:
         return visit.links.to(Address(view, name, page))
 
     shared: dict[str, Any] = {
@@ -81,7 +83,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals |= {"LANGUAGES": LANGUAGES, "LAST_PAGE": LAST_PAGE}
+    environment.globals |= {"LANGUAGES": LANGUAGES, "LAST_PAGE": LAST_PAGE, "SESSION_VIEWS": SESSION_VIEWS}
     environment.tests["safe_url"] = is_safe_url
     environment.filters |= {
         "decision_parts": decision_parts,
@@ -90,6 +92,8 @@ def _environment() -> Environment:
         "facts": facts,
         "hue": lambda name: zlib.crc32(name.casefold().encode(errors="replace")) % _HUES,
         "linked": linked,
+        "duration": lambda seconds: f"{int(seconds) // 60}:{int(seconds) % 60:02}",
+        "without_commands": without_commands,
         "labelled": pass_context(lambda context, keys: [(key, context["t"](key)) for key in keys]),
         "marked": _marked,
         "plain": plain,

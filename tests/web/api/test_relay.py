@@ -22,6 +22,8 @@ def test_a_teammate_steers_a_run_and_the_owner_allows_its_gate(crew):
 
     waiting = pm.post("run", session=SESSION, requirement=REQUIREMENT, no_pr=True)
     assert waiting["waits_for"] == "approval"
+    assert repo.git("branch", "--show-current") == "main"
+    repo.git("switch", "--quiet", waiting["branch"])
     assert waiting == repo.json("run", "--session", SESSION, code=3) == owner.get("run", session=SESSION)["run"]
     assert owner.refused("approve", session=SESSION, agent=True) == (403, "needs-person")
     assert pm.post("reject", session=SESSION, message="太复杂")["waits_for"] == "approval"

@@ -55,6 +55,7 @@ def test_a_pm_goes_from_a_new_session_to_approval(page, repo, tmp_path):
         expect(page.locator("#relay")).to_contain_text("The run is complete.")
         expect(page.locator(".timeline")).to_contain_text("alerted at exactly 50")
         expect(page.get_by_label("Say something")).to_have_value("half a thought")
+    repo.git("switch", "--quiet", f"forge/{REQUIREMENT.replace(' ', '-')}")
     assert "发给财务" in crew.prompts("pm")[1]
     assert crew.decisions() == {"Alert by email": "accepted", "用定时任务检查成本": "accepted"}
     assert repo.read("alert.py") == GOOD["write"]["alert.py"]

@@ -17,7 +17,8 @@ def test_a_pasted_meeting_becomes_a_decision_and_a_node(web, talking):
 
 def test_only_proposing_waits_and_marks_the_node(web, decided, repo):
     fields = {"title": "Batch sends", "because": "cost", "node": BUS, "section": "Transport", "text": "Batched."}
-    web.post(f"/decide/{decided.session}", **fields, status="proposed")
+    form = web.post(f"/decide/{decided.session}", **fields, do="show")
+    web.post(f"/decide/{decided.session}", **fields, shown=form.field("shown"), status="proposed")
     assert "Batched." not in repo.read(BUS)
     assert "A proposal about this node is pending: Batch sends" in web.get(f"/nodes/{BUS}").text
     page = web.get("/inbox")

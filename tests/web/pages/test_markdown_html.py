@@ -28,7 +28,7 @@ def test_links_and_wikilinks_lead_to_pages(rendered):
 
 def test_a_decision_links_to_its_turn(web, decided):
     prose = web.get(f"/nodes/{decided.decision}").source.partition('<div class="prose">')[2].partition("</article>")[0]
-    assert Html(prose).values("href") == [f"/sessions/{decided.session}#{decided.turn}"]
+    assert Html(prose).values("href") == [f"/sessions/{decided.session}?page=1#{decided.turn}"]
 
 
 @pytest.mark.parametrize(

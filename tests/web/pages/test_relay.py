@@ -51,7 +51,6 @@ def test_a_teammate_approves_the_plan_and_the_owner_its_commands(web, waiting, r
 
 def test_a_verdict_that_waits_in_vain_for_the_lock_comes_back_with_its_text(web, waiting, repo, monkeypatch):
     stop = web.get(waiting).field("stop")
-    monkeypatch.setattr("forge.web.pages.routes.relay._RESUME_SECONDS", 0)
     monkeypatch.setenv("FORGE_LOCK_TIMEOUT", "1")
     with write_lock(Repo(repo.root), "another writer", Listener()):
         page = web.post(f"{waiting}/run", 503, do="reject", stop=stop, words="Think again")

@@ -4,7 +4,7 @@ from importlib import resources
 from jinja2 import Environment, nodes
 
 from forge.model import journal, node, session
-from forge.web.pages.refusals import FALLBACK, WORDING
+from forge.web.pages.refusals import ASK_THE_OWNER, FALLBACK, WORDING
 from forge.web.pages.translation import chinese, translate
 
 PAGES = resources.files("forge.web.pages")
@@ -16,7 +16,7 @@ def test_every_phrase_has_its_chinese():
     calls = (call for template in templates for call in template.find_all(nodes.Call))
     worded = (call.args[0] for call in calls if getattr(call.node, "name", "") == "t")
     phrases = {phrase.value for phrase in worded if isinstance(phrase, nodes.Const)}
-    phrases |= {FALLBACK, *(phrase for pair in WORDING.values() for phrase in pair if phrase)}
+    phrases |= {FALLBACK, ASK_THE_OWNER, *(phrase for pair in WORDING.values() for phrase in pair if phrase)}
     phrases |= {*node.TYPES, *node.STATUSES, *node.DECISION_STATUSES, *node.RELATIONS, *session.SESSION_STATUSES}
     assert {*phrases, *journal.CATEGORIES, *journal.AREAS} - CHINESE.keys() == set()
 

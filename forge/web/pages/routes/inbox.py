@@ -2,13 +2,11 @@
 
 from fastapi import APIRouter, Request, Response
 
-from forge.queries.inbox import inbox
-from forge.relay.run_lookup import waiting_runs
 from forge.web import access
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
 from forge.web.pages.reader import Page, Reader
-from forge.web.pages.routes.responses import LINKS, Typed, address_in, bad_action, lines_of, show, submit
+from forge.web.pages.routes.responses import Typed, address_in, bad_action, lines_of, show, submit
 
 router = APIRouter()
 _ITEMS_PER_PAGE = 30
@@ -21,7 +19,7 @@ def show_inbox(request: Request, workspace: access.Reader) -> Response:
 
 @router.post("/inbox")
 def settle(request: Request, workspace: access.Writer, typed: Typed) -> Response:
-    def act() -> str:
+    def act() -> Address:
         refs, message = [typed["ref"]], typed["message"].strip() or None
         if typed["do"] == "reject":
             workspace.reject_proposals(refs, message=message)
@@ -35,7 +33,7 @@ def settle(request: Request, workspace: access.Writer, typed: Typed) -> Response
             )
         else:
             raise bad_action()
-        return LINKS.to(Address("inbox"))
+        return Address("inbox")
 
     return submit(request, workspace, typed, act, lambda reader: _page(reader, address_in(request, "inbox")))
 
@@ -51,5 +49,6 @@ def _amendment(typed: Typed) -> dict[str, str | None]:
 
 
 def _page(reader: Reader, address: Address) -> Page:
-    items = paged(inbox(reader.project, waiting_runs(reader.project)).items, address.page, _ITEMS_PER_PAGE)
+    assert reader.served
+    items = paged(reader.served.inbox().items, address.page, _ITEMS_PER_PAGE)
     return Page("inbox", address, {"items": items}, items.pages)

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from fastapi import APIRouter, Request, Response
 
 from forge.web import access
-from forge.web.pages.routes.responses import address_in, number_in, show
+from forge.web.pages.routes.responses import address_in, show
 from forge.web.pages.views.ask import ask_page
 from forge.web.pages.views.registry import VIEWS, page_at
-from forge.web.pages.views.sessions import replay_page
 
 router = APIRouter()
 
@@ -19,12 +18,6 @@ def search(
 ) -> Response:
     address = address_in(request, "search")
     return show(request, workspace, lambda reader: ask_page(reader, address, q, type, since, until))
-
-
-@router.get("/replay/{name}")
-def replay(request: Request, workspace: access.Reader, name: str) -> Response:
-    address = address_in(request, "replay", name)
-    return show(request, workspace, lambda reader: replay_page(reader, address, number_in(request, "step")))
 
 
 def _handler(view: str) -> Callable[..., Response]:

@@ -13,17 +13,17 @@ from forge.web import access
 from forge.web.errors import status_of
 from forge.web.pages.addresses import LAST_PAGE, Address, ServerLinks
 from forge.web.pages.reader import Page, Reader
-from forge.web.pages.refusals import refusal_of
+from forge.web.pages.refusals import refusal_of, without_commands
 from forge.web.pages.rendering import Visit, render
 from forge.web.pages.translation import LANGUAGES, preferred_language
-from forge.workspace import Workspace
 from forge.workspace.base import read_project
+from forge.workspace.serving import ServedWorkspace
 
 _LANGUAGE_COOKIE = "forge-language"
 _NOTICE_COOKIE = "forge-notices"
+_SENT_COOKIE = "forge-sent"  # tells the page's script that it can drop its copy of the typed text
 _COOKIE_LENGTH = 3500
 _YEAR = 365 * 24 * 3600
-LINKS = ServerLinks()
 
 
 async def _typed(request: Request) -> dict[str, str]:
@@ -44,11 +44,17 @@ def address_in(request: Request, view: str, name: str = "") -> Address:
     return Address(view, name, number_in(request, "page") or 1)
 
 
-def show(request: Request, workspace: Workspace, view: Callable[[Reader], Page], status: int = 200) -> Response:
+def links_for(request: Request, workspace: ServedWorkspace | None) -> ServerLinks:
+    session = access.session_of(request)
+    is_elsewhere = session and workspace and workspace.branch() != workspace.viewing(None).branch()
+    return ServerLinks(session if is_elsewhere else None)
+
+
+def show(request: Request, workspace: ServedWorkspace, view: Callable[[Reader], Page], status: int = 200) -> Response:
     def answer(reader: Reader) -> Response:
         return respond(request, view(reader), status, reader)
 
-    return read_project(workspace, lambda project: answer(Reader(project)))
+    return read_project(workspace, lambda project: answer(Reader(project, workspace)))
 
 
 def respond(request: Request, page: Page, status: int = 200, reader: Reader | None = None) -> Response:
@@ -56,16 +62,19 @@ def respond(request: Request, page: Page, status: int = 200, reader: Reader | No
     preferences = (chosen, request.cookies.get(_LANGUAGE_COOKIE), request.headers.get("accept-language"))
     language = preferred_language(",".join(filter(None, preferences)))
     carried = unquote(request.cookies.get(_NOTICE_COOKIE, "")).splitlines()
+    notices = [*carried, *access.notices_of(request)]
     visitor = access.visitor_of(request)
+    links = links_for(request, reader.served if reader else None)
     visit = Visit(
-        LINKS,
+        links,
         language,
-        {code: _translation(request, page.address, code) for code in LANGUAGES},
+        {code: _translation(request, links.to(page.address), code) for code in LANGUAGES},
         is_live=True,
-        writer=(visitor.name or _owner_name(request)) if visitor else None,
+        writer=writer_name(request) if visitor else None,
         is_owner=visitor is not None and visitor.is_owner,
         hidden_fields={access.CSRF_FIELD: visitor.csrf} if visitor else {},
-        notices=tuple(dict.fromkeys([*carried, *access.notices_of(request)])) if reader else (),
+        notices=tuple(dict.fromkeys(filter(None, map(without_commands, notices)))) if reader else (),
+        session=links.session,
     )
     response = HTMLResponse(render(page, visit, reader).encode(errors="replace"), status)
     if chosen in LANGUAGES:
@@ -77,16 +86,18 @@ def respond(request: Request, page: Page, status: int = 200, reader: Reader | No
 
 def submit(
     request: Request,
-    workspace: Workspace,
+    workspace: ServedWorkspace,
     typed: dict[str, str],
-    act: Callable[[], str],
+    act: Callable[[], str | Address],
     form: Callable[[Reader], Page],
 ) -> Response:
-    """Call `act` and redirect to the URL it returns. If it fails, show `form` again with the error and the input."""
+    """Call `act` and redirect to what it returns. If it fails, show `form` again with the error and the input."""
     try:
-        response = RedirectResponse(act(), 303)
+        target = act()
     except ForgeError as error:
         return show_form_again(request, workspace, typed, error, form)
+    response = RedirectResponse(target if isinstance(target, str) else links_for(request, workspace).to(target), 303)
+    response.set_cookie(_SENT_COOKIE, "1", 60)
     if notices := "\n".join(access.notices_of(request)):
         while len(quote(notices, safe="", errors="replace")) > _COOKIE_LENGTH:
             notices = notices[: len(notices) * 3 // 4] + "…"
@@ -95,7 +106,11 @@ def submit(
 
 
 def show_form_again(
-    request: Request, workspace: Workspace, typed: dict[str, str], error: ForgeError, form: Callable[[Reader], Page]
+    request: Request,
+    workspace: ServedWorkspace,
+    typed: dict[str, str],
+    error: ForgeError,
+    form: Callable[[Reader], Page],
 ) -> Response:
     values = {"typed": typed, "refusal": refusal_of(error)}
     try:
@@ -105,7 +120,7 @@ def show_form_again(
 
 
 def latest_url(session: str, turn: str = "latest") -> str:
-    return f"{LINKS.to(Address('sessions', session, LAST_PAGE))}#{turn}"
+    return f"{ServerLinks().to(Address('sessions', session, LAST_PAGE))}#{turn}"
 
 
 def bad_action() -> ForgeError:
@@ -116,13 +131,13 @@ def lines_of(text: str) -> list[str]:
     return [line.strip() for line in text.split("\n") if line.strip()]
 
 
-def _translation(request: Request, address: Address, language: str) -> str:
+def _translation(request: Request, url: str, language: str) -> str:
     kept = {
         name: value for name, value in request.query_params.items() if name in ("q", "type", "since", "until", "step")
     }
-    url = LINKS.to(address)
     return f"{url}{'&' if '?' in url else '?'}{urlencode(kept | {'lang': language}, errors='replace')}"
 
 
-def _owner_name(request: Request) -> str:
-    return access.access_of(request).repo.config("user.name") or "Owner"
+def writer_name(request: Request) -> str:
+    visitor = access.visitor_of(request)
+    return (visitor and visitor.name) or access.access_of(request).repo.config("user.name") or "Owner"

@@ -18,12 +18,12 @@ router = APIRouter()
 _FILES = StaticFiles(packages=[("forge.web.pages", "static")])
 
 
-def error_page(request: Request, error: ForgeError, status: int) -> Response:
-    """Reads nothing from the workspace. Text submitted after a sign-in expired is still in the browser's history."""
+def error_page(request: Request, error: ForgeError, status: int, typed: dict[str, str]) -> Response:
+    """Reads nothing from the workspace. `typed` is a form that was sent after its sign-in ended."""
     if status != 401:
         return respond(request, Page("error", Address(""), {"refusal": refusal_of(error)}), status)
     requested = access.local_url(request.scope["path"], str(request.query_params))
-    return _sign_in_page(request, requested if request.method == "GET" else _referring_page(request), error)
+    return _sign_in_page(request, requested if request.method == "GET" else _referring_page(request), error, typed)
 
 
 @router.get(f"{access.STATIC_PATH}/{{name}}")
@@ -53,11 +53,13 @@ def sign_out(request: Request) -> Response:
     return response
 
 
-def _sign_in_page(request: Request, destination: str, error: ForgeError | None = None) -> Response:
+def _sign_in_page(
+    request: Request, destination: str, error: ForgeError | None = None, typed: dict[str, str] | None = None
+) -> Response:
     page = Page("sign_in", Address("sign-in"), {"destination": _on_this_site(destination)})
     if error is None:
         return respond(request, page)
-    return respond(request, page.adding(refusal=refusal_of(error)), status_of(error))
+    return respond(request, page.adding(refusal=refusal_of(error), typed=typed or {}), status_of(error))
 
 
 def _referring_page(request: Request) -> str:

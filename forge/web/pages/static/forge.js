@@ -116,7 +116,11 @@
   // New turns are added and changed parts replaced. Open diffs, half-typed text and the caret stay as they are.
   function merge(page) {
     const wasAtEnd = one("#latest").getBoundingClientRect().top < innerHeight;
-    all(".turn", page).forEach((turn) => document.getElementById(turn.id) ?? one(".timeline").append(turn));
+    for (const turn of all(".turn", page)) {
+      const old = document.getElementById(turn.id);
+      if (!old) one(".timeline").append(turn);
+      else if (old.className !== turn.className) old.replaceWith(turn);
+    }
     for (const fresh of all("[data-live-part]", page)) {
       const old = document.getElementById(fresh.id);
       if (!old || (fresh.dataset.livePart && fresh.dataset.livePart === old.dataset.livePart)) continue;
@@ -132,6 +136,28 @@
     if (wasAtEnd) one("#latest").scrollIntoView({ block: "nearest" });
   }
 
+  function offline(isOffline) {
+    one("[data-offline]").hidden = !isOffline;
+    root.classList.toggle("offline", isOffline);
+  }
+
+  function elapsed() {
+    setInterval(() => {
+      const clock = one("[data-elapsed]");
+      if (!clock) return;
+      clock.began ??= Date.now() - 1000 * clock.dataset.elapsed - 500;
+      const seconds = Math.floor((Date.now() - clock.began) / 1000);
+      clock.textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+    }, 1000);
+  }
+
+  // Typing in a conflicted file's box chooses that text.
+  function conflicts() {
+    one("main").addEventListener("input", ({ target }) => {
+      if (target.matches(".conflict textarea")) target.closest("fieldset").querySelector("[value=text]").checked = true;
+    });
+  }
+
   async function live() {
     const timeline = one("[data-pulse]");
     if (!timeline) return;
@@ -143,7 +169,8 @@
       await new Promise((wake) => setTimeout(wake, one(".working") ? 1000 : 3000));
       if (document.hidden) continue;
       try {
-        const pulse = await fetch(timeline.dataset.pulse, { cache: "no-store" });
+        const pulse = await fetch(timeline.dataset.pulse, { cache: "no-store", signal: AbortSignal.timeout(20000) });
+        offline(pulse.status >= 500);
         if (!pulse.ok || (await pulse.text()) === beat) continue;
         const reply = await fetch(timeline.dataset.source, { cache: "no-store" });
         const page = new DOMParser().parseFromString(await reply.text(), "text/html");
@@ -152,12 +179,12 @@
         beat = page.querySelector("[data-pulse]").dataset.beat;
         merge(page);
       } catch {
-        // The server is unreachable; retry on the next poll.
+        offline(true);
       }
     }
   }
 
   root.classList.add("js");
   withStorage((storage) => storage.getItem("forge-theme") && (root.dataset.theme = storage.getItem("forge-theme")));
-  document.addEventListener("DOMContentLoaded", () => [theme, keys, inbox, files, sendOnce, centre, blame, replay, live].forEach((start) => start()));
+  document.addEventListener("DOMContentLoaded", () => [theme, keys, inbox, files, sendOnce, centre, blame, replay, elapsed, conflicts, live].forEach((start) => start()));
 })();

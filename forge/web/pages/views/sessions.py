@@ -34,7 +34,7 @@ class NodeVersion(NamedTuple):
 
 
 def newest_sessions(reader: Reader) -> list[SessionSummary]:
-    sessions = list_sessions(reader.project).sessions
+    sessions = (reader.served.sessions() if reader.served else list_sessions(reader.project)).sessions
     return sorted(sessions, key=lambda session: instant(session.updated) if session.updated else 0)[::-1]
 
 

@@ -1,0 +1,31 @@
+"""Start a new worktree's cache from another's, so that only the files that differ are indexed."""
+
+import shutil
+import sqlite3
+from contextlib import ExitStack, closing
+
+from filelock import FileLock
+
+from forge.index.catalog.database import BACKGROUND, RECORD, Database
+from forge.search.text_index import folder_in, listing
+from forge.store.repo import Repo
+
+
+def copy_cache(source: Repo, target: Repo) -> None:
+    """If the copy fails, the cache is built in the usual way."""
+    try:
+        with (
+            closing(Database(source.cache_dir)) as old,
+            closing(Database(target.cache_dir)) as new,
+            ExitStack() as held,
+        ):
+            folders = {corpus: folder_in(source.cache_dir, corpus) for corpus in (RECORD, BACKGROUND)}
+            for folder in folders.values():
+                held.enter_context(FileLock(folder.with_suffix(".lock")))
+            old.copy(new)
+            for corpus, folder in folders.items():
+                if new.meta(f"{corpus} text files") == listing(folder):
+                    copied = shutil.copytree(folder, folder_in(target.cache_dir, corpus))
+                    new.set_meta(f"{corpus} text files", listing(copied))
+    except (OSError, sqlite3.Error):
+        shutil.rmtree(target.cache_dir, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""What lets one server work on many branches without switching the owner's checkout."""
