@@ -34,7 +34,7 @@ time.sleep(15)
 name = os.environ["FORGE_SESSION"]
 open(name + ".py", "w").write("ready = True") if os.environ["FORGE_ROLE"] == "code" else None
 print(json.dumps({
-    "pm": {"stories": [{"title": name, "story": "As a user, I want it.", "acceptance": ["It works"]}]},
+    "pm": {"stories": [{"title": name, "story": "As a user...", "acceptance": ["Works"], "priority": "low"}]},
     "architect": {"decisions": [{"title": name, "chose": name, "because": "It is simple"}], "nodes": []},
 }.get(os.environ["FORGE_ROLE"], "Done.")))
 """
