@@ -14,17 +14,14 @@ from forge.store.tokens import proof_of
 from forge.web import access
 from forge.web.access import is_api_request
 from forge.web.host_names import Hosts
+from forge.web.security_policy import SERVER_POLICY
 
 HEALTH_PATH = "/health"
 BODY_BYTES = 8 * limits.MIB
 _READS = ("GET", "HEAD")
 _NOTICES, _NOTICE_LENGTH = 5, 300  # proxies refuse long headers
-_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-)
 _HEADERS = {
-    b"content-security-policy": _POLICY.encode(),
+    b"content-security-policy": SERVER_POLICY.encode(),
     b"x-content-type-options": b"nosniff",
     b"x-frame-options": b"DENY",
     b"referrer-policy": b"same-origin",  # `no-referrer` would blank the Origin of our own forms

@@ -1,5 +1,6 @@
 """The read-only pages as static files. Every link is relative, so the site works under any path, or from disk."""
 
+import base64
 import posixpath
 import re
 import tempfile
@@ -16,6 +17,8 @@ from forge.store.disk import read_if_present, write_atomically
 from forge.text.fingerprints import digest
 from forge.text.names import fold, is_portable, slug
 from forge.web.pages.addresses import Address, quoted, short_name
+from forge.web.pages.prose.diagrams import has_diagram
+from forge.web.pages.prose.images import SVG, image_path, read_image
 from forge.web.pages.reader import Page, Reader
 from forge.web.pages.refusals import refusal_of
 from forge.web.pages.rendering import Visit, render
@@ -54,13 +57,40 @@ class _FileNames:
         return f"{path}.html" if page <= 1 else f"{path}~{page}.html"
 
 
+class _Images:
+    """The images that pages show. An SVG is embedded: as a file, it could run scripts on the site's origin."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._places: dict[str, str] = {}
+        self._unwritten: dict[str, bytes] = {}
+
+    def place(self, path: str) -> str:
+        """A `data:` URI, or a path from the top of the site."""
+        if path not in self._places and (image := read_image(self._project, path)):
+            if image.media_type == SVG:
+                self._places[path] = f"data:{SVG};base64,{base64.b64encode(image.data).decode()}"
+            else:
+                self._places[path] = f"images/{digest(image.data)}{posixpath.splitext(path)[1].lower()}"
+                self._unwritten[self._places[path]] = image.data
+        return self._places.get(path, "")
+
+    def new_files(self) -> Iterator[tuple[str, bytes]]:
+        while self._unwritten:
+            yield self._unwritten.popitem()
+
+
 @dataclass(frozen=True)
 class _RelativeLinks:
     names: _FileNames
+    images: _Images
     folder: str  # the folder for the page's language; empty for the default language
     up: str  # the relative path from the page to that folder
 
     def to(self, address: Address) -> str:
+        if address.view == "images":
+            place = self.images.place(image_path(address))
+            return place if place.startswith("data:") else self.from_top(place)
         return self.up + quoted(self.names.of(address))
 
     def from_top(self, path: str) -> str:
@@ -92,18 +122,29 @@ def write_site(project: Project, target: Path, language: str = "en", all_sources
 
 
 def _files(reader: Reader, first_language: str) -> Iterator[tuple[str, bytes]]:
-    names = _FileNames()
+    names, images, needs_mermaid = _FileNames(), _Images(reader.project), False
     folders = {code: "" if code == first_language else code for code in LANGUAGES}
     for page in _pages(reader):
         name = names.of(page.address)
         paths = {code: posixpath.join(folder, name) for code, folder in folders.items()}
         for code, folder in folders.items():
-            links = _RelativeLinks(names, folder, "../" * name.count("/"))
+            links = _RelativeLinks(names, images, folder, "../" * name.count("/"))
             visit = Visit(links, code, {other: links.from_top(path) for other, path in paths.items()})
-            yield paths[code], render(page, visit, reader).encode(errors="replace")
-    for asset in (resources.files("forge.web.pages") / "static").iterdir():
-        yield f"static/{asset.name}", asset.read_bytes()
-    yield "static/search-index.js", search_index(reader, _RelativeLinks(names, "", "").to).encode(errors="replace")
+            html = render(page, visit, reader)
+            needs_mermaid |= has_diagram(html)
+            yield paths[code], html.encode(errors="replace")
+        yield from images.new_files()
+    yield from _assets("static")
+    if needs_mermaid:
+        yield from _assets("static/mermaid")
+    links = _RelativeLinks(names, images, "", "")
+    yield "static/search-index.js", search_index(reader, links.to).encode(errors="replace")
+
+
+def _assets(folder: str) -> Iterator[tuple[str, bytes]]:
+    for asset in (resources.files("forge.web.pages") / folder).iterdir():
+        if asset.is_file():
+            yield f"{folder}/{asset.name}", asset.read_bytes()
 
 
 def _pages(reader: Reader) -> Iterator[Page]:

@@ -15,12 +15,14 @@ from forge.formats.adr.parts.inline import plain
 from forge.search.terms import pairs, tokens
 from forge.text.display import visible
 from forge.web.pages.addresses import LAST_PAGE, SESSION_VIEWS, Address, Links, is_safe_url, short_name
-from forge.web.pages.markdown_html import linked, prose
+from forge.web.pages.prose import linked, prose
+from forge.web.pages.prose.diagrams import with_diagram_scripts
 from forge.web.pages.reader import Page, Reader
 from forge.web.pages.refusals import without_commands
 from forge.web.pages.translation import LANGUAGES, translate
 from forge.web.pages.views.diffs import diff_rows
 from forge.web.pages.views.turns import decision_parts, facts
+from forge.web.security_policy import SITE_POLICY
 
 _HUES = 8
 
@@ -61,8 +63,9 @@ def render(page: Page, visit: Visit, reader: Reader | None = None) -> str:
             address = reader.address_of_turn(turn_id)
             return f"{visit.links.to(address)}#{turn_id}" if address else None
 
-        shared |= {"turn_url": turn_url, "prose": partial(prose, reader, visit.links.to)}
-    return _environment().get_template(f"{page.template}.html").render(shared | page.values)
+        shared |= {"turn_url": turn_url, "prose": partial(prose, reader, visit.links.to, language=visit.language)}
+    html = _environment().get_template(f"{page.template}.html").render(shared | page.values)
+    return with_diagram_scripts(html, visit.links.asset, visit.language)
 
 
 def _marked(text: str, query: str) -> Markup:
@@ -84,6 +87,7 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.globals |= {"LANGUAGES": LANGUAGES, "LAST_PAGE": LAST_PAGE, "SESSION_VIEWS": SESSION_VIEWS}
+    environment.globals["SITE_POLICY"] = SITE_POLICY
     environment.tests["safe_url"] = is_safe_url
     environment.filters |= {
         "decision_parts": decision_parts,

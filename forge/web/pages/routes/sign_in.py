@@ -26,7 +26,7 @@ def error_page(request: Request, error: ForgeError, status: int, typed: dict[str
     return _sign_in_page(request, requested if request.method == "GET" else _referring_page(request), error, typed)
 
 
-@router.get(f"{access.STATIC_PATH}/{{name}}")
+@router.get(f"{access.STATIC_PATH}/{{name:path}}")
 async def static_file(request: Request, name: str) -> Response:
     return await _FILES.get_response(name, request.scope)
 
