@@ -17,7 +17,7 @@ _CANDIDATE = re.compile(r"://|www\.|@")
 # Chinese belongs to a URL that ends in one of these: a value, a fragment, an article's title, or a Chinese name.
 _OPEN_END = re.compile(rf"(?:[=#]|/wiki/|//(?:zh|ja|baike)\.[^/]+/(?:wiki|item)/[\w+-]*|[{_LETTERS}][\w(+-]*)$")
 _MORE_PATH = re.compile(r"[\w-]*/(?!/)|[\d_-]*\.[a-z]{2}|\?\w+=")
-_LONGEST_URL = 8000
+_LONGEST_URL = 2000
 
 
 class Linkifier(LinkifyIt):  # type: ignore[misc]
@@ -31,9 +31,11 @@ class Linkifier(LinkifyIt):  # type: ignore[misc]
     def match_at_start(self, text: str) -> Match | None:
         """For markdown, where a URL must be found before its `_` and `*` are read as emphasis."""
         word = text[:_LONGEST_URL].split(maxsplit=1)[0]
-        links = self.match(_PUNCTUATION.split(word, 1)[0])
-        # Where a URL with Chinese ends depends on the text before it, which only `linked` sees.
-        return next((link for link in links if link.index == 0 and not _CHINESE.search(link.raw)), None)
+        link = super().match_at_start(_PUNCTUATION.split(word, 1)[0])
+        if link is None or not _CHINESE.search(link.raw):
+            return link if len(word) < _LONGEST_URL else None
+        # Whether Chinese is part of a URL can depend on the text before it, which only `linked` sees.
+        return next((link for link in self.match(link.raw) if link.index == 0 and link.raw.isascii()), None)
 
 
 @cache
