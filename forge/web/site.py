@@ -22,9 +22,9 @@ from forge.web.pages.prose.images import SVG, image_path, read_image
 from forge.web.pages.reader import Page, Reader
 from forge.web.pages.refusals import refusal_of
 from forge.web.pages.rendering import Visit, render
-from forge.web.pages.search_index import search_index
+from forge.web.pages.search_index import answer_scripts, search_index
 from forge.web.pages.translation import LANGUAGES
-from forge.web.pages.views.registry import every_address, page_at
+from forge.web.pages.views.registry import every_address, page_at, redirect_pages
 
 MANIFEST = ".forge-site"  # a line for each file that Forge made: its hash and its path
 _SEARCH = Address("search")
@@ -139,6 +139,9 @@ def _files(reader: Reader, first_language: str) -> Iterator[tuple[str, bytes]]:
         yield from _assets("static/mermaid")
     links = _RelativeLinks(names, images, "", "")
     yield "static/search-index.js", search_index(reader, links.to).encode(errors="replace")
+    visits = [Visit(_RelativeLinks(names, images, folder, ""), code, {}) for code, folder in folders.items()]
+    yield from answer_scripts(reader, visits)
+    yield from images.new_files()
 
 
 def _assets(folder: str) -> Iterator[tuple[str, bytes]]:
@@ -160,6 +163,7 @@ def _pages(reader: Reader) -> Iterator[Page]:
             continue
         yield first
         yield from (page_at(reader, address._replace(page=number)) for number in range(2, first.pages + 1))
+    yield from redirect_pages(reader)
 
 
 def _publish(draft: Path, hashes: dict[str, str], target: Path) -> int:

@@ -119,6 +119,22 @@ class NodeCatalog:
         """Each node's path, title and status: far quicker than `all`."""
         return self._db.rows("SELECT path, title, status FROM nodes ORDER BY path")
 
+    def has_decisions_in(self, folder: str) -> bool:
+        """At any depth. The empty path is the whole repository."""
+        sql = (
+            "SELECT 1 FROM nodes WHERE (?1 = '' OR path > ?1 || '/' AND path < ?1 || '0') AND type = 'Decision' LIMIT 1"
+        )
+        return bool(self._db.rows(sql, folder))
+
+    def numbers(self) -> dict[str, int]:
+        """The number of each Decision that has one."""
+        sql = "SELECT path, key FROM names WHERE key > 'number:' AND key < 'number;'"
+        return {path: int(key.split(":")[1]) for path, key in self._db.rows(sql)}
+
+    def decision_outline(self) -> list[tuple[str, str | None, str | None]]:
+        """Each Decision's path, status and stated date."""
+        return self._db.rows("SELECT path, status, date FROM nodes WHERE type = 'Decision'")
+
     def newest(self, type: str, count: int) -> list[Node]:
         sql = f"{_NODE} WHERE type = ? ORDER BY date DESC, path DESC LIMIT ?"
         return [_node(row) for row in self._db.rows(sql, type, count)]
@@ -164,6 +180,12 @@ class NodeCatalog:
 
     def superseded_by(self, path: str) -> list[str]:
         return sorted({new for _, new in self._supersessions(path, "source", "target")})
+
+    def all_superseded(self) -> set[str]:
+        """The nodes that have a successor, whatever status their own files state."""
+        sql = """SELECT CASE relation WHEN ?1 THEN source ELSE target END FROM links
+            WHERE relation IN (?1, 'supersedes') AND target IS NOT NULL"""
+        return set(filter(self.superseded_by, self._db.column(sql, SUPERSEDED_BY)))
 
     def supersedes(self, path: str) -> list[str]:
         return sorted({old for old, _ in self._supersessions(path, "target", "source")})

@@ -8,7 +8,7 @@ import networkx as nx
 
 from forge.index.graph import Graph
 from forge.index.project import Project
-from forge.model.node import DECISION, MENTIONS
+from forge.model.node import DECISION, MENTIONS, Scope
 from forge.queries.node_lookup import find_node
 from forge.queries.nodes import node_at
 
@@ -83,11 +83,15 @@ def _decisions_behind(project: Project, path: str) -> Iterator[Step]:
             yield node.path, "node", node.title, "decided it"
 
 
+def code_refs(project: Project, scope: Scope) -> list[str]:
+    """The files that a glob covers, or the glob itself if there are none or too many."""
+    files = project.governed(scope.glob, scope.exclusions)
+    return files if 0 < len(files) <= _FILES_PER_GLOB else [scope.glob]
+
+
 def _code_and_sessions(project: Project, path: str) -> Iterator[Step]:
     for scope in project.nodes.scopes(path):
-        files = project.governed(scope.glob, scope.exclusions)
-        refs = files if 0 < len(files) <= _FILES_PER_GLOB else [scope.glob]
-        yield from ((ref, "code", ref, "is governed by it") for ref in refs)
+        yield from ((ref, "code", ref, "is governed by it") for ref in code_refs(project, scope))
     names = project.provenance(path).names
     for session, title, reason in project.sessions.touching(names):
         yield session, "session", title, reason

@@ -118,10 +118,10 @@ def _answers(project: Project, found: list[tuple[Node, str]], limit: int) -> lis
         if node.path not in ordered:
             ordered[node.path] = node
             waiting += decisions_at(project, project.nodes.superseded_by(node.path))
-    return [_answer(project, node, excerpts.get(node.path, "")) for node in ordered.values()]
+    return [answer_of(project, node, excerpts.get(node.path, "")) for node in ordered.values()]
 
 
-def _answer(project: Project, node: Node, excerpt: str) -> Answer:
+def answer_of(project: Project, node: Node, excerpt: str = "") -> Answer:
     turn = deciding_turn(project, node.path)
     return Answer(
         path=node.path,

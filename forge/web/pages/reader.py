@@ -1,7 +1,8 @@
 """Workspace lookups for pages, and the rule for which files pages may show."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from forge.formats import adr
@@ -15,7 +16,8 @@ from forge.queries.node_lookup import find_node
 from forge.queries.nodes import node_at
 from forge.text.names import is_markdown
 from forge.web.pages.addresses import Address
-from forge.web.pages.tree import Tree
+from forge.web.pages.marks import Marks
+from forge.web.pages.tree import Row, Tree, row_of
 
 if TYPE_CHECKING:
     from forge.workspace.serving import ServedWorkspace
@@ -43,11 +45,19 @@ class Reader:
 
     @cached_property
     def tree(self) -> Tree:
-        return Tree(self.project.nodes.outline(), self.project.settings, self.project.found.adr_folders)
+        return Tree(self.project)
+
+    @cached_property
+    def marks(self) -> Callable[[str], list[str]]:
+        """Gives the marks of the node at a path."""
+        return cache(Marks(self.project).of)
 
     @cached_property
     def sessions_by_path(self) -> dict[str, SessionEntry]:
         return {entry.path: entry for entry in self.project.sessions.all()}
+
+    def row(self, path: str) -> Row:
+        return row_of(self.project, path)
 
     def node(self, name: str) -> Node:
         catalog = self.project.nodes

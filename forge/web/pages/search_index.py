@@ -1,49 +1,87 @@
-"""The static site's search index. It is a script, since a page opened from disk cannot use `fetch`."""
+"""The static site's search index and answer cards. They are scripts, since a page on disk cannot use `fetch`."""
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from forge.formats.adr.parts.inline import plain
 from forge.formats.markdown.document import without_comments
 from forge.formats.markdown.frontmatter import body_of
+from forge.index.project import Project
+from forge.model.errors import ForgeError
 from forge.model.node import DECISION
+from forge.queries.ask.impact import code_refs
+from forge.queries.decisions import decisions_at, decisions_governing, nodes_governing
 from forge.queries.session_lookup import named_session
+from forge.queries.why.why import answer_of
 from forge.search import stop_words
 from forge.text.display import one_line
 from forge.web.pages.addresses import Address
-from forge.web.pages.reader import TURNS_PER_PAGE, Reader
+from forge.web.pages.reader import TURNS_PER_PAGE, Page, Reader
+from forge.web.pages.rendering import Visit, render
+from forge.web.pages.views.graph import code_query
 
 _TEXT_LENGTH = 30_000
 _LINE_MARKS = re.compile(r"^ {0,3}(?:#+|[*>-]) ", re.MULTILINE)
 
 
 def search_index(reader: Reader, url: Callable[[Address], str]) -> str:
+    """Entries refer to each other, and cards to entries, by their places in the list. The nodes come first."""
+    places = {path: place for place, path in enumerate(reader.project.nodes.paths())}
     index = {
-        "entries": [*_nodes(reader, url), *_turns(reader, url), *_background(reader)],
+        "entries": [*_nodes(reader, url, places), *_turns(reader, url), *_background(reader)],
+        "code": _code(reader.project, places),
         "questionWords": sorted(stop_words.ENGLISH),
         "unspacedQuestionWords": stop_words.UNSPACED,
     }
-    return f"window.forgeSearchIndex = {json.dumps(index, ensure_ascii=False, separators=(',', ':'))};\n"
+    return _script("forgeSearchIndex", index)
 
 
-def _nodes(reader: Reader, url: Callable[[Address], str]) -> Iterator[dict[str, Any]]:
-    for node in reader.project.nodes.all():
+def answer_scripts(reader: Reader, visits: Iterable[Visit]) -> Iterator[tuple[str, bytes]]:
+    """For each language, the path and content of a script with every decision's answer card."""
+    nodes = enumerate(reader.project.nodes.all())
+    answers = {place: answer_of(reader.project, node) for place, node in nodes if node.type == DECISION}
+    pages = {place: Page("site_answer", Address("search"), {"answer": answer}) for place, answer in answers.items()}
+    for visit in visits:
+        cards = {place: render(page, visit, reader).strip() for place, page in pages.items()}
+        yield f"static/answers-{visit.language}.js", _script("forgeAnswers", cards).encode(errors="replace")
+
+
+def _script(name: str, value: object) -> str:
+    return f"window.{name} = {json.dumps(value, ensure_ascii=False, separators=(',', ':'))};\n"
+
+
+def _nodes(reader: Reader, url: Callable[[Address], str], places: dict[str, int]) -> Iterator[dict[str, Any]]:
+    catalog = reader.project.nodes
+    for node in catalog.all():
         text = _words(body_of(reader.project.readable_text(node.path)))
-        because = node.because or (_words(reader.statement(node.path)) if node.type == DECISION else None)
-        options = {
-            "chose": node.chose,
-            "because": because and one_line(because, 700),
-            "over": [(r.option, r.reason) for r in node.over],
-        }
-        yield {
+        entry = {
             "url": url(Address("nodes", node.path)),
             "title": node.title,
             "type": node.type or "node",
-            "status": node.status,
+            "status": reader.row(node.path).status,
+            "number": node.number,
+            "marks": reader.marks(node.path),
+            "successors": [places[new.path] for new in decisions_at(reader.project, catalog.superseded_by(node.path))],
             "text": one_line(text, _TEXT_LENGTH).removeprefix(node.title).strip(),
-        } | (options if node.type == DECISION else {})
+        }
+        yield {key: value for key, value in entry.items() if value not in (None, [])}
+
+
+def _code(project: Project, places: dict[str, int]) -> dict[str, list[int]]:
+    """For each path that a code box leads to: the decisions behind it, then the other nodes that govern it."""
+    refs = {ref for scope in project.nodes.scopes() for ref in code_refs(project, scope)}
+    written = {path for entry in project.sessions.all() for _, path in project.sessions.writes_of(entry.path)}
+    refs |= {path for path in written if not project.is_record(path) and project.files.exists(path)}
+    found = {}
+    for query in sorted({code_query(project, ref) for ref in refs}):
+        with suppress(ForgeError):  # a glob can name a place outside the repository
+            path = "" if query == "./" else query.strip("/")
+            paths = [*(node.path for node in decisions_governing(project, path)), *nodes_governing(project, path)]
+            found[query] = [places[path] for path in dict.fromkeys(paths)]
+    return found
 
 
 def _turns(reader: Reader, url: Callable[[Address], str]) -> Iterator[dict[str, Any]]:

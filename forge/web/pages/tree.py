@@ -1,20 +1,54 @@
 """The Ontology as folders, and the part of it that fits beside a page."""
 
-from collections.abc import Iterable
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
-from forge.config import Settings
-from forge.model.node import TYPES
+from forge.index.project import Project
+from forge.model.node import DECISION, TYPES
+from forge.queries.filters import date_of_node
+from forge.queries.nodes import node_at
+from forge.text.names import file_of
 
 _SHOWN = 24  # the maximum number of entries shown per folder
 _SMALL = 200  # up to this many nodes, the whole tree is shown
+_DIGITS = re.compile(r"[0-9]+")
 
 
 class Leaf(NamedTuple):
     path: str
     title: str
     status: str | None
+    number: int | None
+
+    def order(self) -> tuple[str, bool, int, str]:
+        """Numbered records come first. The decisions of one log stay together."""
+        log = file_of(self.path) if "#" in self.path else ""
+        return log, self.number is None, self.number or 0, natural(self.path.rpartition("/")[2])
+
+
+class Row(NamedTuple):
+    """What a list says about a node. Only a decision has a number and a date."""
+
+    path: str
+    title: str
+    status: str | None
+    number: int | None
+    date: str | None
+
+
+def row_of(project: Project, path: str) -> Row:
+    node = node_at(project, path)
+    if node.type != DECISION:
+        return Row(path, node.title, node.status, None, None)
+    status = "superseded" if project.nodes.superseded_by(path) else node.status
+    return Row(path, node.title, status, node.number, date_of_node(project, node))
+
+
+def natural(name: str) -> str:
+    """A sort key that puts 2 before 10."""
+    return _DIGITS.sub(lambda digits: digits[0].zfill(12), name.casefold())
 
 
 @dataclass
@@ -26,9 +60,11 @@ class Folder:
     leaves: list[Leaf] = field(default_factory=list)
     count: int = 0  # the number of nodes at any depth
 
-    @property
+    @cached_property
     def entries(self) -> "list[Folder | Leaf]":
-        return [*self.folders, *self.leaves]
+        """In natural order. The top folders keep the order of the node types."""
+        folders = sorted(self.folders, key=lambda folder: natural(folder.name)) if self.parent else self.folders
+        return [*folders, *sorted(self.leaves, key=Leaf.order)]
 
     @property
     def trail(self) -> "list[Folder]":
@@ -44,15 +80,14 @@ class Branch(NamedTuple):
 
 
 class Tree:
-    def __init__(
-        self, outline: Iterable[tuple[str, str, str | None]], settings: Settings, found: Iterable[str] = ()
-    ) -> None:
+    def __init__(self, project: Project) -> None:
         """The type folders and the ADR folders are all at the top level."""
+        settings, numbers = project.settings, project.nodes.numbers()
         self.root = Folder("", "")
         self.folders = {"": self.root, settings.folders.ontology: self.root}
-        self._adr_folders = {*settings.adr_folders, *found}
-        for row in outline:
-            self.folder_of(row[0]).leaves.append(Leaf(*row))
+        self._adr_folders = {*settings.adr_folders, *project.found.adr_folders}
+        for row in project.nodes.outline():
+            self.folder_of(row[0]).leaves.append(Leaf(*row, numbers.get(row[0])))
         _count(self.root)
         self.root.folders.sort(key=lambda folder: TYPES.index(folder.name) if folder.name in TYPES else len(TYPES))
 
@@ -71,7 +106,7 @@ class Tree:
 
     def _branch(self, folder: Folder, current: str) -> Branch:
         leads_there = _leads_to(folder.path, current)
-        if not (leads_there or self.root.count <= _SMALL or folder.parent in (None, self.root)):
+        if not (leads_there or self.root.count <= _SMALL or folder is self.root or folder.count == self.root.count):
             return Branch(folder, False, [], True)
         entries = folder.entries
         place = next((n for n, e in enumerate(entries) if _leads_to(e.path, current)), 0) if leads_there else 0

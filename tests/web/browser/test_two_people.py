@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.gitea import gitea  # noqa: F401
 from tests.relay.crew import PLAN, REQUIREMENT, STORY, Crew
 from tests.sandbox import Sandbox
 from tests.serving import serving
@@ -68,7 +69,7 @@ def test_separate_sessions_one_on_its_own_branch(browser, repo):
 
 
 @pytest.mark.gitea
-def test_two_runs_at_once_end_in_two_pull_requests(browser, gitea, tmp_path, monkeypatch):
+def test_two_runs_at_once_end_in_two_pull_requests(browser, gitea, tmp_path, monkeypatch):  # noqa: F811
     project = gitea.project(tmp_path, monkeypatch)
     repo, crew = project.repo, Crew(project.repo, tmp_path / "crew")
     repo.git("push", "--quiet")

@@ -76,10 +76,10 @@
 
   function blame() {
     const show = (event) => {
-      const turn = event.target.closest("[data-turn]")?.dataset.turn;
-      if (!turn) return;
-      all("[data-turn]").forEach((run) => run.classList.toggle("shown", run.dataset.turn === turn));
-      all("[data-discussion]").forEach((part) => (part.hidden = part.dataset.discussion !== turn));
+      const origin = event.target.closest("[data-origin]")?.dataset.origin;
+      if (!origin) return;
+      all("[data-origin]").forEach((run) => run.classList.toggle("shown", run.dataset.origin === origin));
+      all("[data-discussion]").forEach((part) => (part.hidden = part.dataset.discussion !== origin));
     };
     for (const type of ["mouseover", "focusin"]) one(".blame")?.addEventListener(type, show);
   }

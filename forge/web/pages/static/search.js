@@ -3,7 +3,7 @@
 (() => {
   const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー]+/gu;
   const [ANSWERS, HITS_PER_PAGE, EXCERPT] = [3, 20, 240];
-  const { entries, questionWords, unspacedQuestionWords } = window.forgeSearchIndex;
+  const { entries, code, questionWords, unspacedQuestionWords } = window.forgeSearchIndex;
   const fold = (text) => text.normalize("NFKC").toLowerCase();
   const labels = new Map([...document.querySelector("#labels").content.children].map((data) => [data.value, data.textContent]));
   const copyOf = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
@@ -38,33 +38,35 @@
     return found.filter((one) => one.score).sort((a, b) => b.share - a.share || b.score - a.score);
   }
 
-  function filled(id, entry) {
-    const view = copyOf(id);
+  // The cards are rendered when the site is built, and are loaded only when there is one to show.
+  function showAnswers(decisions) {
+    const section = document.querySelector("#answers");
+    const onload = () => {
+      section.insertAdjacentHTML("beforeend", decisions.map((entry) => window.forgeAnswers[entries.indexOf(entry)]).join(""));
+      section.hidden = false;
+    };
+    document.head.append(Object.assign(document.createElement("script"), { src: section.dataset.cards, onload }));
+  }
+
+  function withSuccessors(entry) {
+    const chain = new Set([entry]);
+    for (const { successors = [] } of chain) successors.forEach((place) => chain.add(entries[place]));
+    return [...chain];
+  }
+
+  function hit(entry, terms) {
+    const view = copyOf("hit");
     Object.assign(view.querySelector("a"), entry.url && { href: entry.url }, { textContent: entry.title });
-    const badge = view.querySelector(".badge");
-    badge.dataset.status = view.dataset.status = entry.status ?? "";
-    badge.textContent = labels.get(entry.status) ?? entry.status;
-    return view;
-  }
-
-  function answer({ entry }) {
-    const view = filled("answer", entry);
-    const [option, reason] = view.querySelectorAll(".chosen p");
-    option.textContent = entry.chose ?? (entry.because ? "" : entry.title);
-    reason.textContent = entry.because;
-    const rejected = entry.over.flatMap(([name, why]) => [element("p", name, "option"), element("p", why)]);
-    view.querySelector(".rejected p").replaceWith(...rejected);
-    view.querySelector(".rejected").hidden = !rejected.length;
-    return view;
-  }
-
-  function hit({ entry }, terms) {
-    const view = filled("hit", entry);
     view.querySelector(".tag").textContent = labels.get(entry.type) ?? entry.type;
+    for (const status of [entry.status ?? [], entry.marks ?? []].flat()) {
+      const badge = element("span", labels.get(status) ?? status, "badge");
+      badge.dataset.status = status;
+      view.querySelector("p").before(" ", badge);
+    }
     const places = terms.map((term) => fold(entry.text).indexOf(term)).filter((place) => place >= 0);
     const start = places.length ? Math.max(Math.min(...places) - 50, 0) : 0;
     const excerpt = (start ? "…" : "") + entry.text.slice(start, start + EXCERPT) + (entry.text.length > start + EXCERPT ? "…" : "");
-    const parts = excerpt.split(new RegExp(`(${terms.join("|")})`, "iu"));
+    const parts = excerpt.split(new RegExp(`(${terms.join("|") || "(?!)"})`, "iu"));
     view.querySelector("p").append(...parts.map((part, n) => (n % 2 ? element("mark", part) : part)));
     return view;
   }
@@ -76,13 +78,21 @@
   const subject = termsOf(subjectOf(fold(query)));
   const terms = subject.length ? subject : termsOf(fold(query));
   const ranked = rank(terms);
-  const decisions = ranked.filter((one) => one.entry.over && one.share >= 0.5).slice(0, ANSWERS);
-  const hits = ranked.filter((one) => one.share === 1);
+  const isDecision = (entry) => entry.type === "Decision";
+  const number = fold(query).match(/(?<![a-z])adr[-_ #]?(\d+)/)?.[1];
+  const governing = Object.hasOwn(code, query.trim()) ? code[query.trim()].map((place) => entries[place]) : [];
+  const named = number && !governing.length ? entries.filter((entry) => entry.number === +number) : governing.slice(0, ANSWERS);
+  const closest = ranked.filter((one) => isDecision(one.entry) && one.share >= 0.5).slice(0, ANSWERS);
+  // A successor comes before the decision that it replaced, unless the query names a record or a path.
+  const chains = named.length ? named.map(withSuccessors) : closest.map((one) => withSuccessors(one.entry).reverse());
+  const decisions = [...new Set(chains.flat())].filter(isDecision);
+  const hits = ranked.filter((one) => one.share === 1).map((one) => one.entry);
   const more = document.querySelector("#hits button");
-  document.querySelector("#answers").append(...decisions.map(answer));
-  document.querySelector("#answers").hidden = !decisions.length;
+  if (decisions.length) showAnswers(decisions);
+  document.querySelector("#governing ol").append(...governing.slice(0, HITS_PER_PAGE).map((entry) => hit(entry, terms)));
+  document.querySelector("#governing").hidden = !governing.length;
   document.querySelector("#hits").hidden = !hits.length;
-  document.querySelector("#nothing").hidden = decisions.length + hits.length > 0;
+  document.querySelector("#nothing").hidden = decisions.length + governing.length + hits.length > 0;
   more.addEventListener("click", () => {
     document.querySelector("#hits ol").append(...hits.splice(0, HITS_PER_PAGE).map((one) => hit(one, terms)));
     more.hidden = !hits.length;

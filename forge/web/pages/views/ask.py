@@ -5,10 +5,11 @@ from contextlib import suppress
 
 from forge.model.errors import ForgeError
 from forge.queries.ask.search import search
+from forge.queries.decisions import nodes_governing
 from forge.queries.filters import RECORD_KINDS, filters_from
 from forge.queries.guard.plans import guard_plan
-from forge.queries.why.results import Result
-from forge.queries.why.why import why
+from forge.queries.node_lookup import file_or_code_path, is_path
+from forge.queries.why.why import Answer, why
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
 from forge.web.pages.reader import Page, Reader
@@ -23,7 +24,7 @@ def ask_page(reader: Reader, address: Address, query: str, type: str, since: str
     """`type` is a node type, `turn`, `doc` or `commit`."""
     project, number = reader.project, min(address.page, _MAX_PAGES)
     everything = filters_from(project, ["all"], since or None, until or None)
-    reply, found, conflicts = None, [], []
+    reply, found, conflicts, governing = None, [], [], []
     if query.strip():
         is_kind = type in ("doc", "commit")
         filters = filters_from(project, [type] if is_kind else RECORD_KINDS, since or None, until or None)
@@ -33,19 +34,17 @@ def ask_page(reader: Reader, address: Address, query: str, type: str, since: str
         if number == 1 and not type:
             with suppress(ForgeError):  # the query looks like a path but names no file; the word search may still match
                 reply = why(project, query, _ANSWERS, everything)
+                if is_path(project, query) and not project.nodes.get(path := file_or_code_path(project, query)):
+                    governing = nodes_governing(project, path)
             if reply and not re.search(_QUESTION, query) and not any(result.link for result in reply.results):
                 conflicts = guard_plan(project, query).conflicts
     results = reply.results if reply else []
     answers = {answer.path: answer for answer in reply.answers} if reply else {}
-    # Each superseded decision is followed by its successor.
-    cards: dict[str, Result | None] = {}
-    for result in results:
-        cards[result.ref] = result
-        for path in answers[result.ref].superseded_by if result.ref in answers else ():
-            cards |= {path: None} if path in answers.keys() - cards.keys() else {}
-    leading = next(
-        (n for n, ref in enumerate(cards, 1) if ref not in answers or not answers[ref].superseded_by), len(cards)
-    )
+    is_by_path = any(result.link for result in results)
+    by_ref = {result.ref: result for result in results}
+    # A successor comes before the decision that it replaced, unless the query names a record or a path.
+    chains = [_with_successors(answers, result.ref)[:: 1 if is_by_path else -1] for result in results]
+    cards = {ref: by_ref.get(ref) for chain in chains for ref in chain}
     values = {
         "query": query,
         "type": type,
@@ -54,7 +53,19 @@ def ask_page(reader: Reader, address: Address, query: str, type: str, since: str
         "why": reply,
         "conflicts": conflicts,
         "cards": [{"answer": answers.get(ref), "result": result} for ref, result in cards.items()],
-        "leading": len(cards) if any(result.link for result in results) else leading,
+        "leading": len(cards) if is_by_path or not chains else len(chains[0]),
+        "governing": governing[:_HITS_PER_PAGE],
         "hits": paged(found or (reply.see_also if reply else []), number, _HITS_PER_PAGE),
     }
     return Page("ask", address, values)
+
+
+def _with_successors(answers: dict[str, Answer], ref: str) -> list[str]:
+    chain = [ref]
+    for path in chain:
+        chain += (
+            [new for new in answers[path].superseded_by if new in answers and new not in chain]
+            if path in answers
+            else []
+        )
+    return chain

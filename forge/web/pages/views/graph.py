@@ -1,9 +1,12 @@
 """A node's neighbourhood and impact: the diagram, and the full list below it."""
 
 from collections import defaultdict
+from functools import partial
 
+from forge.index.project import Project
 from forge.model.node import MENTIONS
 from forge.queries.ask.impact import Affected, impact
+from forge.text.globs import literal_prefix
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
 from forge.web.pages.reader import Page, Reader
@@ -36,5 +39,19 @@ def graph_page(reader: Reader, address: Address) -> Page:
     listed = [(neighbour, None) for neighbour in neighbours.values()]
     rows = paged([*listed, *((item(a), titles.get(a.via[-1])) for a in affected)], address.page, _ROWS_PER_PAGE)
     picture = draw(Item(node.path, "node", node.title, ""), list(neighbours.values()), onward)
-    values = {"node": node, "picture": picture, "rows": rows, "reach": len(affected)}
+    values = {
+        "node": node,
+        "picture": picture,
+        "rows": rows,
+        "reach": len(affected),
+        "further": sum(len(reached.via) > 2 for reached in affected),
+        "code_query": partial(code_query, reader.project),
+    }
     return Page("graph", address._replace(name=node.path), values, rows.pages)
+
+
+def code_query(project: Project, ref: str) -> str:
+    """What to search for to learn about a code box: its file, or the folder that its glob starts in."""
+    if project.files.exists(ref) or set(ref).isdisjoint("*?["):
+        return ref
+    return f"{literal_prefix(ref) or '.'}/"

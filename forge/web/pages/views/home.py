@@ -1,11 +1,11 @@
 """The home page: recent Sessions and the latest decisions."""
 
-from forge.model.node import DECISION
 from forge.queries.session_lookup import open_session
 from forge.queries.sessions import SessionSummary
 from forge.relay.run_state import run_of
 from forge.web.pages.addresses import Address
 from forge.web.pages.reader import Page, Reader
+from forge.web.pages.views.decisions import latest_decisions
 from forge.web.pages.views.sessions import newest_sessions
 
 _SHOWN = 6
@@ -17,7 +17,7 @@ def home_page(reader: Reader, address: Address) -> Page:
         "sessions": sessions[:_SHOWN],
         "waiting": {s.id for s in sessions[:_SHOWN] if s.status == "active" and _is_waiting(reader, s)},
         "session_count": len(sessions),
-        "decisions": reader.project.nodes.newest(DECISION, _SHOWN),
+        "decisions": latest_decisions(reader, _SHOWN),
     }
     return Page("home", address, values)
 

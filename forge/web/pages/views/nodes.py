@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
+from forge.formats.commit_reasons import read_message
 from forge.formats.markdown.document import Document
+from forge.index.project import Project
 from forge.index.provenance.file_writes import Provenance
 from forge.model.folders import DEFAULT_FOLDERS
 from forge.model.node import DECISION
@@ -10,9 +12,10 @@ from forge.queries.checks.staleness import Staleness
 from forge.queries.decisions import deciding_turn, decisions_on
 from forge.queries.nodes import show_node
 from forge.queries.provenance.history import Revision, history
+from forge.store import log
 from forge.text.diffs import make_diff
 from forge.text.fingerprints import comparable_bytes
-from forge.text.names import stem
+from forge.text.names import file_of, stem
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
 from forge.web.pages.reader import DOCUMENT_KINDS, Page, Reader, no_such_page
@@ -33,7 +36,8 @@ def folder_page(reader: Reader, address: Address) -> Page:
     if folder is None:
         raise no_such_page()
     entries = paged(folder.entries, address.page, _ENTRIES_PER_PAGE)
-    return Page("folder", address._replace(name=folder.path), {"folder": folder, "entries": entries}, entries.pages)
+    values = {"folder": folder, "entries": entries, "has_decisions": reader.project.nodes.has_decisions_in(folder.path)}
+    return Page("folder", address._replace(name=folder.path), values, entries.pages)
 
 
 def node_page(reader: Reader, address: Address) -> Page:
@@ -63,10 +67,23 @@ def history_page(reader: Reader, address: Address) -> Page:
         "node": node,
         "revisions": revisions,
         "changes": [_change(provenance, revision) for revision in revisions.items],
-        "unsaved": _diff(project.repo.blob("HEAD", node.path), project.read(node.path)),
+        "bodies": commit_bodies(project, [r.commit for r in revisions.items if r.commit and not r.turn]),
+        "unsaved": _diff(project.repo.blob("HEAD", file_of(node.path)), project.read(node.path)),
         "is_complete": found.history_complete,
     }
     return Page("history", address._replace(name=node.path), values, revisions.pages)
+
+
+def history_pages(project: Project, path: str) -> dict[str, int]:
+    """For each commit to a node, the page of its history that the commit is on."""
+    revisions = reversed(list(enumerate(history(project, path).revisions)))
+    return {revision.commit: n // _REVISIONS_PER_PAGE + 1 for n, revision in revisions if revision.commit}
+
+
+def commit_bodies(project: Project, commits: list[str]) -> dict[str, str]:
+    """With secrets masked. Empty for a visitor who may not read commit messages."""
+    messages = log.messages(project.repo, commits) if project.shows_sources else {}
+    return {commit: read_message(message).body for commit, message in messages.items()}
 
 
 def document_page(reader: Reader, address: Address) -> Page:
