@@ -5,7 +5,7 @@ For a node last changed by hand, the commit of that change is used as the baseli
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from forge.formats.nodes import content_hash_of
@@ -25,6 +25,7 @@ OWN = ""  # the key of a node's own hash in its basis
 DEPENDENCY_RELATIONS = ("implements", "depends_on")
 _GLOB = "governs:"
 _RETIRED = "superseded:"
+_content_hash = lru_cache(maxsize=512)(content_hash_of)  # a server compares the same old texts after every write
 
 
 class Dependency(NamedTuple):
@@ -114,12 +115,12 @@ class Staleness:
         baseline = self._baseline(node, dep.written)
         if baseline is None:
             return False
-        past = self._at(baseline)
         if is_code:
+            past = self._at(baseline)
             return (
                 self._code_differs(past, dep) if self._code_state(past, dep) else self._changed_since_first_commit(dep)
             )
-        return not self._was_retired(past, names) if prefix else self._differs(baseline, names, dep.state)
+        return not self._was_retired(self._at(baseline), names) if prefix else self._differs(baseline, names, dep.state)
 
     def _predates(self, node: Node, paths: list[str], dep: Dependency) -> bool:
         """Whether these files are unchanged since the node's first commit. Uses the catalog instead of Git."""
@@ -180,7 +181,7 @@ class Staleness:
             return (
                 blob is not None
                 and written.encode() in blob.replace(b"\0", b"")
-                and content_hash_of(blob) == node.substance
+                and _content_hash(blob) == node.substance
             )
 
         revisions = self._revisions(node.path)
@@ -203,7 +204,7 @@ class Staleness:
         """Compare `substance` with the text at the baseline or, for a node created later, with its first version."""
         first = [f"{r.commit.hash}:{r.path}" for r in self._revisions(names[0])[-1:]]
         blobs = self._project.repo.objects([*(f"{baseline}:{name}" for name in names), *first])
-        return next((content_hash_of(blob) != substance for blob in blobs if blob is not None), False)
+        return next((_content_hash(blob) != substance for blob in blobs if blob is not None), False)
 
     def _was_retired(self, past: Project, names: list[str]) -> bool:
         project = self._project

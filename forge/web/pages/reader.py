@@ -17,7 +17,7 @@ from forge.queries.nodes import node_at
 from forge.text.names import is_markdown
 from forge.web.pages.addresses import Address
 from forge.web.pages.marks import Marks
-from forge.web.pages.tree import Row, Tree, row_of
+from forge.web.pages.tree import ListedNode, Tree, row_of
 
 if TYPE_CHECKING:
     from forge.workspace.serving import ServedWorkspace
@@ -56,7 +56,7 @@ class Reader:
     def sessions_by_path(self) -> dict[str, SessionEntry]:
         return {entry.path: entry for entry in self.project.sessions.all()}
 
-    def row(self, path: str) -> Row:
+    def row(self, path: str) -> ListedNode:
         return row_of(self.project, path)
 
     def node(self, name: str) -> Node:

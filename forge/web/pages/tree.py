@@ -28,7 +28,7 @@ class Leaf(NamedTuple):
         return log, self.number is None, self.number or 0, natural(self.path.rpartition("/")[2])
 
 
-class Row(NamedTuple):
+class ListedNode(NamedTuple):
     """What a list says about a node. Only a decision has a number and a date."""
 
     path: str
@@ -38,12 +38,12 @@ class Row(NamedTuple):
     date: str | None
 
 
-def row_of(project: Project, path: str) -> Row:
+def row_of(project: Project, path: str) -> ListedNode:
     node = node_at(project, path)
     if node.type != DECISION:
-        return Row(path, node.title, node.status, None, None)
+        return ListedNode(path, node.title, node.status, None, None)
     status = "superseded" if project.nodes.superseded_by(path) else node.status
-    return Row(path, node.title, status, node.number, date_of_node(project, node))
+    return ListedNode(path, node.title, status, node.number, date_of_node(project, node))
 
 
 def natural(name: str) -> str:
