@@ -56,7 +56,7 @@ class Marks:
         return self._stamps[prefix]
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=16)
 def _known(state: str) -> dict[str, tuple[list[int], list[str]]]:
     """For one state of a workspace, each node's code stamps and marks."""
     return {}

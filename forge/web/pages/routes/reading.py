@@ -13,7 +13,6 @@ from forge.web.pages.routes.responses import address_in, show
 from forge.web.pages.views.ask import ask_page
 from forge.web.pages.views.moves import moved_to
 from forge.web.pages.views.registry import NODE_VIEWS, VIEWS, page_at
-from forge.web.pages.views.sessions import replay_page
 from forge.workspace.base import read_project
 
 router = APIRouter()
@@ -38,7 +37,9 @@ def _handler(view: str) -> Callable[..., Response]:
             if now is None:
                 raise
         # Not a permanent redirect, since a new node may take the old name.
-        return RedirectResponse(urlsplit(ServerLinks().to(Address(view, now)))._replace(query=request.url.query).geturl(), 302)
+        return RedirectResponse(
+            urlsplit(ServerLinks().to(Address(view, now)))._replace(query=request.url.query).geturl(), 302
+        )
 
     return read
 
