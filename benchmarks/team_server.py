@@ -203,10 +203,12 @@ def many_people(folder: Path, seed: int) -> int:
 
 def second_branch(folder: Path, nodes: int) -> int:
     build(folder / "built", nodes)
-    git(folder, "clone", "--quiet", "built", "repo")
-    root, clone = folder / "repo", Workspace(folder / "built")
+    for name in ("repo", "other"):
+        git(folder, "clone", "--quiet", "built", name)
+    root, clone = folder / "repo", Workspace(folder / "other")
     session = clone.new_session("Another branch", branch=True).id
     node = clone.write_node("Risk/on-the-branch.md", text="A risk").writes[0]
+    clone.sync()
     git(root, "fetch", "--quiet")
     time.sleep(2)  # Forge rereads a file that is younger than this
     server = Server(root)

@@ -54,7 +54,7 @@ class Client(NamedTuple):
         if self.router is None or self.is_fixed:
             return self.branch
         if self.session:
-            return self.router.branch_of(self.session)
+            return self.router.branch_of(self.session, self.caller)
         return self.branch or self.router.usual_branch(self.caller)
 
     def read(self, query: Callable[[Project], T]) -> T:

@@ -103,7 +103,8 @@ class BranchSync:
 
     def _resume(self) -> list[str]:
         with self._locked() as repo:
-            pending = stopped_merge(repo)
+            # On a server, a merge in progress is the owner's own, and may be half resolved.
+            pending = None if self._client.router else stopped_merge(repo)
             merged = merging.finish(repo, pending, self._settings) if pending else Merged(0, [])
             if not merged.conflicts:
                 recover(repo, self.listener)

@@ -6,6 +6,7 @@ default branch does not have it at all. Turn ids survive a squash, so the branch
 
 import re
 import threading
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from forge.model.listener import Listener
 from forge.model.session import Session
 from forge.store import branches
 from forge.store.changes import changed_since_fork
+from forge.store.remote.merging import count_commits
 from forge.store.repo import Repo
 from forge.text.file import TextFile
 from forge.text.names import is_markdown
@@ -29,6 +31,7 @@ class BranchSession(NamedTuple):
     branch: str
     session: Session
     proposals: int  # the proposed decisions that its branch adds
+    is_private: bool  # whether the branch is one of the owner's own, which was never pushed
 
 
 class BranchState(NamedTuple):
@@ -44,13 +47,15 @@ class BranchState(NamedTuple):
 class _Changes(NamedTuple):
     sessions: list[Session]
     proposals: int
+    commits: int
 
 
 class OpenBranches:
-    def __init__(self, repo: Repo, fallback: str | None) -> None:
-        """`fallback` stands in for the default branch, if the repository has none."""
+    def __init__(self, repo: Repo, served: str | None, written_on: Callable[[], Mapping[str, str]]) -> None:
+        """`served` stands in for the default branch if there is none. `written_on` gives each Session's last branch."""
         self._repo = repo
-        self._fallback = fallback
+        self._served = served
+        self._written_on = written_on
         self._lock = threading.Lock()
         self._refs: dict[str, str] | None = None
         self._state = BranchState(None, {}, {})
@@ -65,21 +70,33 @@ class OpenBranches:
 
     def _read(self, refs: dict[str, str]) -> BranchState:
         tips = {branches.short_name(ref): refs[ref] for ref in sorted(refs, key=branches.preference, reverse=True)}
-        is_known = self._refs is not None and refs.keys() == self._refs.keys()
-        default = self._state.default if is_known else branches.default_branch(self._repo) or self._fallback
+        default = branches.default_branch(self._repo) or self._served
         if default not in tips:
             return BranchState(default, tips, {})
         others = {name: tip for name, tip in tips.items() if name != default}
         self._changes = {tip: self._changes.get(tip) or self._changed(tips[default], tip) for tip in others.values()}
+        shared = {self._served, *(branches.short_name(ref) for ref in refs if ref.startswith("refs/remotes/"))}
         found = [
-            BranchSession(name, session, self._changes[tip].proposals)
+            BranchSession(
+                name,
+                session,
+                self._changes[tip].proposals,
+                not (name in shared or name.startswith(branches.OWN_PREFIX)),
+            )
             for name, tip in others.items()
             for session in self._changes[tip].sessions
         ]
-        # The last of several branches wins: the one made for it, else the served one, else the one with most turns.
-        found.sort(key=lambda s: (s.session.branch == s.branch, s.branch == self._fallback, len(s.session.turns)))
+        written_on = self._written_on()
+
+        def claim(one: BranchSession) -> tuple[int, ...]:
+            """A branch that was started from another has that one's Sessions too, and must not take them over."""
+            named = (one.session.branch, written_on.get(one.session.id), self._served)
+            commits = self._changes[tips[one.branch]].commits
+            return *(one.branch == name for name in named), len(one.session.turns), -commits
+
+        found.sort(key=claim)
         merged = self._repo.objects([f"{tips[default]}:{one.session.path}" for one in found])
-        upstream = refs.get(f"refs/remotes/origin/{default}", tips[default])
+        upstream = refs[max((ref for ref in refs if branches.short_name(ref) == default), key=_is_remote)]
         not_pulled = self._repo.objects([f"{upstream}:{one.session.path}" for one in found])
         sessions = {
             one.session.id: one
@@ -101,7 +118,12 @@ class OpenBranches:
                         sessions.append(read_session(path, TextFile.decode(data)))
                 elif settings.in_node_folder(path):
                     proposals += bool(_PROPOSED.search(data))
-        return _Changes(list(filter(None, sessions)), proposals)
+        commits = count_commits(self._repo, tip, base) if any(sessions) else 0
+        return _Changes(list(filter(None, sessions)), proposals, commits)
+
+
+def _is_remote(ref: str) -> tuple[bool, bool]:
+    return ref.startswith("refs/remotes/"), ref.startswith("refs/remotes/origin/")
 
 
 def has_all_turns(file: bytes | None, session: Session) -> bool:

@@ -29,6 +29,9 @@ def run(
 ) -> str | None:
     """Git's error message, or None if it succeeds. `feed` is sent only after the process id is recorded."""
     env = git.environment() | {IN_COMMIT: str(repo.git_dir), **(variables or {})}
+    if repo.root != repo.checkout and (hooks := repo.line("config", "--type=path", "core.hooksPath")):
+        # A relative path would run the hooks of this branch, which anyone may have pushed.
+        settings = [*settings, f"core.hooksPath={repo.checkout / hooks}"]
     with _output_file(repo).open("wb") as output:
         _record(repo, None)
         process = subprocess.Popen(

@@ -1,6 +1,7 @@
 """Scratch worktrees that keep agents and gates away from the user's files, and commits that save their work."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ from forge.store import git, gitpython
 from forge.store.lock import shared_lock
 from forge.store.repo import Repo
 
+_OWNER = "(run_[0-9a-z]{12}|merge_[0-9a-f]{16})"
 _PLAIN_DIFF = ("--binary", "--full-index", "--no-renames", "--no-ext-diff", "--no-textconv")
 
 
@@ -102,7 +104,9 @@ def holder_of(repo: Repo, branch: str) -> Path | None:
 
 
 def scratch_owners(repo: Repo) -> set[str]:
-    return {record.name.split("-")[1] for record in repo.common_dir.glob(f"worktrees/{_prefix('*')}*")}
+    """The runs and merges that have a scratch worktree. A user's own worktree may be named `forge-…` too."""
+    names = (record.name for record in repo.common_dir.glob("worktrees/*"))
+    return {found[1] for name in names if (found := re.fullmatch(_prefix(_OWNER) + r"\w{8}", name))}
 
 
 def patch_of(repo: Repo, commit: str) -> bytes | None:

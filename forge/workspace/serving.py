@@ -52,7 +52,7 @@ class ServedWorkspace(Workspace):
         if not session:
             last = self._router.last_started(self.caller) if or_last_started else None
             return self._with(self._client._replace(branch=last))
-        return self._with(self._client._replace(branch=self._router.branch_of(session)))
+        return self._with(self._client._replace(branch=self._router.branch_of(session, self.caller)))
 
     def require_session(self, session: str) -> None:
         self._read(lambda project: project.sessions.get(session) or named_session(project, session))
@@ -63,16 +63,16 @@ class ServedWorkspace(Workspace):
 
     def branch_sessions(self) -> list[BranchSession]:
         self._router.remove_unused()
-        return list(self._router.branches.current().sessions.values())
+        return list(self._router.branch_sessions(self.caller).values())
 
     def sessions(self, *, status: str | None = None) -> SessionList:
         router, wanted = self._router, one_of("status", status, SESSION_STATUSES) if status else None
         state, found = router.branches.current(), {}
         for branch in dict.fromkeys(name if name in state.tips else None for name in (state.default, router.served)):
             for summary in self._client.on_branch(branch).read(list_sessions).sessions:
-                if summary.id not in found or router.branch_of(summary.id) == branch:
+                if summary.id not in found or router.branch_of(summary.id, self.caller) == branch:
                     found[summary.id] = summary
-        for branch, session, _ in sorted(self.branch_sessions(), key=lambda one: one.session.created):
+        for branch, session, *_ in sorted(self.branch_sessions(), key=lambda one: one.session.created):
             found[session.id] = summary_of(session, session.status, branch)
         return SessionList([summary for summary in found.values() if wanted in (None, summary.status)])
 
@@ -90,7 +90,7 @@ class ServedWorkspace(Workspace):
         in_runs = {one.branch for one in others if (run := latest_run(one.session)) and not run.is_over}
         proposals = {
             branch: InboxItem("branch", branch, session.title, session.id, "Read the inbox of that Session.")
-            for branch, session, count in others
+            for branch, session, count, _ in others
             if count and branch not in in_runs
         }
         moved = {one.session.id for one in others}

@@ -11,7 +11,7 @@ from forge.index.project import Project, with_project
 from forge.model.caller import Caller
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
-from forge.queries.open_branches import OpenBranches
+from forge.queries.open_branches import BranchSession, BranchState, OpenBranches
 from forge.queries.session_lookup import matching
 from forge.search.cache_copy import copy_cache
 from forge.store import branches, worktrees
@@ -26,7 +26,7 @@ from forge.text.redaction import redact
 
 T = TypeVar("T")
 _STARTED = "started-branches"  # the branch that each token started last
-_ON_DEFAULT = "sessions-on-default"  # so that a server that restarts on another branch does not move them
+_WRITTEN_ON = "session-branches"
 
 
 class Router:
@@ -35,29 +35,44 @@ class Router:
         served = checkout.branch()
         if served is None or served.startswith(branches.OWN_PREFIX):
             served = branches.default_branch(checkout) or served
-        self.served = served  # for Sessions that have no branch of their own
-        self.branches = OpenBranches(checkout, served)
+        self._served = served
+        self.branches = OpenBranches(checkout, served, self.written_on)
         self._worktrees = BranchWorktrees(checkout, copy_cache)
         self._users: Counter[str] = Counter()
         self._users_lock = threading.RLock()
 
-    def branch_of(self, name: str) -> str | None:
+    @property
+    def served(self) -> str | None:
+        """The branch for Sessions that have none of their own. If it is deleted, the default branch takes over."""
+        return self._served_in(self.branches.current())
+
+    def _served_in(self, state: BranchState) -> str | None:
+        return state.default if self._served not in state.tips and state.default in state.tips else self._served
+
+    def branch_sessions(self, caller: Caller) -> dict[str, BranchSession]:
+        return _visible(self.branches.current(), caller)
+
+    def branch_of(self, name: str, caller: Caller) -> str | None:
         """The branch that has this Session. For an unknown one, the served branch, where the operation then fails."""
         state = self.branches.current()
-        if not re.fullmatch(r"sess_\w{12}", name) and (state.sessions or self.served != state.default):
+        own, served, default = _visible(state, caller), self._served_in(state), state.default
+        if not re.fullmatch(r"sess_\w{12}", name) and (own or served != default):
             known = {entry.id: entry for entry in self._on_served(lambda project: project.sessions.all())}
-            name = matching([*(known | {key: one.session for key, one in state.sessions.items()}).values()], name).id
-        if name in state.sessions:
-            return state.sessions[name].branch
-        if self.served == state.default:
-            return self.served
-        stays = name in load_shared(self.checkout, _ON_DEFAULT) or self.served not in state.tips
-        return state.default if stays or not self._on_served(lambda p: p.sessions.get(name)) else self.served
+            name = matching([*(known | {key: one.session for key, one in own.items()}).values()], name).id
+        if name in own:
+            return own[name].branch
+        if served == default or self.written_on().get(name) == default:
+            return default
+        return served if self._on_served(lambda project: project.sessions.get(name)) else default
+
+    def written_on(self) -> dict[str, str]:
+        """Where this server last wrote each Session. A restart on another branch then does not move it."""
+        return load_shared(self.checkout, _WRITTEN_ON)
 
     def note_write(self, branch: str, session: str) -> None:
-        if session not in load_shared(self.checkout, _ON_DEFAULT) and branch == self.branches.current().default:
-            with suppress(OSError, ForgeError), changing_shared(self.checkout, _ON_DEFAULT) as state:
-                state[session] = True
+        if self.written_on().get(session) != branch:
+            with suppress(OSError, ForgeError), changing_shared(self.checkout, _WRITTEN_ON) as state:
+                state[session] = branch
 
     def usual_branch(self, caller: Caller) -> str | None:
         """For an operation that names no Session. None is the owner's checkout, whichever branch it has."""
@@ -89,7 +104,7 @@ class Router:
         if branch is None:
             return self.checkout
         # The served branch is read with the owner's unsaved edits. Any other is safer where no switch can disturb it.
-        if self.checkout.checked_out() == branch and (branch == self.served or not self._worktrees.has(branch)):
+        if self.checkout.checked_out() == branch and (not self._worktrees.has(branch) or branch == self.served):
             return self.checkout.pinned_to(branch)
         return self._worktrees.for_reading(branch, listener)
 
@@ -137,6 +152,10 @@ class Router:
     def _on_served(self, query: Callable[[Project], T]) -> T:
         is_there = self.served in self.branches.current().tips
         return with_project(self.for_reading(self.served if is_there else None, Listener()), Listener(), query)
+
+
+def _visible(state: BranchState, caller: Caller) -> dict[str, BranchSession]:
+    return {key: one for key, one in state.sessions.items() if not one.is_private or caller.access == "owner"}
 
 
 def _token_holder(caller: Caller) -> str:

@@ -18,6 +18,7 @@ from forge.store.remote.remotes import Fetched, RemoteBranch
 from forge.store.serving import conflicts
 from forge.store.serving.conflicts import FileVersions, Resolution, StoppedMerge
 from forge.text.file import TextFile, split_lines
+from forge.text.names import is_markdown
 from forge.text.redaction import redact
 
 
@@ -70,7 +71,7 @@ def sync_as_asked(client: Client, router: Router, sync: Callable[[Client], Synce
 
 
 def sync_everything(client: Client, router: Router, skipped: Collection[str]) -> dict[str, ForgeError]:
-    """Sync the served branch and each open branch that Forge made. Return the errors, by branch."""
+    """Sync the served branch, and each open one that Forge made or the server wrote to. Errors are by branch."""
     errors = {}
 
     def sync(branch: str) -> None:
@@ -81,13 +82,21 @@ def sync_everything(client: Client, router: Router, skipped: Collection[str]) ->
 
     for branch in dict.fromkeys(filter(None, (router.served, router.branches.current().default))):
         sync(branch)
-    refs = branches.tips(router.checkout)
+    refs, written = branches.tips(router.checkout), set(router.written_on().values())
     for branch in sorted(router.branches.current().open.difference(skipped)):
-        if branch.startswith(branches.OWN_PREFIX) and f"refs/heads/{branch}" in refs:
-            copies = [commit for ref, commit in refs.items() if branches.short_name(ref) == branch]
-            was_deleted = len(copies) == 1 and router.checkout.config(f"branch.{branch}.merge")
-            if not was_deleted and (len(copies) == 1 or len(set(copies)) > 1):
+        copies = [commit for ref, commit in refs.items() if branches.short_name(ref) == branch]
+        if f"refs/heads/{branch}" not in refs:
+            continue
+        if len(copies) > 1:
+            if len(set(copies)) > 1 and (branch.startswith(branches.OWN_PREFIX) or branch in written):
                 sync(branch)
+        elif router.checkout.config(f"branch.{branch}.merge"):
+            if branch in written:
+                message = f"{branch} was deleted on the remote, but has turns that the default branch lacks."
+                hint = "To share them, sync from its Session and open another pull request."
+                errors[branch] = ForgeError("branch-deleted", message, hint)
+        elif branch.startswith(branches.OWN_PREFIX):
+            sync(branch)
     router.remove_unused()
     return errors
 
@@ -127,7 +136,8 @@ def _stopped(client: Client, branch: str) -> StoppedMerge:
 
 def _shown(client: Client, branch: str, merge: StoppedMerge) -> MergeConflict:
     def is_open(project: Project, path: str) -> bool:
-        return policy.may_guard_diff(client.caller) or project.is_registered(path) or project.folders.in_sessions(path)
+        is_session = project.folders.in_sessions(path) and is_markdown(path)  # code may share the folder
+        return policy.may_guard_diff(client.caller) or project.is_registered(path) or is_session
 
     files, project = [], Project(client.checkout, client.listener, f"refs/heads/{branch}")
     for path, versions in merge.files.items():

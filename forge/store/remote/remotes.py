@@ -91,11 +91,12 @@ def fetch(repo: Repo, remote: str, wanted: Collection[str]) -> Fetched:
     with shared_lock(repo, _REMOTE_REFS):
         if heads and refspecs:
             _output(repo, remote, "fetch", "--quiet", "--", remote, *refspecs)
-        for name in set(wanted) - heads:
-            git.run(repo.root, "update-ref", "-d", RemoteBranch(remote, name).ref)
+        tips = branches.tips(repo)
+        for ref in tips.keys() & {RemoteBranch(remote, name).ref for name in set(wanted) - heads}:
+            git.run(repo.root, "update-ref", "-d", ref)
         if default and stated:
             git.run(repo.root, "symbolic-ref", RemoteBranch(remote, "HEAD").ref, RemoteBranch(remote, default).ref)
-    return Fetched({branch.name: tip for branch in present if (tip := repo.commit_of(branch.ref))}, default)
+    return Fetched({branch.name: tips[branch.ref] for branch in present if branch.ref in tips}, default)
 
 
 def unshallow(repo: Repo, branch: RemoteBranch) -> None:

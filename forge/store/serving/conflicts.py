@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from forge.config import Settings
 from forge.store import branches, disk, git, worktrees
+from forge.store.commit.switches import is_switched
 from forge.store.lock import shared_lock
 from forge.store.remote import merging
 from forge.store.remote.merging import Merged
 from forge.store.remote.pending_merge import stopped_merge
-from forge.store.repo import Repo
+from forge.store.repo import Repo, branch_switched
 from forge.store.state import changing_shared, load_shared
 from forge.text.fingerprints import digest
 
@@ -49,10 +50,11 @@ def merge_aside(repo: Repo, ref: str, settings: Settings, resolution: Resolution
     """Like `merging.merge`, but a conflict changes nothing in `repo`. The caller holds the write lock."""
     ours, theirs = repo.head(), repo.commit_of(ref) or ref
     if ours is None or branches.merge_base(repo, ours, theirs) in (ours, theirs):
-        return merging.merge(repo, ref, settings)
+        return _fast_forward(repo, ref, settings, theirs)
     owner = f"merge_{digest(str(repo.branch()).encode())}"
     with shared_lock(repo, owner), worktrees.scratch_worktree(repo, owner) as scratch:
         aside = Repo(scratch.folder)
+        aside.checkout = repo.checkout
         merged = merging.merge(aside, ref, settings)
         files = {path: _versions(aside, path) for path in merged.conflicts}
         if files and resolution and all((path, found.id) in resolution.contents for path, found in files.items()):
@@ -60,7 +62,7 @@ def merge_aside(repo: Repo, ref: str, settings: Settings, resolution: Resolution
         if merged.conflicts:
             _keep(repo, ref.removeprefix("refs/remotes/"), theirs, files)
         else:
-            merging.merge(repo, ref, settings, aside.head())
+            _fast_forward(repo, ref, settings, aside.head())
     return merged
 
 
@@ -85,6 +87,15 @@ def forget_conflict(repo: Repo, branch: str) -> None:
     if branch in load_shared(repo, _STATE):
         with changing_shared(repo, _STATE) as state:
             state.pop(branch, None)
+
+
+def _fast_forward(repo: Repo, ref: str, settings: Settings, commit: str | None) -> Merged:
+    merged = merging.merge(repo, ref, settings, commit)
+    if merged.commits and is_switched(repo) and repo.tip() != commit:  # Git moved the owner's new branch instead
+        if repo.head() == commit:
+            git.run(repo.root, "reset", "--quiet", "--keep", "ORIG_HEAD")
+        raise branch_switched()
+    return merged
 
 
 def _keep(repo: Repo, source: str, theirs: str, files: dict[str, FileVersions]) -> None:

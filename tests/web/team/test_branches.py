@@ -192,3 +192,48 @@ def test_a_token_that_an_earlier_release_kept_in_a_linked_worktree_works_and_can
 def test_health_needs_no_token_or_known_host(repo):
     http = Api(repo, None, host="0.0.0.0").http
     assert http.get("/health", headers={"Host": "10.0.0.7:8420"}).json() == {"status": "ok"}
+
+
+def test_starting_a_server_leaves_the_users_own_worktrees_alone(repo, tmp_path):
+    repo.git("worktree", "add", "--quiet", str(tmp_path / "forge-login-fix_later"))
+    Api(repo)
+    assert worktrees(repo) == 1
+
+
+def test_the_hooks_of_a_pushed_branch_do_not_run(repo, other_clone, pm, tmp_path):
+    session = other_clone.json("session", "new", "Theirs", "--branch")["id"]
+    for sandbox, name in ((other_clone, "theirs"), (repo, "ours")):
+        sandbox.write(".githooks/pre-commit", f"#!/bin/sh\ntouch {tmp_path / name}\n").chmod(0o755)
+    other_clone.commit()
+    other_clone.json("sync")
+    repo.git("fetch", "--quiet")
+    repo.git("config", "core.hooksPath", ".githooks")
+    pm.post("say", session=session, text="hello")
+    assert ((tmp_path / "ours").exists(), (tmp_path / "theirs").exists()) == (True, False)
+
+
+def test_a_personal_branch_is_hidden_until_pushed_and_one_started_from_it_takes_no_session(
+    repo, other_clone, owner, pm
+):
+    repo.git("switch", "--quiet", "--create", "feature")
+    session = repo.json("session", "new", "Personal")["id"]
+    assert (listed(owner), listed(pm)) == ({"Personal": "feature"}, {})
+    assert pm.refused("say", session=session, text="x") == (404, "no-such-session")
+    for name in ("a-stacked", "z-stacked"):
+        repo.git("switch", "--quiet", "--create", name, "feature")
+        repo.commit("More", {"app.py": name})
+    repo.git("push", "--quiet", "--all")
+    assert listed(pm) == {"Personal": "feature"}
+    pm.post("say", session=session, text="here")
+    for text in ("one", "two"):
+        repo.json("say", text)
+    assert listed(pm) == {"Personal": "feature"}
+
+
+def test_the_default_branch_takes_over_from_a_served_one_that_is_deleted(repo):
+    repo.git("switch", "--quiet", "--create", "dev")
+    pm = Api(repo).teammate("PM")
+    repo.git("switch", "--quiet", "main")
+    repo.git("branch", "--delete", "dev")
+    pm.post("sessions", title="New")
+    assert listed(pm) == {"New": "main"}

@@ -1,6 +1,7 @@
 import pytest
 
 from forge import Caller
+from forge.store.remote import merging
 
 PATH = "ontology/Architecture/bus.md"
 TEXT = "# Bus\n\nTransport: {}\n\na\n\nb\n\nc\n\nLimit: {}\n"
@@ -76,16 +77,16 @@ def test_a_node_that_one_side_deleted(repo, pm, session, keep):
 
 
 def test_only_the_owner_sees_and_settles_code(repo, other_clone, owner, pm):
-    other_clone.commit("Theirs", {"app.py": "limit = 1\n"})
+    other_clone.commit("Theirs", {"sessions/store.py": "limit = 1\n"})
     other_clone.json("sync")
-    repo.commit("Ours", {"app.py": "limit = 2\n"})
+    repo.commit("Ours", {"sessions/store.py": "limit = 2\n"})
     sync_everything(owner)
     (file,) = pm.get("conflicts")["conflicts"][0]["files"]
     assert (file["may_settle"], file["here"], file["there"], file["both"]) == (False, None, None, None)
-    choice = {"path": "app.py", "revision": file["revision"], "keep": "there"}
+    choice = {"path": "sessions/store.py", "revision": file["revision"], "keep": "there"}
     assert pm.refused("conflicts/settle", branch="main", files=[choice]) == (403, "forbidden")
     choose(owner, "there")
-    assert repo.read("app.py") == "limit = 1\n"
+    assert repo.read("sessions/store.py") == "limit = 1\n"
 
 
 def test_an_abandoned_merge_returns_only_when_a_person_syncs(owner, pm, session):
@@ -109,5 +110,30 @@ def test_the_periodic_sync_shares_session_branches_but_not_the_owners_or_a_delet
     assert on_remote() == ["forge/own", "main"]
     other_clone.git("push", "--quiet", "origin", ":forge/own")
     pm.post("say", session="Own", text="later")
-    sync_everything(owner)
+    assert sync_everything(owner)["forge/own"].code == "branch-deleted"
     assert on_remote() == ["main"]
+
+
+def test_the_server_never_finishes_the_owners_own_merge(repo, pm, session):
+    assert repo.json("sync", code=1)["conflicts"] == [PATH]
+    repo.write(PATH, "# Bus\n\nhalf done\n")
+    assert pm.refused("sync", session=session) == (503, "git-busy")
+
+
+def test_a_switch_during_a_pull_does_not_move_the_other_branch(repo, other_clone, pm, monkeypatch):
+    session = pm.post("sessions", title="Shared")["id"]
+    pm.post("sync", session=session)
+    repo.git("branch", "release")
+    before, run = repo.head, merging._run
+    other_clone.json("sync")
+    other_clone.commit("More", {"app.py": "x"})
+    other_clone.json("sync")
+
+    def switch_first(*args, **options):
+        monkeypatch.setattr(merging, "_run", run)
+        repo.git("switch", "--quiet", "release")
+        return run(*args, **options)
+
+    monkeypatch.setattr(merging, "_run", switch_first)
+    assert pm.post("sync", session=session)["pulled"] == 1
+    assert (repo.head, repo.git("rev-parse", "main"), repo.git("status", "-s")) == (before, other_clone.head, "")

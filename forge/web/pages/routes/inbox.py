@@ -7,6 +7,7 @@ from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
 from forge.web.pages.reader import Page, Reader
 from forge.web.pages.routes.responses import Typed, address_in, bad_action, lines_of, show, submit
+from forge.web.pages.routes.syncing import sync_failures
 
 router = APIRouter()
 _ITEMS_PER_PAGE = 30
@@ -14,7 +15,7 @@ _ITEMS_PER_PAGE = 30
 
 @router.get("/inbox")
 def show_inbox(request: Request, workspace: access.Reader) -> Response:
-    return show(request, workspace, lambda reader: _page(reader, address_in(request, "inbox")))
+    return show(request, workspace, lambda reader: _page(request, reader))
 
 
 @router.post("/inbox")
@@ -35,7 +36,7 @@ def settle(request: Request, workspace: access.Writer, typed: Typed) -> Response
             raise bad_action()
         return Address("inbox")
 
-    return submit(request, workspace, typed, act, lambda reader: _page(reader, address_in(request, "inbox")))
+    return submit(request, workspace, typed, act, lambda reader: _page(request, reader))
 
 
 def _amendment(typed: Typed) -> dict[str, str | None]:
@@ -48,7 +49,8 @@ def _amendment(typed: Typed) -> dict[str, str | None]:
     return {"node": node or None, "section": section or None, "text": typed["text"], "base": base or None}
 
 
-def _page(reader: Reader, address: Address) -> Page:
+def _page(request: Request, reader: Reader) -> Page:
     assert reader.served
+    address = address_in(request, "inbox")
     items = paged(reader.served.inbox().items, address.page, _ITEMS_PER_PAGE)
-    return Page("inbox", address, {"items": items}, items.pages)
+    return Page("inbox", address, {"items": items, "failures": sync_failures(request)}, items.pages)

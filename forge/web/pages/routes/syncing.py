@@ -11,7 +11,7 @@ from forge.store.remote import remotes
 from forge.web import access
 from forge.web.pages.addresses import Address
 from forge.web.pages.reader import Page, Reader
-from forge.web.pages.refusals import refusal_of
+from forge.web.pages.refusals import ShownRefusal, refusal_of
 from forge.web.pages.routes.responses import Typed, show, show_form_again, submit
 from forge.web.pages.views.side_by_side import side_by_side
 from forge.workspace.serving import FileChoice
@@ -57,6 +57,11 @@ def settle(request: Request, workspace: access.Writer, typed: Typed) -> Response
     return submit(request, workspace, typed, act, _conflicts)
 
 
+def sync_failures(request: Request) -> dict[str, ShownRefusal]:
+    errors = request.app.state.syncing.errors if access.visitor_of(request) else {}
+    return {branch: refusal_of(error) for branch, error in errors.items()}
+
+
 def _choices(typed: dict[str, str]) -> Iterator[FileChoice]:
     for name, keep in list(typed.items()):
         if name.startswith("keep ") and keep in ("here", "there", "text"):
@@ -77,6 +82,6 @@ def _form(request: Request, reader: Reader, session: str) -> Page:
         "remotes": remotes.names(repo),
         "is_default": repo.branch() == default_branch(repo),
         "every": periodic.seconds,
-        "failures": {branch: refusal_of(error) for branch, error in periodic.errors.items()},
+        "failures": sync_failures(request),
     }
     return Page("sync", Address("sync"), values).adding(session=session, synced=None)
