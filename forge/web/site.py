@@ -16,6 +16,7 @@ from forge.queries.arguments import one_of
 from forge.store.disk import read_if_present, write_atomically
 from forge.text.fingerprints import digest
 from forge.text.names import fold, is_portable, slug
+from forge.text.translation import LANGUAGES
 from forge.web.pages.addresses import Address, quoted, short_name
 from forge.web.pages.prose.diagrams import has_diagram
 from forge.web.pages.prose.images import SVG, image_path, read_image
@@ -23,7 +24,6 @@ from forge.web.pages.reader import Page, Reader
 from forge.web.pages.refusals import refusal_of
 from forge.web.pages.rendering import Visit, render
 from forge.web.pages.search_index import answer_scripts, search_index
-from forge.web.pages.translation import LANGUAGES
 from forge.web.pages.views.registry import every_address, page_at, redirect_pages
 
 MANIFEST = ".forge-site"  # a line for each file that Forge made: its hash and its path

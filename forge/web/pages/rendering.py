@@ -14,12 +14,12 @@ from markupsafe import Markup
 from forge.formats.adr.parts.inline import plain
 from forge.search.terms import pairs, tokens
 from forge.text.display import visible
+from forge.text.translation import LANGUAGES, translate
 from forge.web.pages.addresses import LAST_PAGE, SESSION_VIEWS, Address, Links, is_safe_url, short_name
 from forge.web.pages.prose import linked, prose
 from forge.web.pages.prose.diagrams import with_diagram_scripts
 from forge.web.pages.reader import Page, Reader
 from forge.web.pages.refusals import without_commands
-from forge.web.pages.translation import LANGUAGES, translate
 from forge.web.pages.views.diffs import diff_rows
 from forge.web.pages.views.turns import decision_parts, facts
 from forge.web.security_policy import SITE_POLICY

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from markupsafe import Markup
 
-from forge.web.pages.translation import translate
+from forge.text.translation import translate
 
 DIAGRAM_CLASS = "diagram-source"
 _SCRIPTS = Markup('<script defer src="{}"></script>\n<script defer src="{}" data-invalid="{}"></script>\n')

@@ -14,13 +14,13 @@ from mdit_py_plugins.footnote import footnote_plugin
 from forge.formats.markdown.document import Document
 from forge.text.file import TextFile
 from forge.text.fingerprints import digest
+from forge.text.translation import translate
 from forge.web.pages.addresses import quoted
 from forge.web.pages.prose.anchors import heading_slug
 from forge.web.pages.prose.autolinks import linkifier
 from forge.web.pages.prose.diagrams import DIAGRAM_CLASS
 from forge.web.pages.prose.highlighting import highlighted
 from forge.web.pages.prose.sanitizer import from_record, sanitized
-from forge.web.pages.translation import translate
 
 WIKILINK_CLASS = "wikilink"
 _WIKILINK = re.compile(r"\[\[([^\[\]|#\n]{1,500})(?:#([^\[\]|\n]{0,500}))?(?:\|([^\[\]\n]{1,500}))?\]\]")

@@ -9,13 +9,13 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from forge.model.errors import ForgeError
+from forge.text.translation import LANGUAGES, preferred_language
 from forge.web import access
 from forge.web.errors import status_of
 from forge.web.pages.addresses import LAST_PAGE, Address, ServerLinks
 from forge.web.pages.reader import Page, Reader
 from forge.web.pages.refusals import refusal_of, without_commands
 from forge.web.pages.rendering import Visit, render
-from forge.web.pages.translation import LANGUAGES, preferred_language
 from forge.workspace.base import read_project
 from forge.workspace.serving import ServedWorkspace
 

@@ -4,8 +4,8 @@ from importlib import resources
 from jinja2 import Environment, nodes
 
 from forge.model import journal, node, session
+from forge.text.translation import chinese, translate
 from forge.web.pages.refusals import ASK_THE_OWNER, FALLBACK, WORDING
-from forge.web.pages.translation import chinese, translate
 
 PAGES = resources.files("forge.web.pages")
 CHINESE = chinese()
