@@ -35,9 +35,9 @@ test-wheel:
 test-gitea: .venv/.dev .tools/gitea
 	FORGE_TEST_GITEA=$(CURDIR)/.tools/gitea/bin/gitea $(BIN)/pytest -q -m 'gitea and not browser'
 
-# The tests that drive a real browser. Needs `chromium` on PATH, and installs Gitea as above.
-test-browser: .venv/.dev .tools/gitea
-	FORGE_TEST_GITEA=$(CURDIR)/.tools/gitea/bin/gitea \
+# The tests that drive a real browser. Needs `chromium` on PATH, and installs Gitea as above and axe-core with npm.
+test-browser: .venv/.dev .tools/gitea .tools/axe
+	FORGE_TEST_GITEA=$(CURDIR)/.tools/gitea/bin/gitea FORGE_TEST_AXE=$(CURDIR)/.tools/axe/node_modules/axe-core/axe.min.js \
 	FORGE_TEST_CHROMIUM=$$(command -v chromium || command -v chromium-browser) $(BIN)/pytest -q -n auto -m browser
 
 bench: .venv/.dev
@@ -58,3 +58,6 @@ docs: .venv/.dev
 
 .tools/gitea:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge gitea
+
+.tools/axe:
+	npm install --silent --no-audit --no-fund --no-save --prefix $(CURDIR)/$@ axe-core@4

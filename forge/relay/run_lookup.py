@@ -59,7 +59,8 @@ def waiting_in(repo: Repo, sessions: Iterable[Session]) -> list[InboxItem]:
         if run and not run.is_over and not is_locked(repo, run.id):
             result = run.result()
             step = result.next or "Continue it with `forge run`."
-            items.append(InboxItem("run", run.id, one_line(run.requirement, 200), result.session, step, result.reason))
+            reason = result.reason or "The run was interrupted"
+            items.append(InboxItem("run", run.id, one_line(run.requirement, 200), result.session, step, reason))
     return items
 
 

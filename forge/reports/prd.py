@@ -44,8 +44,8 @@ def render_prd(project: Project, session: Session, path: str) -> str:
     return render(
         project,
         "prd.md.j2",
+        "zh" if is_chinese(session.title) else "en",
         title=session.title,
-        chinese=is_chinese(session.title),
         session_link=Markdown(href(relative(session.path, path))),
         started=session.created[:10],
         participants=session.participants,

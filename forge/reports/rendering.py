@@ -1,5 +1,6 @@
 """Markdown from templates. A team overrides one by putting a file of the same name in `.forge/templates`."""
 
+from functools import partial
 from importlib import resources
 from typing import Any
 
@@ -13,6 +14,8 @@ from forge.model.errors import ForgeError
 from forge.text.display import one_line, visible
 from forge.text.escaping import escape, escape_line, href
 from forge.text.file import split_lines
+from forge.text.translation import translate
+from forge.text.translation.sentences import translate_sentences
 
 
 class Markdown(str):
@@ -27,8 +30,16 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return Markdown(result) if isinstance(callee, Macro) else result  # a macro has escaped its own values
 
 
-def render(project: Project, name: str, **values: Any) -> str:
-    return render_from(project, "templates", "forge.reports", name, values, escaping=True)
+def render(project: Project, name: str, language: str = "en", /, **values: Any) -> str:
+    def t(phrase: str, **parts: object) -> str:
+        """A phrase that has values is the template's own markdown. Any other may be a stored name, so is escaped."""
+        text = translate(
+            language, phrase, **{key: part if key == "n" else _escaped(part) for key, part in parts.items()}
+        )
+        return Markdown(text) if parts else text
+
+    words = {"t": t, "sentences": partial(translate_sentences, language), "chinese": language == "zh"}
+    return render_from(project, "templates", "forge.reports", name, words | values, escaping=True)
 
 
 def render_from(

@@ -91,10 +91,8 @@ class LearnOperations(WorkspaceBase):
 
     def retro_markdown(self, retro: SessionRetro | WindowRetro) -> str:
         from forge.reports.retro.output import markdown
-        from forge.reports.retro.session import SessionRetro
 
-        template = "retro-session.md.j2" if isinstance(retro, SessionRetro) else "retro-window.md.j2"
-        return self._read(lambda project: markdown(project, template, retro))
+        return self._read(lambda project: markdown(project, retro))
 
     def _write_retro(
         self, retro: SessionRetro | WindowRetro, name: str, out: str | os.PathLike[str] | None, listener: Listener

@@ -10,7 +10,7 @@ from typing import Self
 
 from forge.actions.serving import syncing
 from forge.actions.serving.router import Router
-from forge.actions.serving.syncing import FileChoice, MergeConflicts
+from forge.actions.serving.syncing import ConflictedFile, FileChoice, MergeConflicts
 from forge.actions.sync import Synced, sync
 from forge.model.errors import ForgeError
 from forge.model.session import SESSION_STATUSES
@@ -26,7 +26,7 @@ from forge.store.lock import is_locked
 from forge.store.serving.conflicts import stopped_merges
 from forge.workspace import Workspace
 
-__all__ = ["FileChoice", "MergeConflicts", "ServedWorkspace"]
+__all__ = ["ConflictedFile", "FileChoice", "MergeConflicts", "ServedWorkspace"]
 
 
 class ServedWorkspace(Workspace):

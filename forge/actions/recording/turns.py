@@ -255,7 +255,7 @@ class Recording:
                 executable=staged.executable if staged else (),
                 checked_for_secrets=staged.contents if staged else (),
                 sign_off=self.project.settings.sign_off,
-                author=policy.git_author(self.caller) if any(t.actor == self.actor.name for t in self.turns) else None,
+                author=policy.git_author(self.caller) if any(t.actor == self.caller.name for t in self.turns) else None,
             )
         self.committed_to = session.id
         if self.new_branch:

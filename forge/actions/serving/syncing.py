@@ -17,7 +17,7 @@ from forge.store import branches
 from forge.store.remote.remotes import Fetched, RemoteBranch
 from forge.store.serving import conflicts
 from forge.store.serving.conflicts import FileVersions, Resolution, StoppedMerge
-from forge.text.file import TextFile, split_lines
+from forge.text.file import TextFile, conflict_problems, split_lines
 from forge.text.names import is_markdown
 from forge.text.redaction import redact
 
@@ -91,9 +91,10 @@ def sync_everything(client: Client, router: Router, skipped: Collection[str]) ->
             if len(set(copies)) > 1 and (branch.startswith(branches.OWN_PREFIX) or branch in written):
                 sync(branch)
         elif router.checkout.config(f"branch.{branch}.merge"):
-            if branch in written:
+            sessions = router.branches.current().sessions.values()
+            if branch in written and any(one.branch == branch and one.session.status == "active" for one in sessions):
                 message = f"{branch} was deleted on the remote, but has turns that the default branch lacks."
-                hint = "To share them, sync from its Session and open another pull request."
+                hint = "To share them, sync from its Session and open another pull request. To leave them, pause it."
                 errors[branch] = ForgeError("branch-deleted", message, hint)
         elif branch.startswith(branches.OWN_PREFIX):
             sync(branch)
@@ -168,5 +169,7 @@ def _content(client: Client, versions: FileVersions, choice: FileChoice) -> byte
         return data
     if not choice.text.strip():
         raise ForgeError("empty-text", f"The text of {choice.path} is empty.", "Enter its text, or choose a version.")
+    if conflict_problems(choice.path, choice.text):
+        raise ForgeError("conflict-markers", f"The text of {choice.path} has conflict markers.", "Remove them.")
     file = TextFile.named(choice.path, data)  # for its encoding and line endings
     return file.splice(0, len(file.lines), split_lines(choice.text)).encode()

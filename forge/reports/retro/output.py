@@ -2,24 +2,34 @@
 
 import json
 import re
+from functools import partial
 from pathlib import Path
 
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.json_form import to_json
 from forge.reports.rendering import Markdown, render
+from forge.reports.retro.session import SessionRetro
+from forge.reports.retro.window import WindowRetro
 from forge.store.disk import write_atomically
 from forge.text.display import one_line
 from forge.text.escaping import escape
+from forge.text.names import is_chinese
+from forge.text.translation import translate
 
 _OWNER_ONLY = 0o600
 _PLAIN_CODE = r"(`[^`|<]+`)"  # a code span that cannot end a table cell or open an HTML tag
 
 
-def markdown(project: Project, template: str, retro: object) -> str:
-    return render(
-        project, template, retro=retro, with_code=_escape_keeping_code_spans, duration=_duration, amount=_amount
-    )
+def markdown(project: Project, retro: SessionRetro | WindowRetro) -> str:
+    """In Chinese if the Session's title is, or for a window if most Sessions' titles are."""
+    if isinstance(retro, SessionRetro):
+        template, titles = "retro-session.md.j2", [retro.session_title]
+    else:
+        template, titles = "retro-window.md.j2", [session.title for session in project.sessions.all()]
+    language = "zh" if 2 * sum(map(is_chinese, titles)) > len(titles) else "en"
+    helpers = {"with_code": _escape_keeping_code_spans, "duration": partial(_duration, language), "amount": _amount}
+    return render(project, template, language, retro=retro, **helpers)
 
 
 def write_files(folder: Path, name: str, retro: object, text: str) -> list[Path]:
@@ -45,11 +55,13 @@ def _escape_keeping_code_spans(text: str) -> Markdown:
     return Markdown("".join(part if index % 2 else escape(part) for index, part in enumerate(parts)))
 
 
-def _duration(seconds: float) -> str:
+def _duration(language: str, seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     if minutes >= 60:
-        return f"{minutes // 60} h {minutes % 60} min"
-    return f"{minutes} min {rest} s" if minutes else f"{round(seconds, 1):g} s"
+        return translate(language, "{hours} h {minutes} min", hours=minutes // 60, minutes=minutes % 60)
+    if minutes:
+        return translate(language, "{minutes} min {seconds} s", minutes=minutes, seconds=rest)
+    return translate(language, "{seconds} s", seconds=f"{round(seconds, 1):g}")
 
 
 def _amount(number: int) -> str:

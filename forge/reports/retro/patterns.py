@@ -20,7 +20,7 @@ from forge.text.redaction import redact
 CATALOG = f"{OVERRIDES}/patterns.md"
 _KEYS = r"(?im)^\W*(?:keys?|键)\**[:：](?:\*\*)?((?:.*[,，]\n)*.*)"
 _FOR_A_LESSON = "Make it a rule: put it in the agents' instructions or the review checklist, or have a gate enforce it."
-_FOR_A_STEP = "Read the failed attempts with `forge replay`, and give the step the context or time that it lacked."
+_FOR_A_STEP = "Read the failed attempts in the Session's replay, and give the step the context or time that it lacked."
 _FOR_AREA = {
     "harness": "Reproduce it outside the agent, then fix the tool, permission or setting that it depends on.",
     "gates": "Run the gate on a clean checkout. If it fails there, fix it; if not, run it before handing work over.",
@@ -28,7 +28,7 @@ _FOR_AREA = {
     "workflow": "Find the step where it starts, and add a check or an approval there, before work builds on it.",
     "documentation": "Correct the misleading page or node, and link it from where people looked first.",
     "security": "Contain it first, revoking whatever was exposed. Then add a gate that would have caught it.",
-    "other": "Give it an owner, find the cause, and record what was learned with `forge note lesson`.",
+    "other": "Give it an owner, find the cause, and record what was learned as a lesson.",
 }
 
 
@@ -72,7 +72,9 @@ def pattern_for(signal: Signal, patterns: Sequence[Pattern]) -> Pattern | None:
     return None
 
 
-def default_recommendation(signal: Signal) -> str:
+def recommendation_for(signal: Signal, patterns: Sequence[Pattern]) -> str:
+    if pattern := pattern_for(signal, patterns):
+        return pattern.resolutions[0]
     if signal.category == "lesson":
         return _FOR_A_LESSON
     is_step = signal.key.startswith("error:step:") and signal.area not in ("security", "gates")

@@ -11,6 +11,7 @@ from forge.queries.learn.journal import Journal, journal_turns
 from forge.queries.learn.signals import Signal, key_name, ranked_signals
 from forge.queries.session_lookup import find_session, statuses
 from forge.reports.retro import SCHEMA
+from forge.reports.retro.patterns import read_catalog, recommendation_for
 from forge.reports.retro.stages import ReviewAudit, Stage, review_audits, stages_of
 from forge.text.redaction import redact, redact_values
 
@@ -28,6 +29,7 @@ class Counts:
 @dataclass(frozen=True)
 class Improvement(Signal):
     status: str
+    recommendation: str = ""
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ def session_retro(project: Project, session_name: str | None) -> SessionRetro:
     reviewable = [*(signal.id for signal in signals), *(entry.id for entry in entries if entry.status)]
     reviews = [review for id in reviewable if (review := journal.review_of(id, [session.id]))]
     verdicts = {review.verdict for review in reviews} or {PROPOSED}
+    patterns = read_catalog(project).patterns if signals else []
     audits = review_audits(turns)
     errors = _class_counts(entry for entry in entries if entry.category == "error")
     workflows = [turn.data.get("workflow") for turn in turns if turn.kind in (TurnKind.RUN, TurnKind.STEP)]
@@ -76,7 +79,11 @@ def session_retro(project: Project, session_name: str | None) -> SessionRetro:
         recurring_error_classes=[{"class": name, "count": count} for name, count in errors.items()],
         entries=entries[-_LISTED_ENTRIES:],
         proposed_improvements=[
-            Improvement(**vars(signal), status=journal.status_of(signal.id, [session.id]))
+            Improvement(
+                **vars(signal),
+                status=journal.status_of(signal.id, [session.id]),
+                recommendation=recommendation_for(signal, patterns),
+            )
             for signal in signals[:_IMPROVEMENTS]
         ],
         reviews=reviews,

@@ -14,7 +14,7 @@ from forge.queries.learn.signals import Signal, by_signal, ranked_signals
 from forge.reports.retro import SCHEMA
 from forge.reports.retro.fleet import FleetSnapshot, Span, snapshot
 from forge.reports.retro.follow_up import RESULTS, FollowUp, follow_ups
-from forge.reports.retro.patterns import default_recommendation, pattern_for
+from forge.reports.retro.patterns import pattern_for, recommendation_for
 from forge.reports.retro.repository import RepoRecord, distinct, read_record
 from forge.text.display import one_line
 from forge.text.redaction import redact
@@ -124,7 +124,7 @@ def _suggestion(record: RepoRecord, signal: Signal, earlier: list[JournalEntry])
         **vars(signal),
         repo=record.name,
         session_titles=[redact(record.listed[session].title) for session in signal.sessions],
-        recommendation=pattern.resolutions[0] if pattern else default_recommendation(signal),
+        recommendation=recommendation_for(signal, record.patterns),
         pattern=pattern.title if pattern else None,
         lesson=_lesson(record, signal) if signal.category != "lesson" else None,
         previous_frequency=len({entry.session for entry in earlier}),

@@ -1,4 +1,4 @@
-"""Page translations. Templates are written in English, and the files in `zh/` have the Chinese for each phrase."""
+"""Forge's own words in Chinese. The code is written in English, and the files in `zh/` translate each phrase."""
 
 import re
 import tomllib
@@ -6,6 +6,7 @@ from functools import cache
 from importlib import resources
 
 LANGUAGES = {"en": "English", "zh": "中文"}
+PLACEHOLDER = r"{(\w+)}"
 # English labels for stored names that are not readable as they are.
 _ENGLISH = {
     "UserStory": "User story",
@@ -26,7 +27,7 @@ def translate(language: str, phrase: object, **values: object) -> str:
     if "n" in values:
         text = text.split("|")[0 if values["n"] == 1 else -1]
         values["n"] = f"{values['n']:,}"
-    return text.format(**values) if values else text
+    return re.sub(PLACEHOLDER, lambda found: str(values[found[1]]), text) if values else text
 
 
 def preferred_language(accepted: str) -> str:
@@ -37,5 +38,9 @@ def preferred_language(accepted: str) -> str:
 
 @cache
 def chinese() -> dict[str, str]:
-    files = (resources.files(__package__) / "zh").iterdir()
-    return {english: text for file in files for english, text in tomllib.loads(file.read_text("utf-8")).items()}
+    names = sorted(file.name for file in (resources.files(__package__) / "zh").iterdir())
+    return {english: text for name in names for english, text in phrases_in(name).items()}
+
+
+def phrases_in(name: str) -> dict[str, str]:
+    return tomllib.loads((resources.files(__package__) / "zh" / name).read_text("utf-8"))

@@ -38,7 +38,10 @@ WORDING = {
     "merge-conflict": ("This branch conflicts with the remote", "Settle the conflict from the inbox, then continue."),
     "on-default-branch": ("This Session has no branch of its own", "Sync shares its turns without a pull request."),
     "already-undone": ("That turn is already undone", "To restore it, undo the turn that took it back."),
-    "undo-overlap": ("That text has changed since", "Undo the later change first, or edit the node."),
+    "undo-overlap": (
+        "That text has changed since",
+        "Find the later change under the node's Revisions and undo it first, or edit the node.",
+    ),
     "git-busy": ("The owner is changing this branch", "Send the form again when they have finished."),
     "local-changes": ("The owner has unsaved work in the way", "Ask them to record it, then sync again."),
     "remote-unreachable": ("The remote cannot be reached", "Nothing is lost. Try again later."),
@@ -51,6 +54,8 @@ WORDING = {
     "already-exists": ("That name is taken", ""),
     "too-large": ("The text is too long", ""),
     "locked": ("Someone else is writing", "Send the form again in a moment."),
+    "session-moved": ("The Session has moved", ""),
+    "no-such-conflict": ("That conflict is gone", ""),
     "session-paused": _CLOSED,
     "session-shipped": _CLOSED,
 }

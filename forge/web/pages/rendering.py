@@ -15,13 +15,14 @@ from forge.formats.adr.parts.inline import plain
 from forge.search.terms import pairs, tokens
 from forge.text.display import visible
 from forge.text.translation import LANGUAGES, translate
+from forge.text.translation.sentences import translate_sentences
 from forge.web.pages.addresses import LAST_PAGE, SESSION_VIEWS, Address, Links, is_safe_url, short_name
 from forge.web.pages.prose import linked, prose
 from forge.web.pages.prose.diagrams import with_diagram_scripts
 from forge.web.pages.reader import Page, Reader
 from forge.web.pages.refusals import without_commands
 from forge.web.pages.views.diffs import diff_rows
-from forge.web.pages.views.turns import decision_parts, facts
+from forge.web.pages.views.turns import decision_parts, facts, turn_text
 from forge.web.security_policy import SITE_POLICY
 
 _HUES = 8
@@ -54,6 +55,8 @@ def render(page: Page, visit: Visit, reader: Reader | None = None) -> str:
         "reader": reader,
         "url": url,
         "t": partial(translate, visit.language),
+        "sentences": partial(translate_sentences, visit.language),
+        "turn_text": partial(turn_text, visit.language),
         "typed": {},
         "refusal": None,
     }

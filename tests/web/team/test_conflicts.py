@@ -1,7 +1,10 @@
+import html
+
 import pytest
 
 from forge import Caller
 from forge.store.remote import merging
+from tests.web.pages.browsing import Visitor
 
 PATH = "ontology/Architecture/bus.md"
 TEXT = "# Bus\n\nTransport: {}\n\na\n\nb\n\nc\n\nLimit: {}\n"
@@ -56,13 +59,40 @@ def test_a_choice_never_overwrites_what_was_written_after_it_was_shown(repo, pm,
     assert "JetStream" in pm.get("conflicts")["conflicts"][0]["files"][0]["here"]
 
 
+@pytest.mark.parametrize("overlaps", [False, True])
+def test_an_edited_text_never_erases_what_was_written_meanwhile(repo, pm, session, overlaps):
+    def send(page, text, status, **more):
+        fields = {f"{name} {PATH}": page.field(f"{name} {PATH}") for name in ("start", "revision")}
+        fields |= {f"keep {PATH}": "text", f"text {PATH}": text} | {f"{name} {PATH}": v for name, v in more.items()}
+        return web.post("/conflicts", status, branch="main", do="settle", **fields)
+
+    web = Visitor(repo)
+    pm.post("sync", session=session)
+    page = web.get("/conflicts")
+    mine = page.field(f"start {PATH}").replace("Transport: NATS\nTransport: Kafka", "Transport: both")
+    theirs = TEXT.format("NATS 2", "1 MiB") if overlaps else TEXT.format("NATS", "1 MiB").replace("\nb\n", "\nb 2\n")
+    pm.post("node/write", session=session, path=PATH, text=theirs)
+
+    page = send(page, mine, 409)
+    assert "What changed while you were editing" in page.text
+    text = page.source.split('class="source">\n')[1].partition("</textarea>")[0]
+    if overlaps:
+        page = send(page, text, 409)
+        send(page, text, 200, seen=page.field(f"seen {PATH}"))
+    else:
+        send(page, html.unescape(text), 200)
+        assert "\nb 2\n" in repo.read(PATH)
+    assert "Transport: both" in repo.read(PATH)
+
+
 def test_markers_and_secrets_are_not_committed(repo, pm, session):
     pm.post("sync", session=session)
     head = repo.head
-    assert choose(pm, "text", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n")["conflicts"] == [PATH]
     (file,) = pm.get("conflicts")["conflicts"][0]["files"]
     choice = {"path": PATH, "revision": file["revision"], "keep": "text", "text": "ghp_" + "a1B2" * 9}
     assert pm.refused("conflicts/settle", branch="main", files=[choice]) == (422, "secret")
+    choice["text"] = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n"
+    assert pm.refused("conflicts/settle", branch="main", files=[choice]) == (409, "conflict-markers")
     assert pm.refused("conflicts/settle", branch="main", files=[]) == (422, "missing-choice")
     assert repo.head == head
 

@@ -93,7 +93,12 @@ def change_since(project: Project, path: str, base: str | None) -> str | None:
 
 
 def _writer(workspace: ServedWorkspace, typed: dict[str, str], title: str) -> ServedWorkspace:
-    return workspace.in_session(typed["session"]) if typed["session"] else workspace.in_new_session(title)
+    if not typed["session"]:
+        return workspace.in_new_session(title)
+    if (branch := workspace.viewing(typed["session"]).branch()) != workspace.branch():
+        message = f"That Session is on the branch {branch} now, and this page is not."
+        raise ForgeError("session-moved", message, "Choose another Session, and send the form again.")
+    return workspace.in_session(typed["session"])
 
 
 def _session_choice(request: Request, reader: Reader) -> dict[str, object]:

@@ -34,6 +34,9 @@ def settle(request: Request, workspace: access.Writer, typed: Typed) -> Response
             )
         else:
             raise bad_action()
+        access.notices_of(request).append(
+            "The proposal is rejected." if typed["do"] == "reject" else "The proposal is accepted."
+        )
         return Address("inbox")
 
     return submit(request, workspace, typed, act, lambda reader: _page(request, reader))

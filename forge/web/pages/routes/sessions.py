@@ -5,6 +5,7 @@ from collections.abc import Callable
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
+import forge
 from forge.index.project import Project
 from forge.queries.session_lookup import named_session
 from forge.relay.run_state import latest_run
@@ -135,7 +136,9 @@ def session_action(
             return Address("inbox") if found.proposals else latest_url(session)
         if typed["do"] not in _ACTIONS:
             raise bad_action()
-        _ACTIONS[typed["do"]](workspace.in_session(session), typed)
+        done = _ACTIONS[typed["do"]](workspace.in_session(session), typed)
+        if isinstance(done, forge.Documents) and done.commit is None:  # there is no new turn to show
+            access.notices_of(request).append("That is up to date already, so nothing was recorded.")
         return latest_url(session)
 
     return submit(request, workspace, typed, act, lambda reader: live_page(reader, runs, session))
@@ -143,12 +146,14 @@ def session_action(
 
 @router.post("/retro/{session}")
 def update_journal(request: Request, workspace: access.Writer, typed: Typed, session: str) -> Response:
-    """Record a verdict on a proposed improvement, or a new journal entry."""
+    """Record a verdict, how a contradiction was settled, or a new journal entry."""
     own, address = workspace.in_session(session), Address("retro", session)
 
     def act() -> Address:
         if typed["id"]:
             (own.retro_accept if typed["verdict"] == "accept" else own.retro_reject)(typed["id"], typed["message"])
+        elif typed["settles"]:
+            own.note("decision", typed["message"], related=[typed["settles"]])
         else:
             own.note(typed["category"], typed["text"], area=typed["area"] or None, evidence=lines_of(typed["evidence"]))
         return address

@@ -8,12 +8,13 @@ from forge.model.errors import ForgeError
 from forge.queries.status import status
 from forge.store.branches import default_branch
 from forge.store.remote import remotes
+from forge.store.serving.conflicts import stopped_merges
 from forge.web import access
 from forge.web.pages.addresses import Address
 from forge.web.pages.reader import Page, Reader
 from forge.web.pages.refusals import ShownRefusal, refusal_of
 from forge.web.pages.routes.responses import Typed, show, show_form_again, submit
-from forge.web.pages.views.side_by_side import side_by_side
+from forge.web.pages.views.conflicts import edited_text, side_by_side
 from forge.workspace.serving import FileChoice
 
 router = APIRouter()
@@ -48,7 +49,7 @@ def settle(request: Request, workspace: access.Writer, typed: Typed) -> Response
             workspace.abandon_merge(typed["branch"])
             access.notices_of(request).append("The merge is abandoned. The branch is unchanged, and is not pushed.")
         elif workspace.settle_conflict(typed["branch"], list(_choices(typed))).conflicts:
-            message = "A file has changed again since this page was shown, or your text has conflict markers."
+            message = "A file has changed again since this page was shown."
             raise ForgeError("conflict-changed", message, "Read both versions again.")
         else:
             access.notices_of(request).append("The conflict is settled, and the branch is synced.")
@@ -66,12 +67,17 @@ def _choices(typed: dict[str, str]) -> Iterator[FileChoice]:
     for name, keep in list(typed.items()):
         if name.startswith("keep ") and keep in ("here", "there", "text"):
             path = name.removeprefix("keep ")
-            yield FileChoice(path, typed[f"revision {path}"], keep, typed[f"text {path}"])  # type: ignore[arg-type]
+            revision = typed[f"seen {path}"] or typed[f"revision {path}"]
+            yield FileChoice(path, revision, keep, typed[f"text {path}"])  # type: ignore[arg-type]
 
 
 def _conflicts(reader: Reader) -> Page:
     assert reader.served
-    values = {"conflicts": reader.served.conflicts().conflicts, "side_by_side": side_by_side}
+    values = {
+        "conflicts": reader.served.conflicts().conflicts,
+        "side_by_side": side_by_side,
+        "edited_text": edited_text,
+    }
     return Page("conflicts", Address("conflicts"), values)
 
 
@@ -82,6 +88,7 @@ def _form(request: Request, reader: Reader, session: str) -> Page:
         "remotes": remotes.names(repo),
         "is_default": repo.branch() == default_branch(repo),
         "every": periodic.seconds,
-        "failures": sync_failures(request),
+        "failures": {branch: why for branch, why in sync_failures(request).items() if branch == repo.branch()},
+        "stopped": stopped_merges(repo).get(repo.branch() or ""),
     }
     return Page("sync", Address("sync"), values).adding(session=session, synced=None)

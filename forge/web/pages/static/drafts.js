@@ -4,7 +4,7 @@
 (() => {
   const SENT = "forge-sent";
   const fields = (form) => [...form.querySelectorAll("textarea, select, input:not([type]), [type=url], [data-kept]")];
-  const keyOf = (form) => ["draft", form.getAttribute("action"), form.querySelector("[data-identifies]")?.value, ...fields(form).map((field) => field.name)].join(" ");
+  const keyOf = (form) => ["draft", form.getAttribute("action"), form.querySelector("[data-identifies]")?.value, ...fields(form).filter((field) => !field.options).map((field) => field.name)].join(" ");
 
   function save(form) {
     const values = fields(form).map((field) => [field.name, field.value]);

@@ -21,6 +21,21 @@
     });
   }
 
+  // A time that is shown as a date stays a date.
+  function localTimes(within = document) {
+    for (const time of all("time[datetime*=T]", within)) {
+      const at = new Date(time.dateTime);
+      if (isNaN(at)) continue;
+      const local = new Date(at - at.getTimezoneOffset() * 60000).toISOString().replace("T", " ");
+      time.textContent = local.slice(0, Math.min(time.textContent.length, 16));
+      time.title = at.toLocaleString(root.lang, { dateStyle: "full", timeStyle: "long" });
+    }
+  }
+
+  function keepAnchor() {
+    for (const link of all("[data-translation]")) link.addEventListener("click", () => (link.hash = location.hash));
+  }
+
   function keys() {
     document.addEventListener("keydown", (event) => {
       if (event.isComposing) return;
@@ -115,6 +130,7 @@
 
   // New turns are added and changed parts replaced. Open diffs, half-typed text and the caret stay as they are.
   function merge(page) {
+    localTimes(page);
     const wasAtEnd = one("#latest").getBoundingClientRect().top < innerHeight;
     for (const turn of all(".turn", page)) {
       const old = document.getElementById(turn.id);
@@ -186,5 +202,5 @@
 
   root.classList.add("js");
   withStorage((storage) => storage.getItem("forge-theme") && (root.dataset.theme = storage.getItem("forge-theme")));
-  document.addEventListener("DOMContentLoaded", () => [theme, keys, inbox, files, sendOnce, centre, blame, replay, elapsed, conflicts, live].forEach((start) => start()));
+  document.addEventListener("DOMContentLoaded", () => [theme, localTimes, keepAnchor, keys, inbox, files, sendOnce, centre, blame, replay, elapsed, conflicts, live].forEach((start) => start()));
 })();

@@ -11,6 +11,7 @@ from forge.model.node import DECISION
 from forge.queries.checks.staleness import Staleness
 from forge.queries.decisions import deciding_turn, decisions_on
 from forge.queries.nodes import show_node
+from forge.queries.proposals import verdicts_on
 from forge.queries.provenance.history import Revision, history
 from forge.store import log
 from forge.text.diffs import make_diff
@@ -49,6 +50,7 @@ def node_page(reader: Reader, address: Address) -> Page:
         "card": card,
         "stale": [reason.message for reason in Staleness(project).reasons(node)],
         "decided": deciding_turn(project, node.path) if is_decision else None,
+        "verdicts": verdicts_on(project, node.path),
         "decisions": [] if is_decision else decisions_on(project, node.path),
         "links": [link for link in card.relations if link.source == node.path],
         "backlinks": [link for link in card.relations if link.target == node.path],

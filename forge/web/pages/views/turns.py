@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
+from forge.model.session import Turn
 from forge.model.turn_data import TurnData, TurnKind
 from forge.queries.learn.digest import TokenUsage
 from forge.text.redaction import redact_values
+from forge.text.translation.sentences import translate_sentences
 
 _TURNS_BEFORE = 3
 _MESSAGE_KINDS = (TurnKind.MESSAGE, TurnKind.COMMENT, TurnKind.RUN, TurnKind.AGENT, TurnKind.APPROVAL)
@@ -17,6 +19,12 @@ _TONES = {
     **dict.fromkeys(("waiting", "degraded", "warning"), "warn"),
     **dict.fromkeys(("rejected", "failed", "error"), "bad"),
 }
+# Some of these kinds can have a person's message instead. Its words would have to match a whole phrase to be changed.
+_WORDED_BY_FORGE = (
+    *(TurnKind.WRITE, TurnKind.SAVE, TurnKind.MOVE, TurnKind.REMOVE, TurnKind.LINK, TurnKind.CONFIRM, TurnKind.UNDO),
+    *(TurnKind.STATUS, TurnKind.ARTIFACT, TurnKind.VERDICT, TurnKind.DISTILL, TurnKind.REVIEW, TurnKind.APPROVAL),
+    *(TurnKind.WORKPLAN, TurnKind.TRANSCRIPT, TurnKind.STEP, TurnKind.RUN_STATE),
+)
 _LABELLED = re.compile(r"\n\n(Chose|Because|Rejected): ")
 
 
@@ -63,6 +71,19 @@ def facts(stored: TurnData) -> Facts:
         place=f"{path}:{line}" if path and line else path,
         url=data.get("url"),
     )
+
+
+def turn_text(language: str, turn: Turn | TurnEntry) -> str:
+    """The turn's text. Its first line is translated if Forge wrote it."""
+    data = turn.data
+    if turn.kind == TurnKind.NOTE:
+        is_forges = "run" in data or any(item.startswith("decision:") for item in data.get("evidence", ()))
+    elif turn.kind == TurnKind.AGENT:
+        is_forges = "run" in data and not data.get("read_only")
+    else:
+        is_forges = turn.kind in _WORDED_BY_FORGE and not data.get("worded")
+    first, newline, rest = turn.text.partition("\n")
+    return translate_sentences(language, first) + newline + rest if is_forges else turn.text
 
 
 def decision_parts(text: str) -> tuple[str, list[tuple[str, str]]]:
