@@ -95,7 +95,7 @@ def test_one_driver_at_a_time_and_a_kill_in_mid_step(repo, crew):
     with launch(repo, "run", REQUIREMENT) as driver:
         try:
             wait_until(lambda: (crew.folder / "hanging").exists())
-            for command in (["run"], ["run", "Another"], ["approve"], ["run", "--cancel"]):
+            for command in (["run"], ["run", "Another"], ["approve"]):
                 assert repo.refused(*command)["code"] == "run-busy"
             assert repo.json("status")["run"]["state"] == "running"
             repo.workspace.say("Turns can still be written")

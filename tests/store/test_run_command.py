@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from forge.model.errors import ForgeError
+from forge.store import processes
 from forge.store.processes import run_command
 
 # Starts a grandchild that holds the output open, and says which two processes there are.
@@ -63,13 +64,13 @@ def test_a_program_that_cannot_start(tmp_path):
 
 @pytest.mark.parametrize("apart", [False, True])
 def test_a_timeout_ends_grandchildren(tmp_path, monkeypatch, apart):
-    wait = subprocess.Popen.wait
+    wait = processes._wait
 
-    def wait_once_started(process, timeout=None):
+    def wait_once_started(process, timeout):
         assert eventually((tmp_path / "pids").exists)
         return wait(process, timeout)
 
-    monkeypatch.setattr(subprocess.Popen, "wait", wait_once_started)
+    monkeypatch.setattr(processes, "_wait", wait_once_started)
     assert python(FAMILY.format(apart=apart, seconds=600), tmp_path, timeout=0).exit_code is None
     assert family_ends(tmp_path)
 

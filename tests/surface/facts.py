@@ -73,7 +73,11 @@ def _http(repo):
             for part, described in parts.items():
                 body = described.get("content", {}).get("application/json", {}).get("schema", {})
                 yield from (f"{name} {part} {key}" for key in _keys(body, schema, is_input=part == "body"))
-    yield from (f"page {route}" for route in _pages(client.app.routes))
+    # A browser never sees the name of a page's path parameter, and `:path` accepts all that a plain one does.
+    for route in _pages(client.app.routes):
+        yield from (
+            f"page {form}" for form in (route, route.replace("{session}", "{name}"), route.replace(":path", ""))
+        )
 
 
 def _pages(routes):

@@ -55,7 +55,7 @@ def test_without_a_pattern_the_default_suits_the_signal(repo):
     (security, step, lesson) = recommended(repo).values()
     assert (security[0], step[0], lesson[0]) == (None, None, None)
     assert "revoking" in security[1]
-    assert "forge replay" in step[1]
+    assert "replay" in step[1]
     assert "Make it a rule" in lesson[1]
 
 

@@ -53,7 +53,7 @@ def test_markup_and_script_addresses_stay_text(rendered, markdown):
     page = rendered(markdown)
     assert page.text
     assert {tag for tag, _ in page.elements} <= {"p", "div", "span", "pre", "code"}
-    assert {name for _, attributes in page.elements for name in attributes} <= {"class", "title"}
+    assert {name for _, attributes in page.elements for name in attributes} <= {"class", "title", "tabindex"}
 
 
 def test_a_remote_image_is_a_link_and_is_not_loaded(rendered):
@@ -91,9 +91,8 @@ def test_safe_html_is_kept_and_its_links_are_resolved(rendered):
 )
 def test_a_record_cannot_use_the_pages_own_attributes(rendered, markdown):
     page = rendered(markdown)
-    assert {pair for _, attributes in page.elements for pair in attributes.items() if pair[0] != "title"} == {
-        ("id", "h-main")
-    }
+    kept = {pair for _, attributes in page.elements for pair in attributes.items() if pair[0] != "title"}
+    assert kept - {("tabindex", "0")} == {("id", "h-main")}
     assert not {"form", "input", "button"} & {tag for tag, _ in page.elements}
 
 

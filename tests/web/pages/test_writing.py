@@ -136,6 +136,17 @@ def test_artifacts_notes_and_reviews(web, decided):
     improvement = web.post(retro, **lesson, evidence=decided.turn).field("id")
     page = web.post(retro, id=improvement, verdict="accept", message="Agreed")
     assert page.all("span", **{"data-status": "accepted"})
+    assert all(part in page.text for part in ("Agreed", "Change the verdict", decided.turn, "Make it a rule"))
+    assert "up to date already" in web.post(session, do="prd").text
+
+
+def test_a_hypothesis_and_a_contradiction_are_settled(web, decided, talking):
+    retro = f"/retro/{decided.session}"
+    hypothesis = web.post(retro, category="hypothesis", text="The cache is cold").field("id")
+    assert "It was warm" in web.post(retro, id=hypothesis, verdict="reject", message="It was warm").text
+    contradiction = web.post(retro, category="contradiction", text="Two limits").field("settles")
+    assert not web.post(retro, settles=contradiction, message="One MiB wins").all("input", name="settles")
+    assert talking.workspace.retro_session().open_contradictions == []
 
 
 def test_sync_says_what_moved_or_why_it_cannot(web, decided, repo, tmp_path):

@@ -25,4 +25,4 @@ def prose(
     language: str = "en",
 ) -> Markup:
     """Omits an H1 that repeats `title`. For a snapshot, `added` has the 0-based lines whose blocks are highlighted."""
-    return rewritten(to_html(text, title, added, language), Resolver(reader, url, path))
+    return rewritten(to_html(text, title, added, language), Resolver(reader, url, path), language)

@@ -4,6 +4,7 @@ from html.parser import HTMLParser
 
 from markupsafe import Markup, escape
 
+from forge.text.translation import translate
 from forge.web.pages.addresses import is_safe_url
 from forge.web.pages.prose.anchors import anchor
 from forge.web.pages.prose.autolinks import EXTERNAL_REL, linked
@@ -15,8 +16,8 @@ _VOID = ("br", "hr", "wbr")
 _LITERAL = ("a", "code", "kbd", "pre")  # a URL inside these stays text
 
 
-def rewritten(html: str, resolver: Resolver) -> Markup:
-    rewriter = _Rewriter(resolver)
+def rewritten(html: str, resolver: Resolver, language: str) -> Markup:
+    rewriter = _Rewriter(resolver, language)
     rewriter.feed(html)
     rewriter.close()
     return Markup("".join(rewriter.parts))
@@ -25,10 +26,11 @@ def rewritten(html: str, resolver: Resolver) -> Markup:
 class _Rewriter(HTMLParser):
     """Relies on the sanitizer, whose output closes every element in order."""
 
-    def __init__(self, resolver: Resolver) -> None:
+    def __init__(self, resolver: Resolver, language: str) -> None:
         super().__init__()
         self.parts: list[str] = []
         self._resolver = resolver
+        self._checkbox = {"type": "checkbox", "disabled": "", "aria-label": translate(language, "task")}
         self._closers: list[str] = []
         self._depth = dict.fromkeys((*_LITERAL, "picture"), 0)
 
@@ -42,12 +44,13 @@ class _Rewriter(HTMLParser):
                 self.parts.append(_start(tag, given | {"srcset": url}))
         elif tag == "input":
             if "class" in given:  # only a task list's checkbox has one
-                self.parts.append(_start(tag, given | {"type": "checkbox", "disabled": ""}))
+                self.parts.append(_start(tag, given | self._checkbox))
         elif tag in _VOID:
             self.parts.append(_start(tag, given))
         else:
             shown, given = self._link(given) if tag == "a" else ("h2" if tag == "h1" else tag, given)
-            self.parts.append(_start(shown, given))
+            scrolls = {"tabindex": "0"} if tag in ("pre", "table") else {}  # so that a keyboard can scroll it
+            self.parts.append(_start(shown, given | scrolls))
             self._closers.append(f"</{shown}>")
             self._depth[tag] = self._depth.get(tag, 0) + 1
 

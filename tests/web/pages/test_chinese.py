@@ -1,0 +1,53 @@
+import re
+
+from tests.relay.crew import BAD, GOOD, Crew
+
+BUS = "Architecture/bus.md"
+
+
+def said(page):
+    return re.findall(r'<p class="said">([^<]*)', page.source)
+
+
+def test_forges_turns_are_chinese_and_peoples_words_are_kept(web, talking):
+    workspace = talking.workspace
+    workspace.write_node(BUS, text="一。")
+    workspace.write_node(BUS, text="二。", message="Wrote it again")
+    workspace.say(f"Wrote {BUS}")
+    workspace.move_node(BUS, "Architecture/queue.md")
+    session = workspace.pause_session().id
+    before = talking.snapshot()
+    assert said(web.get(f"/sessions/{session}", lang="zh"))[1:] == [
+        f"写入了 {BUS}",
+        "Wrote it again",
+        f"Wrote {BUS}",
+        f"将 {BUS} 移至 Architecture/queue.md",
+        "会话状态：已暂停",
+    ]
+    assert "没有节点“nothing”。" in web.get("/nodes/nothing", 404).text
+    assert talking.snapshot() == before
+
+
+def test_every_step_and_stop_of_a_run_is_chinese(web, repo, tmp_path):
+    crew = Crew(repo, tmp_path / "crew")
+    crew.script(code=[BAD, GOOD])
+    session = crew.run(code=3)["session"]
+    repo.json("approve")
+    turns = web.get(f"/sessions/{session}", lang="zh").source.split('<li class="turn')
+    own = [turn for turn in turns if re.search('data-kind="(step|run-state|approval|note)"', turn)]
+    assert len(own) > 8
+    for turn in own:
+        assert re.search('<p class="said">[^<]*[\u4e00-\u9fff]', turn), turn
+    assert "让编码智能体在交接前先运行门禁命令" in web.get(f"/retro/{session}").text
+
+
+def test_the_reports_of_a_chinese_session_are_chinese(repo):
+    workspace = repo.workspace
+    workspace.new_session("成本告警")
+    workspace.decide("用邮件", "财务不看群")
+    workspace.note("error", "测试超时", evidence=["class:timeout"])
+    reports = [workspace.retro_markdown(retro) for retro in (workspace.retro_session(), workspace.retro_window())]
+    for report in [repo.read(workspace.write_prd().paths[0]), *reports]:
+        prose = re.sub(r"`[^`]*`|\[[^]]*\]\([^)]*\)", "", report)
+        names = {"Developer", repo.root.name, "PRD", "token", "class", "timeout", "native"}
+        assert set(re.findall("[A-Za-z]+", prose)) <= names, report
