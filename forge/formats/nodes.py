@@ -76,7 +76,8 @@ def substance(document: Document) -> str:
             if section.level > 1 and (index < section.body or lines[index][:3] in ("- [", "* [")):
                 lines[index] = ""
     body = _LINK_TARGET.sub("", "\n".join(lines[document.header.end :]))
-    words = re.sub(r"[\s*_`#|\\\[\]]|(?<!\w)-+(?!\w)", "", body)
+    without_rules = re.sub(r"-(?<!\w-)-*(?!\w)", "", body)  # dashes that touch no word
+    words = re.sub(r"[*_`#|\\\[\]]", "", "".join(without_rules.split()))
     return hashlib.sha256(words.encode()).hexdigest()[:12]
 
 

@@ -65,7 +65,7 @@ def summarize_node(project: Project, node: Node) -> NodeSummary:
 
 def show_node(project: Project, name: str, at: str | None = None) -> NodeCard:
     if at is None:
-        return _card(project, find_node(project, name))
+        return card_of(project, find_node(project, name))
     past = project.at(commit_at(project.repo, at))
     try:
         path = find_node(past, name)
@@ -73,7 +73,7 @@ def show_node(project: Project, name: str, at: str | None = None) -> NodeCard:
         former = (old for old in _former_names(project, name) if past.nodes.get(old))
         if not (path := next(former, "")):
             raise ForgeError(missing.code, f"{missing.message[:-1]} at {at}.", missing.hint) from None
-    return _card(past, path)
+    return card_of(past, path)
 
 
 def node_at(project: Project, path: str) -> Node:
@@ -93,7 +93,7 @@ def sessions_of(project: Project, path: str) -> dict[str, str]:
     return {turn.session: turn.session_title for turn in [*(written.turn for written in provenance.in_order), *linking]}
 
 
-def _card(project: Project, path: str) -> NodeCard:
+def card_of(project: Project, path: str) -> NodeCard:
     node = node_at(project, path)
     file = project.text(path)
     outgoing = project.nodes.edges_from(path)

@@ -1,5 +1,6 @@
 """Start a new worktree's cache from another's, so that only the files that differ are indexed."""
 
+import os
 import shutil
 import sqlite3
 from contextlib import ExitStack, closing
@@ -7,7 +8,7 @@ from contextlib import ExitStack, closing
 from filelock import FileLock
 
 from forge.index.catalog.database import BACKGROUND, RECORD, Database
-from forge.search.text_index import folder_in, listing
+from forge.search.index_files import files_key, folder_in, listing
 from forge.store.repo import Repo
 
 
@@ -24,8 +25,10 @@ def copy_cache(source: Repo, target: Repo) -> None:
                 held.enter_context(FileLock(folder.with_suffix(".lock")))
             old.copy(new)
             for corpus, folder in folders.items():
-                if new.meta(f"{corpus} text files") == listing(folder):
-                    copied = shutil.copytree(folder, folder_in(target.cache_dir, corpus))
-                    new.set_meta(f"{corpus} text files", listing(copied))
+                if new.meta(files_key(corpus)) == listing(folder):
+                    # An index's files never change, so hard links will do. Its lock must be its own.
+                    copied, skipped = folder_in(target.cache_dir, corpus), shutil.ignore_patterns("*LOCK", "draft-*")
+                    shutil.copytree(folder, copied, ignore=skipped, copy_function=os.link)
+                    new.set_meta(files_key(corpus), listing(copied))
     except (OSError, sqlite3.Error):
         shutil.rmtree(target.cache_dir, ignore_errors=True)

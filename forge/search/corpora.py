@@ -46,8 +46,9 @@ def path_words(path: str) -> str:
 
 def _record_contents(project: Project, key: str) -> Contents:
     if node := project.nodes.get(key):
-        lines = project.readable_text(key).lines
-        header = read_header(lines)
+        file = project.readable_text(key)
+        lines = file.lines
+        header = read_header(lines, with_fields=any(name in file.raw.lower() for name in ("tags", "description")))
         texts = {
             "title": node.title,
             "aliases": "\n".join([*node.aliases, *header.texts("tags"), "" if node.type == DECISION else stem(key)]),
@@ -115,3 +116,4 @@ BACKGROUND = Corpus(
     "SELECT key, source, digest FROM background WHERE source IN changed",
     _background_contents,
 )
+CORPORA = {corpus.name: corpus for corpus in (RECORD, BACKGROUND)}

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import add
 
 from forge.text.names import fold
 
@@ -27,7 +28,7 @@ def terms(text: str, starts: tuple[str, ...] = ("",)) -> list[str]:
     found: list[str] = []
     for run, word in _TOKEN.findall(fold(text)):
         if run:
-            found += [run[index : index + 2] for index in range(len(run))]
+            found += [*map(add, run, run[1:]), run[-1]]
         elif word.startswith(starts) or not (word.isascii() and word.isalpha()):
             found.append(stem(word))
     return found

@@ -2,8 +2,10 @@
 
 import os
 import subprocess
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 from forge.model.errors import ForgeError
 
@@ -71,6 +73,19 @@ def read(
 ) -> bytes:
     """Run a read-only command and return its output."""
     return run(folder, *args, feed=feed, settings=(*_READ_SETTINGS, *settings), ok=ok, variables=variables).stdout
+
+
+@contextmanager
+def start(folder: Path, *args: str, variables: Mapping[str, str]) -> Iterator[subprocess.Popen[bytes]]:
+    """Run a read-only command that answers requests on its standard input, until the block ends."""
+    env = environment() | {"GIT_OPTIONAL_LOCKS": "0", **variables}
+    process = subprocess.Popen(
+        command(args, _READ_SETTINGS), cwd=folder, env=env, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+    )
+    try:
+        yield process
+    finally:
+        process.communicate()
 
 
 def failure(name: str, output: bytes) -> ForgeError:

@@ -4,9 +4,11 @@ import copy
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from subprocess import Popen
+from typing import IO, NamedTuple
 
 from forge.model.errors import ForgeError
 from forge.store import git
@@ -41,6 +43,7 @@ class Repo:
         self.unavailable: frozenset[str] = frozenset()  # objects of HEAD that cannot be downloaded now
         self._shallow_file = self.common_dir / "shallow"
         self._variables: dict[str, str] = {}
+        self._cat_file: Popen[bytes] | None = None
 
     @classmethod
     def create(cls, folder: Path, settings: Mapping[str, str] | None = None) -> "Repo":
@@ -123,18 +126,22 @@ class Repo:
         return [found.blob if found else None for found in self.stored(names)]
 
     def stored(self, names: Sequence[str]) -> list[Stored | None]:
-        asked = "".join(name.replace("\n", "?") + "\n" for name in names)
-        output = self.read("cat-file", "--batch", feed=os.fsencode(asked)) if names else b""
-        found: list[Stored | None] = []
-        position = 0
-        for _ in names:
-            end = output.index(b"\n", position)
-            *name, kind, size = output[position:end].split(b" ")
-            position = end + 1
-            blob = output[position : position + int(size)] if size.isdigit() and kind == b"blob" else None
-            found.append(Stored(name[0].decode(), blob) if size.isdigit() else None)
-            position += int(size) + 1 if size.isdigit() else 0
-        return found
+        asked = [os.fsencode(name.replace("\n", "?") + "\n") for name in names]
+        if self._cat_file:
+            with suppress(OSError, ValueError):  # Git has stopped, and a new process will say why
+                return [_ask(self._cat_file, name) for name in asked]
+        output = BytesIO(self.read("cat-file", "--batch", feed=b"".join(asked)) if names else b"")
+        return [_read_object(output) for _ in names]
+
+    @contextmanager
+    def reading_many_objects(self) -> Iterator[None]:
+        """Within the block, one Git process reads all objects. Use it from one thread."""
+        with git.start(self.root, "cat-file", "--batch", variables=self._variables) as process:
+            self._cat_file = process
+            try:
+                yield
+            finally:
+                self._cat_file = None
 
     def file(self, path: str) -> Path:
         """The location of `path` on disk. Raises if it leaves the worktree, enters `.git`, or follows a symlink."""
@@ -148,6 +155,24 @@ class Repo:
                 "Name a file inside the repository.",
             )
         return target
+
+
+def _ask(cat_file: Popen[bytes], name: bytes) -> Stored | None:
+    assert cat_file.stdin
+    assert cat_file.stdout
+    cat_file.stdin.write(name)
+    cat_file.stdin.flush()
+    return _read_object(cat_file.stdout)
+
+
+def _read_object(output: IO[bytes]) -> Stored | None:
+    *name, kind, size = output.readline()[:-1].split(b" ")
+    if not size.isdigit():
+        return None
+    data = output.read(int(size) + 1)
+    if len(data) <= int(size):
+        raise ValueError(name)
+    return Stored(name[0].decode(), data[:-1] if kind == b"blob" else None)
 
 
 def branch_switched() -> ForgeError:

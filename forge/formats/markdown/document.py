@@ -48,7 +48,7 @@ class Document:
     @cached_property
     def sections(self) -> list[Section]:
         headings = [
-            (int(token.tag[1]), _heading_text(self.blocks[index + 1].content), token.map[0], token.map[1])
+            (int(token.tag[1]), heading_text(self.blocks[index + 1].content), token.map[0], token.map[1])
             for index, token in enumerate(self.blocks)
             if token.type == "heading_open" and token.level == 0 and token.map
         ]
@@ -91,7 +91,7 @@ def without_comments(markdown: str) -> str:
     return re.sub(_COMMENT_OR_CODE, lambda found: "\n" * found[2].count("\n") if found[2] else found[0], markdown)
 
 
-def _heading_text(markdown: str) -> str:
+def heading_text(markdown: str) -> str:
     return " ".join(unescape(without_comments(markdown)).split())
 
 

@@ -1,7 +1,8 @@
 """The catalog of docs and commit messages. They explain, but are never in force. Secrets are masked on the way in."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from forge.index.catalog.commits import CommitCatalog
 from forge.index.catalog.database import BACKGROUND, Database
@@ -16,7 +17,11 @@ from forge.store.repo import Repo
 from forge.text.fingerprints import digest
 from forge.text.names import stem
 
-_BATCH = 5000  # commits saved at a time, so that an interrupted build resumes
+if TYPE_CHECKING:
+    from forge.formats.commit_reasons import CommitMessage
+
+_BATCH = 2500  # commits saved at a time, so that an interrupted build resumes
+_DOCS_PER_BATCH = 100
 _INSERT = "INSERT OR REPLACE INTO background VALUES (?, ?, ?, ?, ?, ?)"
 
 
@@ -52,9 +57,11 @@ class BackgroundCatalog:
 
     def refresh_docs(self, files: Files, paths: Collection[str]) -> None:
         def index(changes: Iterator[tuple[str, Content]]) -> None:
-            for path, content in changes:
+            from forge.index.workers import in_batches
+
+            for path, rows in in_batches(_doc_rows, changes, _DOCS_PER_BATCH):
                 self._db.rows("DELETE FROM background WHERE source = ?", path)
-                self._db.run(_INSERT, _doc_rows(path, content) if isinstance(content, bytes) else ())
+                self._db.run(_INSERT, rows)
 
         db, listener = self._db, self._listener
         refresh(db, files, listener, "docs", lambda: files.stamps((), paths), limits.NODE_BYTES, index, BACKGROUND)
@@ -74,19 +81,24 @@ class BackgroundCatalog:
             db.set_meta("messages settings", settings)
             db.set_meta("messages", "")
         if history:
-            unread = db.column("SELECT hash FROM commits EXCEPT SELECT hash FROM messages_read")
-            for position, _ in enumerate(self._listener.track("Reading commits", unread)):
-                if position % _BATCH == 0:
-                    self._add(history, log.messages(repo, unread[position : position + _BATCH]), exclude)
+            from forge.index.workers import in_workers
+
+            unread = db.column(
+                "SELECT hash FROM commits WHERE hash NOT IN (SELECT hash FROM messages_read) ORDER BY id"
+            )
+            batches = [unread[start : start + _BATCH] for start in range(0, len(unread), _BATCH)]
+            read = in_workers(partial(_messages, repo), batches)
+            for messages, _ in zip(read, self._listener.track("Reading commits", batches), strict=True):
+                self._add(history, messages, exclude)
         db.set_meta("messages", f"{settings} {state}")
 
-    def _add(self, history: CommitCatalog, messages: dict[str, str], exclude: Sequence[str]) -> None:
-        from forge.formats.commit_reasons import may_give_reason, read_message
+    def _add(self, history: CommitCatalog, messages: dict[str, "CommitMessage"], exclude: Sequence[str]) -> None:
+        from forge.formats.commit_reasons import may_give_reason
 
         read, rows = [], []
         version = digest(repr((exclude, history.cache_key)).encode())  # these affect the paths that are indexed
-        for name, written in messages.items():
-            commit, message = history.commit(name), read_message(written)
+        for name, message in messages.items():
+            commit = history.commit(name)
             read.append((name, message.reverts))
             paths = history.paths_changed_by([name]) if exclude else []
             if commit is None or (paths and all(is_excluded(path, exclude) for path in paths)):
@@ -99,14 +111,23 @@ class BackgroundCatalog:
             self._db.mark_unsearched(BACKGROUND, (row[0] for row in rows))
 
 
-def _doc_rows(path: str, content: bytes) -> list[tuple[str, str, int, str, str, str]]:
+def _messages(repo: Repo, commits: Sequence[str]) -> dict[str, "CommitMessage"]:
+    from forge.formats.commit_reasons import read_message
+
+    return {name: read_message(written) for name, written in log.messages(repo, commits).items()}
+
+
+def _doc_rows(change: tuple[str, Content]) -> tuple[str, list[tuple[str, str, int, str, str, str]]]:
     from forge.formats.markdown.doc_parts import doc_parts
     from forge.text.file import TextFile, split_lines
     from forge.text.redaction import redact
 
+    path, content = change
     try:
-        lines = split_lines(redact(TextFile.decode(content).text))
+        lines = split_lines(redact(TextFile.decode(content).text)) if isinstance(content, bytes) else []
     except Unreadable:
-        return []
-    parts = doc_parts(lines, stem(path))
-    return [(f"{path}:{p.line}", path, p.line, p.title, p.text, digest(f"{p.title}\n{p.text}".encode())) for p in parts]
+        lines = []
+    parts = doc_parts(lines, stem(path)) if lines else []
+    return path, [
+        (f"{path}:{p.line}", path, p.line, p.title, p.text, digest(f"{p.title}\n{p.text}".encode())) for p in parts
+    ]

@@ -3,18 +3,21 @@
 import json
 import posixpath
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from forge.config import Settings
 from forge.index.catalog.database import Database
 from forge.index.catalog.link_names import candidate_names, linked_path, names_of, paths_named
 from forge.index.catalog.refresh import Content
+from forge.index.workers import in_batches
 from forge.model.errors import Unreadable
 from forge.model.folders import Folders
 from forge.model.node import GOVERNS, Node
 from forge.text.names import without_suffix
 from forge.text.redaction import redact
 
+_BATCH = 300
 _TABLES = (("nodes", "path"), ("names", "path"), ("links", "source"), ("wanted_names", "source"))
 
 
@@ -22,14 +25,14 @@ def index_nodes(db: Database, settings: Settings, changes: Iterator[tuple[str, C
     folders = settings.folders
     changed_names: set[str] = set()
     sources: set[str] = set()
-    for file, content in changes:
+    for file, nodes in in_batches(partial(_parsed, settings), changes, _BATCH):
         old_names: set[tuple[str, str]] = set()
         for path in db.column("SELECT path FROM nodes WHERE file = ?", file):
             old_names.update(db.rows("SELECT key, path FROM names WHERE path = ?", path))
             for table, column in _TABLES:
                 db.rows(f"DELETE FROM {table} WHERE {column} = ?", path)
         new_names = set()
-        for node in [] if content is None else _read(file, content, folders, settings.in_node_folder(file)):
+        for node in nodes:
             names = names_of(node)
             _insert(db, node, file, names, folders)
             new_names |= {(name, node.path) for name in names}
@@ -43,6 +46,11 @@ def index_nodes(db: Database, settings: Settings, changes: Iterator[tuple[str, C
             "UPDATE links SET target = ? WHERE source = ? AND position = ?",
             [(_target(db, source, written, href, folders), source, position) for position, written, href in links],
         )
+
+
+def _parsed(settings: Settings, change: tuple[str, Content]) -> tuple[str, list[Node]]:
+    file, content = change
+    return file, [] if content is None else _read(file, content, settings.folders, settings.in_node_folder(file))
 
 
 def _read(path: str, content: bytes | Unreadable, folders: Folders, is_registered: bool) -> list[Node]:

@@ -48,6 +48,8 @@ class NodeCatalog:
     def __init__(self, db: Database, files: Files, settings: Settings, found: Discovery, listener: Listener) -> None:
         self._db = db
         self._folders = settings.folders
+        self._known: dict[str, Node | None] = {}
+        self._successors: dict[str, list[str]] = {}
 
         def index(changes: Iterator[tuple[str, Content]]) -> None:
             from forge.index.catalog.node_indexing import index_nodes
@@ -72,7 +74,9 @@ class NodeCatalog:
         refresh(db, files, listener, "cards", lambda: files.stamps((), found.cards()), limits.NODE_BYTES, index_cards)
 
     def get(self, path: str) -> Node | None:
-        return next(map(_node, self._db.rows(f"{_NODE} WHERE path = ?", path)), None)
+        if path not in self._known:
+            self._known[path] = next(map(_node, self._db.rows(f"{_NODE} WHERE path = ?", path)), None)
+        return self._known[path]
 
     def in_file(self, file: str) -> list[str]:
         """The paths of the nodes in a file: usually the file's own path, or one for each decision of a log."""
@@ -179,7 +183,9 @@ class NodeCatalog:
         ]
 
     def superseded_by(self, path: str) -> list[str]:
-        return sorted({new for _, new in self._supersessions(path, "source", "target")})
+        if path not in self._successors:
+            self._successors[path] = sorted({new for _, new in self._supersessions(path, "source", "target")})
+        return list(self._successors[path])
 
     def all_superseded(self) -> set[str]:
         """The nodes that have a successor, whatever status their own files state."""

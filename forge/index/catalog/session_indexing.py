@@ -2,36 +2,28 @@
 
 import json
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from forge.formats.session.file import read_session
 from forge.formats.session.turn_records import write_record
 from forge.index.catalog.database import RECORD, Database
 from forge.index.catalog.refresh import Content
+from forge.index.workers import in_batches
 from forge.model.errors import Unreadable
-from forge.model.node import Problem
 from forge.model.session import Session, Turn, undone_turns
 from forge.text.file import TextFile
 
+_BATCH = 200
+Rows = dict[str, list[tuple[object, ...]]]  # by table
+
 
 def index_sessions(db: Database, changes: Iterator[tuple[str, Content]]) -> None:
-    for path, content in changes:
+    for path, tables in in_batches(_parsed, changes, _BATCH):
         db.rows("DELETE FROM sessions WHERE path = ?", path)
         for table in ("session_problems", "turns", "undos", "writes", "refs"):
             db.rows(f"DELETE FROM {table} WHERE source = ?", path)
-        problems: Sequence[Problem] = ()
-        try:
-            if isinstance(content, Unreadable):
-                raise content
-            if content and (session := read_session(path, TextFile.decode(content))):
-                _insert(db, session)
-                problems = session.problems
-        except Unreadable as error:
-            problems = [error.problem(path)]
-        db.run(
-            "INSERT INTO session_problems VALUES (?, ?, ?, ?)",
-            ((path, p.code, p.line, p.message) for p in problems),
-        )
+        for table, rows in tables.items():
+            db.insert(table, rows)
     _update_undone(db)
 
 
@@ -45,26 +37,32 @@ def _update_undone(db: Database) -> None:
         db.mark_unsearched(RECORD, list(sources))
 
 
-def _insert(db: Database, session: Session) -> None:
+def _parsed(change: tuple[str, Content]) -> tuple[str, Rows]:
+    path, content = change
+    try:
+        if isinstance(content, Unreadable):
+            raise content
+        session = read_session(path, TextFile.decode(content)) if content else None
+        rows, problems = (_rows(session), session.problems) if session else ({}, ())
+    except Unreadable as error:
+        rows, problems = {}, (error.problem(path),)
+    return path, rows | {"session_problems": [(path, p.code, p.line, p.message) for p in problems]}
+
+
+def _rows(session: Session) -> Rows:
     path, turns = session.path, session.turns
     updated = turns[-1].at if turns else session.created
-    db.rows(
-        "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)",
-        *(path, session.id, session.title, session.status, session.created, updated, session.ships_with),
-    )
-    rows = ((path, n, *_columns(turn)) for n, turn in enumerate(turns))
-    db.run("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-    db.run("INSERT INTO undos VALUES (?, ?, ?)", ((path, *undo) for undo in session.undos.items()))
-    db.run(
-        "INSERT INTO writes VALUES (?, ?, ?, ?, ?, ?)",
-        (
+    return {
+        "sessions": [(path, session.id, session.title, session.status, session.created, updated, session.ships_with)],
+        "turns": [(path, n, *_columns(turn)) for n, turn in enumerate(turns)],
+        "undos": [(path, *undo) for undo in session.undos.items()],
+        "writes": [
             (path, turn.id, w.path, w.moved_from, w.after, json.dumps(write_record(w), ensure_ascii=False))
             for turn in turns
             for w in turn.writes
-        ),
-    )
-    named = ((path, turn.id, *ref) for turn in turns if turn.data for ref in _refs(turn))
-    db.run("INSERT INTO refs VALUES (?, ?, ?, ?)", named)
+        ],
+        "refs": [(path, turn.id, *ref) for turn in turns if turn.data for ref in _refs(turn)],
+    }
 
 
 def _columns(turn: Turn) -> tuple[object, ...]:

@@ -62,6 +62,7 @@ class SessionCatalog:
 
     def __init__(self, db: Database, files: Files, folder: str, listener: Listener) -> None:
         self._db = db
+        self._known: dict[str, TurnEntry | None] = {}
         self._writes_by_path: dict[str, dict[Key, Written]] = {}
 
         def index(changes: Iterator[tuple[str, Content]]) -> None:
@@ -99,7 +100,9 @@ class SessionCatalog:
         return [Problem(code, "error", path, line, message) for code, path, line, message in rows]
 
     def turn(self, turn_id: str) -> TurnEntry | None:
-        return next(iter(self._turns("WHERE t.id = ?", turn_id)), None)
+        if turn_id not in self._known:
+            self._known[turn_id] = next(iter(self._turns("WHERE t.id = ?", turn_id)), None)
+        return self._known[turn_id]
 
     def undos(self) -> dict[str, str]:
         return dict(self._db.rows("SELECT turn, target FROM undos"))

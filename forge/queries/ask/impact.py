@@ -8,7 +8,7 @@ import networkx as nx
 
 from forge.index.graph import Graph
 from forge.index.project import Project
-from forge.model.node import DECISION, MENTIONS, Scope
+from forge.model.node import DECISION, MENTIONS, Node, Scope
 from forge.queries.node_lookup import find_node
 from forge.queries.nodes import node_at
 
@@ -35,8 +35,12 @@ class Impact:
 
 
 def impact(project: Project, name: str) -> Impact:
+    return impact_of(project, node_at(project, find_node(project, name)))
+
+
+def impact_of(project: Project, start: Node) -> Impact:
     """Builds a tree of routes from the node. Each item keeps the first route found to it."""
-    start, graph = node_at(project, find_node(project, name)), project.graph
+    graph = project.graph
     routes: nx.DiGraph[str] = nx.DiGraph()
     routes.add_node(start.path)
 

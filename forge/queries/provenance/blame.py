@@ -31,7 +31,11 @@ class Blame:
 
 
 def blame(project: Project, name: str, with_code: bool = True) -> Blame:
-    path = find_file(project, name) if with_code else file_of(find_node(project, name, or_deleted=True))
+    return blame_of(project, find_file(project, name) if with_code else find_node(project, name, or_deleted=True))
+
+
+def blame_of(project: Project, path: str) -> Blame:
+    path = file_of(path)
     file = project.text(path)
     if file is None:
         raise ForgeError("no-such-node", f"{path} has been deleted.", "`forge history` shows its revisions.")

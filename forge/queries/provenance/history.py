@@ -7,6 +7,7 @@ from forge.index.catalog.sessions import Written
 from forge.index.project import Project
 from forge.queries.node_lookup import find_file
 from forge.queries.provenance.who_wrote import in_log_order
+from forge.text.names import file_of
 from forge.text.redaction import redact
 
 
@@ -33,7 +34,11 @@ class History:
 
 
 def history(project: Project, name: str) -> History:
-    provenance = project.provenance(find_file(project, name))
+    return history_of(project, find_file(project, name))
+
+
+def history_of(project: Project, path: str) -> History:
+    provenance = project.provenance(file_of(path))
     revisions: list[Revision] = []
     ranks: list[tuple[int, int, str]] = []
     for change in in_log_order(project, provenance.revisions):

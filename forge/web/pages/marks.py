@@ -5,21 +5,22 @@ the nodes, the Sessions, the history and the code that the node governs are all 
 """
 
 from bisect import bisect_left
+from collections.abc import Callable
 from functools import lru_cache
 
 from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.node import Node
-from forge.queries.checks.staleness import Staleness, watched
+from forge.queries.checks.staleness import watched
 from forge.queries.proposals import pending_on
 from forge.store.files import NO_STAMP
 from forge.text.globs import literal_prefix
 
 
 class Marks:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, stale_reasons: Callable[[Node], object]) -> None:
         self._project = project
-        self._staleness = Staleness(project)
+        self._stale_reasons = stale_reasons
         self._stamps: dict[str, int] = {}
         _, _, history = project.nodes, project.sessions, project.history  # brings the revisions up to date
         revisions = [project.db.meta(f"{area} revision") for area in ("nodes", "sessions")]
@@ -39,7 +40,7 @@ class Marks:
 
     def _is_stale(self, node: Node) -> bool:
         try:
-            return bool(self._staleness.reasons(node))
+            return bool(self._stale_reasons(node))
         except ForgeError as error:
             if error.code == "git-failed":
                 raise

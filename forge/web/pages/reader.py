@@ -12,6 +12,7 @@ from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.model.folders import DEFAULT_FOLDERS
 from forge.model.node import Node
+from forge.queries.checks.staleness import Dependency, Staleness
 from forge.queries.node_lookup import find_node
 from forge.queries.nodes import node_at
 from forge.text.names import is_markdown
@@ -50,7 +51,11 @@ class Reader:
     @cached_property
     def marks(self) -> Callable[[str], list[str]]:
         """Gives the marks of the node at a path."""
-        return cache(Marks(self.project).of)
+        return cache(Marks(self.project, self.stale_reasons).of)
+
+    @cached_property
+    def stale_reasons(self) -> Callable[[Node], list[Dependency]]:
+        return cache(Staleness(self.project).reasons)
 
     @cached_property
     def sessions_by_path(self) -> dict[str, SessionEntry]:

@@ -21,6 +21,7 @@ from forge.web.pages.prose import linked, prose
 from forge.web.pages.prose.diagrams import with_diagram_scripts
 from forge.web.pages.reader import Page, Reader
 from forge.web.pages.refusals import without_commands
+from forge.web.pages.tree import tree_script
 from forge.web.pages.views.diffs import diff_rows
 from forge.web.pages.views.turns import decision_parts, facts, turn_text
 from forge.web.security_policy import SITE_POLICY
@@ -67,7 +68,9 @@ def render(page: Page, visit: Visit, reader: Reader | None = None) -> str:
             return f"{visit.links.to(address)}#{turn_id}" if address else None
 
         shared |= {"turn_url": turn_url, "prose": partial(prose, reader, visit.links.to, language=visit.language)}
-    html = _environment().get_template(f"{page.template}.html").render(shared | page.values)
+    shared |= page.values
+    shared["ui"] = _environment().get_template("parts.html").make_module(shared)
+    html = _environment().get_template(f"{page.template}.html").render(shared)
     return with_diagram_scripts(html, visit.links.asset, visit.language)
 
 
@@ -105,5 +108,6 @@ def _environment() -> Environment:
         "marked": _marked,
         "plain": plain,
         "short": short_name,
+        "tree_script": tree_script,
     }
     return environment

@@ -9,6 +9,7 @@ from forge.index.project import Project
 from forge.model.node import DECISION, TYPES
 from forge.queries.filters import date_of_node
 from forge.queries.nodes import node_at
+from forge.text.fingerprints import digest
 from forge.text.names import file_of
 
 _SHOWN = 24  # the maximum number of entries shown per folder
@@ -88,7 +89,7 @@ class Tree:
         self._adr_folders = {*settings.adr_folders, *project.found.adr_folders}
         for row in project.nodes.outline():
             self.folder_of(row[0]).leaves.append(Leaf(*row, numbers.get(row[0])))
-        _count(self.root)
+        self._most = _SMALL if _count(self.root) <= _SMALL else _SHOWN
         self.root.folders.sort(key=lambda folder: TYPES.index(folder.name) if folder.name in TYPES else len(TYPES))
 
     def folder_of(self, path: str) -> Folder:
@@ -104,17 +105,33 @@ class Tree:
         """The tree, expanded down to `current`, a node or a folder. Its size is bounded for any Ontology."""
         return self._branch(self.root, current)
 
+    def part_with(self, current: str) -> str:
+        """A path whose tree is the same as `current`'s. Neighbouring nodes give the same one."""
+        if current in self.folders:
+            return current
+        entries = self.folder_of(current).entries
+        start = self._start(entries, current)
+        return next((entry.path for entry in entries[start:] if isinstance(entry, Leaf)), "")
+
+    def _start(self, entries: "list[Folder | Leaf]", current: str) -> int:
+        """A long folder is shown in equal parts. Return where the part that leads to `current` starts."""
+        place = next((n for n, entry in enumerate(entries) if _leads_to(entry.path, current)), 0)
+        return place - place % self._most
+
     def _branch(self, folder: Folder, current: str) -> Branch:
         leads_there = _leads_to(folder.path, current)
         if not (leads_there or self.root.count <= _SMALL or folder is self.root or folder.count == self.root.count):
             return Branch(folder, False, [], True)
         entries = folder.entries
-        place = next((n for n, e in enumerate(entries) if _leads_to(e.path, current)), 0) if leads_there else 0
-        most = _SMALL if self.root.count <= _SMALL else _SHOWN
-        start = max(min(place - most // 2, len(entries) - most), 0)
+        most, start = self._most, self._start(entries, current) if leads_there else 0
         shown = [e if isinstance(e, Leaf) else self._branch(e, current) for e in entries[start : start + most]]
         is_open = leads_there or self.root.count <= _SHOWN or folder.count == self.root.count
         return Branch(folder, is_open, shown, len(entries) > most)
+
+
+def tree_script(part: str, language: str) -> str:
+    """In the static site, the script with a part of the tree."""
+    return f"trees/{language}-{digest(part.encode(errors='replace'))}.js"
 
 
 def _count(folder: Folder) -> int:

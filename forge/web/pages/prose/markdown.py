@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -11,7 +11,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
-from forge.formats.markdown.document import Document
+from forge.formats.markdown.document import Document, heading_text
 from forge.text.file import TextFile
 from forge.text.fingerprints import digest
 from forge.text.translation import translate
@@ -29,13 +29,19 @@ _MARKABLE = ("paragraph_open", "heading_open", "list_item_open", "tr_open", "fen
 
 
 def to_html(text: str, title: str | None = None, added: Collection[int] | None = None, language: str = "en") -> str:
+    """Only an alert's title depends on the language, so most records are parsed once for both."""
+    return _html(text, title, None if added is None else frozenset(added), language if "[!" in text else "en")
+
+
+@lru_cache(maxsize=128)
+def _html(text: str, title: str | None, added: frozenset[int] | None, language: str) -> str:
     document = Document(TextFile(text))
     parser = _parser()
     # Snapshots share a page, so each needs its own names for footnotes.
     env = {} if added is None else {"docId": digest(text.encode(errors="replace"))}
     tokens = parser.parse("\n" * document.header.end + document.body + "\n", env)
     first = next((n for n, token in enumerate(tokens) if token.tag == "h1"), None)
-    if title and first is not None and title in (document.heading or ""):
+    if title and first is not None and title in heading_text(tokens[first + 1].content):
         del tokens[first : first + 3]
     if added is None:
         _name_headings(tokens)

@@ -82,6 +82,17 @@
     addEventListener("pageshow", () => all("form[aria-busy]").forEach((form) => form.removeAttribute("aria-busy")));
   }
 
+  // In the static site, a script brings the tree. Its links start from the folder that has the home page.
+  function tree() {
+    if (!window.forgeTree) return;
+    const [{ current }, home] = [one(".tree script").dataset, one(".brand").href];
+    one(".tree").innerHTML = window.forgeTree;
+    for (const link of all(".tree a")) {
+      link.href = new URL(link.getAttribute("href"), home);
+      if (link.href === new URL(current, location).href) link.ariaCurrent = "page";
+    }
+  }
+
   // Scroll the tree and the graph to the current node, without scrolling the page itself.
   function centre() {
     const [leaf, tree, node, picture] = [".tree [aria-current]", ".tree", ".box.centre", ".picture"].map(one);
@@ -202,5 +213,5 @@
 
   root.classList.add("js");
   withStorage((storage) => storage.getItem("forge-theme") && (root.dataset.theme = storage.getItem("forge-theme")));
-  document.addEventListener("DOMContentLoaded", () => [theme, localTimes, keepAnchor, keys, inbox, files, sendOnce, centre, blame, replay, elapsed, conflicts, live].forEach((start) => start()));
+  document.addEventListener("DOMContentLoaded", () => [theme, localTimes, keepAnchor, keys, inbox, files, sendOnce, tree, centre, blame, replay, elapsed, conflicts, live].forEach((start) => start()));
 })();

@@ -8,7 +8,7 @@ from forge.formats.markdown.frontmatter import read_header
 from forge.index.catalog.commits import Commit
 from forge.index.catalog.sessions import TurnEntry
 from forge.model.turn_data import TurnKind
-from forge.queries.provenance.blame import BlameLine, blame
+from forge.queries.provenance.blame import BlameLine, blame_of
 from forge.text.redaction import redact
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
@@ -40,7 +40,7 @@ class LineGroup(NamedTuple):
 
 def blame_page(reader: Reader, address: Address) -> Page:
     project, node = reader.project, reader.node(address.name)
-    blamed = blame(project, node.path).lines
+    blamed = blame_of(project, node.path).lines
     header_end = read_header([line.text for line in blamed]).end
     lines = paged(list(enumerate(blamed, 1)), address.page, _LINES_PER_PAGE)
     runs = []

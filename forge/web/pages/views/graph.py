@@ -5,7 +5,7 @@ from functools import partial
 
 from forge.index.project import Project
 from forge.model.node import MENTIONS
-from forge.queries.ask.impact import Affected, impact
+from forge.queries.ask.impact import Affected, impact_of
 from forge.text.globs import literal_prefix
 from forge.web.pages.addresses import Address
 from forge.web.pages.paging import paged
@@ -18,7 +18,7 @@ _INCOMING_LABELS = {"affects": "decided it", "supersedes": "supersedes it"}
 
 def graph_page(reader: Reader, address: Address) -> Page:
     catalog, node = reader.project.nodes, reader.node(address.name)
-    affected = impact(reader.project, node.path).affected
+    affected = impact_of(reader.project, node).affected
     reached_from: dict[str, list[Affected]] = defaultdict(list)
     for reached in affected:
         reached_from[reached.via[-1]].append(reached)

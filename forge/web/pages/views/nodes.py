@@ -8,11 +8,10 @@ from forge.index.project import Project
 from forge.index.provenance.file_writes import Provenance
 from forge.model.folders import DEFAULT_FOLDERS
 from forge.model.node import DECISION
-from forge.queries.checks.staleness import Staleness
 from forge.queries.decisions import deciding_turn, decisions_on
-from forge.queries.nodes import show_node
+from forge.queries.nodes import card_of
 from forge.queries.proposals import verdicts_on
-from forge.queries.provenance.history import Revision, history
+from forge.queries.provenance.history import Revision, history_of
 from forge.store import log
 from forge.text.diffs import make_diff
 from forge.text.fingerprints import comparable_bytes
@@ -43,18 +42,18 @@ def folder_page(reader: Reader, address: Address) -> Page:
 
 def node_page(reader: Reader, address: Address) -> Page:
     project, node = reader.project, reader.node(address.name)
-    card = show_node(project, node.path)
+    card = card_of(project, node.path)
     is_decision = node.type == DECISION
     values = {
         "node": node,
         "card": card,
-        "stale": [reason.message for reason in Staleness(project).reasons(node)],
+        "stale": [reason.message for reason in reader.stale_reasons(node)],
         "decided": deciding_turn(project, node.path) if is_decision else None,
         "verdicts": verdicts_on(project, node.path),
         "decisions": [] if is_decision else decisions_on(project, node.path),
         "links": [link for link in card.relations if link.source == node.path],
         "backlinks": [link for link in card.relations if link.target == node.path],
-        "revisions": history(project, node.path).revisions,
+        "revisions": history_of(project, node.path).revisions,
         "priority": Document(project.readable_text(node.path)).header.text("priority"),
     }
     return Page("node", Address("nodes", node.path), values)
@@ -62,7 +61,7 @@ def node_page(reader: Reader, address: Address) -> Page:
 
 def history_page(reader: Reader, address: Address) -> Page:
     project, node = reader.project, reader.node(address.name)
-    found = history(project, node.path)
+    found = history_of(project, node.path)
     revisions = paged(found.revisions, address.page, _REVISIONS_PER_PAGE)
     provenance = project.provenance(node.path)
     values = {
@@ -78,7 +77,7 @@ def history_page(reader: Reader, address: Address) -> Page:
 
 def history_pages(project: Project, path: str) -> dict[str, int]:
     """For each commit to a node, the page of its history that the commit is on."""
-    revisions = reversed(list(enumerate(history(project, path).revisions)))
+    revisions = reversed(list(enumerate(history_of(project, path).revisions)))
     return {revision.commit: n // _REVISIONS_PER_PAGE + 1 for n, revision in revisions if revision.commit}
 
 

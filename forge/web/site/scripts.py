@@ -1,4 +1,4 @@
-"""The static site's search index and answer cards. They are scripts, since a page on disk cannot use `fetch`."""
+"""The static site's search index, answer cards and trees. They are scripts, since a page on disk cannot use `fetch`."""
 
 import json
 import re
@@ -21,13 +21,14 @@ from forge.text.display import one_line
 from forge.web.pages.addresses import Address
 from forge.web.pages.reader import TURNS_PER_PAGE, Page, Reader
 from forge.web.pages.rendering import Visit, render
+from forge.web.pages.tree import tree_script
 from forge.web.pages.views.graph import code_query
 
 _TEXT_LENGTH = 30_000
 _LINE_MARKS = re.compile(r"^ {0,3}(?:#+|[*>-]) ", re.MULTILINE)
 
 
-def search_index(reader: Reader, url: Callable[[Address], str]) -> str:
+def search_index(reader: Reader, url: Callable[[Address], str]) -> tuple[str, bytes]:
     """Entries refer to each other, and cards to entries, by their places in the list. The nodes come first."""
     places = {path: place for place, path in enumerate(reader.project.nodes.paths())}
     index = {
@@ -36,7 +37,7 @@ def search_index(reader: Reader, url: Callable[[Address], str]) -> str:
         "questionWords": sorted(stop_words.ENGLISH),
         "unspacedQuestionWords": stop_words.UNSPACED,
     }
-    return _script("forgeSearchIndex", index)
+    return "static/search-index.js", _script("forgeSearchIndex", index)
 
 
 def answer_scripts(reader: Reader, visits: Iterable[Visit]) -> Iterator[tuple[str, bytes]]:
@@ -46,11 +47,21 @@ def answer_scripts(reader: Reader, visits: Iterable[Visit]) -> Iterator[tuple[st
     pages = {place: Page("site_answer", Address("search"), {"answer": answer}) for place, answer in answers.items()}
     for visit in visits:
         cards = {place: render(page, visit, reader).strip() for place, page in pages.items()}
-        yield f"static/answers-{visit.language}.js", _script("forgeAnswers", cards).encode(errors="replace")
+        yield f"static/answers-{visit.language}.js", _script("forgeAnswers", cards)
 
 
-def _script(name: str, value: object) -> str:
-    return f"window.{name} = {json.dumps(value, ensure_ascii=False, separators=(',', ':'))};\n"
+def tree_scripts(reader: Reader, visits: Iterable[Visit]) -> Iterator[tuple[str, bytes]]:
+    """The tree beside a page would be most of its size, so the pages that show the same part of it share a script."""
+    tree = reader.tree
+    parts = {tree.part_with(path) for path in (*tree.folders, *reader.project.nodes.paths())}
+    for visit in visits:
+        for part in sorted(parts):
+            html = render(Page("tree", Address("search"), {"top": tree.around(part)}), visit, reader)
+            yield f"static/{tree_script(part, visit.language)}", _script("forgeTree", html)
+
+
+def _script(name: str, value: object) -> bytes:
+    return f"window.{name} = {json.dumps(value, ensure_ascii=False, separators=(',', ':'))};\n".encode(errors="replace")
 
 
 def _nodes(reader: Reader, url: Callable[[Address], str], places: dict[str, int]) -> Iterator[dict[str, Any]]:
