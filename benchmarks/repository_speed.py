@@ -9,12 +9,12 @@ import sys
 from pathlib import Path
 
 import forge
-from benchmarks.speed import FORGE, paired
+from benchmarks.timing import FORGE, paired
 
 if __name__ == "__main__":
     root, question, place = Path(sys.argv[1]).resolve(), *sys.argv[2:]
     compileall.compile_dir(Path(forge.__file__).parent, quiet=1)
-    bare = paired(root, [sys.executable, str(Path(__file__).with_name("stock_whoosh.py")), "--history"], runs=3)
+    bare = paired(root, [sys.executable, str(Path(__file__).with_name("stock_whoosh.py"))], runs=3)
     first = paired(
         root, [FORGE, "why", question], lambda: shutil.rmtree(root / ".git/forge/cache", ignore_errors=True), runs=3
     )
@@ -26,4 +26,4 @@ if __name__ == "__main__":
         "why PATH:LINE": ["why", place],
     }.items():
         warm = paired(root, [FORGE, *command])
-        print(f"{name}: {warm.seconds * 1000:.0f} ms, {warm.seconds / warm.floor:.1f} × floor")
+        print(f"{name}: {warm.seconds * 1000:.0f} ms, {warm.ratio:.1f} × floor")

@@ -1,12 +1,10 @@
-"""The baseline for a first search: Whoosh with its default settings, over the nodes in the current folder.
+"""A baseline for a first `why`: Whoosh with its default settings, over the markdown files and commit messages here.
 
-It is given the two things that any index of this text needs, stems and pairs of Chinese characters, and no turns.
-With `--history`, it indexes the tracked markdown files and the commit messages instead.
+It is given the two things that any index of this text needs: stems, and pairs of Chinese characters.
 """
 
 import re
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -14,15 +12,11 @@ from whoosh import analysis, fields, index
 
 
 def git(*args: str) -> list[str]:
-    return (
-        subprocess.run(["git", *args], capture_output=True, check=True).stdout.decode(errors="replace").split("\0")[:-1]
-    )
+    output = subprocess.run(["git", *args], capture_output=True, check=True).stdout
+    return output.decode(errors="replace").split("\0")[:-1]
 
 
-if "--history" in sys.argv:
-    files, messages = map(Path, git("ls-files", "-z", "*.md")), git("log", "-z", "--format=%B")
-else:
-    files, messages = Path("ontology").rglob("*.md"), []
+files, messages = map(Path, git("ls-files", "-z", "*.md")), git("log", "-z", "--format=%B")
 
 with tempfile.TemporaryDirectory() as folder:
     schema = fields.Schema(key=fields.ID(stored=True), body=fields.TEXT(analysis.StemmingAnalyzer()))
