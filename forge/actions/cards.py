@@ -13,7 +13,7 @@ from forge.model.card import Card
 from forge.model.errors import ForgeError
 from forge.model.node import DECISION, Node
 from forge.queries.node_lookup import find_node
-from forge.text.display import one_line
+from forge.text.display import counted, one_line
 from forge.text.file import split_lines
 
 
@@ -62,7 +62,7 @@ def write_cards(recording: Recording, cards: Iterable[Any], hashes: Mapping[str,
     unused = dict.fromkeys(project.nodes.unused_cards() if files else ())
     changed = {path: data for path, data in (unused | files).items() if recording.files.read(path) != data}
     pending = sum(node.path not in written for node in needing_cards(project))
-    summary = f"write {len(files)} card{'s' * (len(files) != 1)}"
+    summary = f"write {counted(len(files), 'card')}"
     commit_without_turn(project, changed, summary, recording.files.seen, checked_for_secrets=changed)
     return Enriched(list(dict.fromkeys(written)), skipped, pending)
 

@@ -15,13 +15,10 @@ from forge.agents.interface import (
     AgentFailure,
     AgentTask,
     AgentUsage,
-    Exchange,
-    FailureKind,
     Limits,
 )
 from forge.agents.retries import ask, write_code
 from forge.agents.settings import agent_for
-from forge.agents.tools import GateRunner
 
 __all__ = [
     "Agent",
@@ -29,9 +26,6 @@ __all__ = [
     "AgentFailure",
     "AgentTask",
     "AgentUsage",
-    "Exchange",
-    "FailureKind",
-    "GateRunner",
     "Limits",
     "agent_for",
     "ask",

@@ -10,7 +10,7 @@ from pathlib import Path
 from forge.agents.command import CommandAgent
 from forge.agents.interface import Agent, AgentFailure, AgentTask, AgentUsage, BadReply, Limits
 from forge.agents.retries import ask, write_code
-from forge.agents.settings import agent_for
+from forge.agents.settings import agent_for, table_name
 from forge.config import Table, personal_settings
 from forge.model.errors import ForgeError
 from forge.store.repo import Repo
@@ -67,7 +67,7 @@ def _check(role: str, settings: Table, root: Path) -> AgentCheck:
 
 def _model_and_program(role: str, agents: Table) -> tuple[str | None, str | None]:
     with suppress(ForgeError):  # `agent_for` reports the invalid value
-        table = agents.table(role if agents.get(role, dict) is not None else "default")
+        table = agents.table(table_name(role, agents) or role)
         return table.get("model", str), next(iter(table.texts("command")), None)
     return None, None
 

@@ -30,10 +30,14 @@ or, for a program that reads a prompt:
 command = ["claude", "-p", "--permission-mode", "acceptEdits"]"""
 
 
+def table_name(role: str, agents: Table) -> str | None:
+    return next((name for name in (role, "default") if agents.get(name, dict) is not None), None)
+
+
 def agent_for(role: str, settings: Table) -> Agent:
     """Build the agent from `[agents.ROLE]`, or else `[agents.default]`. All setup errors are raised here."""
     agents = settings.table("agents")
-    name = next((name for name in (role, "default") if agents.get(name, dict) is not None), None)
+    name = table_name(role, agents)
     if name is None:
         hint = f"Add these lines to {personal_file()}:{_EXAMPLE}"
         raise ForgeError("no-agent", f"No agent is configured for the role {role}.", hint)

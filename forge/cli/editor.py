@@ -12,7 +12,7 @@ from forge.cli.invocation import file_argument, workspace
 from forge.formats.markdown.document import Document
 from forge.formats.markdown.sections import find_section
 from forge.index.project import Project
-from forge.model.errors import ForgeError, editing
+from forge.model.errors import ForgeError, naming_file
 from forge.queries.node_lookup import node_to_write
 from forge.workspace.base import read_project
 
@@ -42,7 +42,7 @@ def section_text(name: str, heading: str | None) -> str:
     def read(project: Project) -> str:
         path = node_to_write(project, name)
         document = Document(project.readable_text(path))
-        with editing(path):
+        with naming_file(path):
             section = find_section(document, heading) if heading else None
         return document.text_of(section) if section else ""
 

@@ -112,10 +112,6 @@ def clipped(text: str, cells: int) -> str:
     return text
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
 def format_time(at: str | None) -> str:
     return (at or "")[:16].replace("T", " ")
 

@@ -12,7 +12,7 @@ _BUMP = (
     r"(?: in \S+)?(?: \(#\d+\))?\.?|bump (?:the )?version\b.*)"
 )
 _MAX_LENGTH = 20_000
-_MERGE = r"Merged? (?:pull request|PR|branch|remote.tracking|tag|commit)\b"
+_MERGE = r"Merged? (?:(?:pull request|PR|remote.tracking)\b|(?:branch(?:es)?|tag|commit) (?:'|\S+(?: into \S+)?$))"
 # Lines that tools add: trailers, conflict lists and references to other commits.
 _BOILERPLATE = (
     r"(?im)^(?:(?:[a-z]+(?:-[a-z]+)*-(?:by|id|on|with|to|session|turn)|cc): .*|#? *Conflicts:(?:\n#?\t.*)*"

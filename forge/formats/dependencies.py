@@ -7,7 +7,9 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 _QUOTED = r"""["']([^"'\s]+)["']"""
-_REQUIREMENT = r"([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:[<>=!~;@]|$)"
+_REQUIREMENT = r"([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:[<>=!~;@\\]|$)"
+# Keys of a manifest whose values look like versions.
+_METADATA = r"(?:(?:rust-|python_|min)?version|requires-python|python(?:_requires)?|edition|license|description)"
 # For each kind of file: its names, and the patterns of a line that adds a dependency.
 _SOURCES = {
     "*.py *.pyi": (
@@ -31,10 +33,13 @@ _MANIFESTS = {
     "requirements*.txt requirements*.in constraints*.txt": (rf"^{_REQUIREMENT}", r"^([A-Za-z][\w.-]*)\s+#"),
     "pyproject.toml setup.py setup.cfg pipfile cargo.toml": (
         r"""(?:^\s*|[\[,]\s*)["']([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:[<>=!~;@][^"']*)?["'](?=\s*(?:[,\]#]|$))""",
-        r"""^\s*([\w.-]+)\s*=\s*(?:["'][\^~<>=*\d]|\{)""",
+        rf"""^\s*(?!{_METADATA}\s*=)([\w.-]+)\s*=\s*(?:["'][\^~<>=*\d]|\{{)""",
         r"^\s+([A-Za-z][\w.-]*)\s*[<>=~]=\s*\d",
     ),
-    "package.json composer.json": (r'"([@\w][^"\s]*)"\s*:\s*"(?:[\^~<>=*]|v?\d|latest"|next"|workspace:|npm:|git)',),
+    "package.json composer.json": (
+        rf'"(?!{_METADATA}")([@\w][^"\s]*)"\s*:\s*"'
+        r'(?:[\^~<>=*]|v?\d|latest"|next"|workspace:|npm:|git(?:hub)?[+:@])',
+    ),
     "*.gemspec gemfile": (rf"^\s*(?:gem|\w+\.add_\w*dependency)[\s(]+{_QUOTED}",),
     "go.mod": (r"^\s*(?:require\s+)?(\S+)\s+v\d\S*\s*(?://(?! indirect).*)?$",),
     "pom.xml": (r"<artifactId>([^<]+)<",),

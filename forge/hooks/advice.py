@@ -11,7 +11,7 @@ from forge.queries.decisions import decisions_at, decisions_on
 from forge.queries.guard.changes import ChangedFile, additions, conflicts_of
 from forge.queries.guard.findings import GuardConflict
 from forge.queries.session_lookup import current_session, statuses
-from forge.store.changes import ignored
+from forge.store.files import ignored
 from forge.text.display import listed, one_line, tokens
 from forge.text.globs import covers_everything
 from forge.text.redaction import redact
@@ -62,7 +62,7 @@ def before_edit(project: Project, memory: Memory, files: list[ChangedFile]) -> A
     """A rejected option stops one edit in a conversation. After that, it gets one warning for each file."""
     files = [file for file in files if not project.is_record(file.path)]
     found = conflicts_of(project, additions(files))[0]
-    skipped = ignored(project.repo, [conflict.path or "" for conflict in found]) if found else []
+    skipped = ignored(project.repo, [conflict.path or "" for conflict in found])
     conflicts = [c for c in found if c.path not in skipped and memory.add("warned", f"{conflict_key(c)} {c.path}")]
     warnings = [f"{conflict.path} would gain `{conflict.quote}`. {rejection(conflict)}" for conflict in conflicts]
     if project.settings.hooks_block and sum(memory.add("stopped", conflict_key(conflict)) for conflict in conflicts):

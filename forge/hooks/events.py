@@ -16,7 +16,6 @@ from forge.hooks.memory import Memory
 from forge.hooks.tool_edits import edits_in, named_file
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.model.node import DECISION
 from forge.store.repo import Repo
 
 SECONDS = 5.0
@@ -74,7 +73,7 @@ def _advise(project: Project, memory: Memory, agent: CodingAgent, moment: Moment
         if event.get("source") in ("compact", "clear"):
             memory.forget_context()
         return Advice(advice.at_start(project, memory) if memory.add("said", "start") else "")
-    if not project.nodes.newest(DECISION, 1):
+    if not project.nodes.has_decisions():
         said = Advice("")
     elif moment == Moment.PROMPT:
         said = Advice(advice.on_prompt(project, memory, str(event.get("prompt") or "")))

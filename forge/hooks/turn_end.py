@@ -42,7 +42,7 @@ def at_end(project: Project, memory: Memory, may_ask: bool) -> str:
     conflicts = {conflict_key(c): c for c in found if c.decision not in challenged and (c.path, c.line) not in covered}
     declared = (one.name for path, one in added if is_manifest(path) and (path, one.line) not in against)
     new = set() if has_recorded else {name for name in declared if not is_chosen(project, name)}
-    lines = [f"{conflict.path} gained `{conflict.quote}`. {rejection(conflict)}" for conflict in conflicts.values()]
+    lines = [f"{conflict.path} gained `{conflict.quote}`. {rejection(conflict)}" for conflict in conflicts.values()][:8]
     lines += [f"This work added the dependency {one_line(listed(new, 8), 300)}."] if new else []
     request = (
         "No decision about this is recorded in Forge. If it is meant to stay, please record one proposal with Forge's "
@@ -50,7 +50,7 @@ def at_end(project: Project, memory: Memory, may_ask: bool) -> str:
         + (", naming the old decision in `supersedes`" if conflicts else "")
         + ". It goes to the team's inbox. Forge asks this only once."
     )
-    return "\n".join([*lines[:8], request]) if lines else ""
+    return "\n".join([*lines, request]) if lines else ""
 
 
 def _new_additions(project: Project, memory: Memory, base: str | None) -> list[tuple[str, Requirement]]:

@@ -10,7 +10,7 @@ from forge.text.redaction import redact
 _LENGTH = 60_000  # GitHub allows 65,536
 _START, _END = "<!-- forge:description:start -->", "<!-- forge:description:end -->"
 _MARKED_PART = re.compile(rf"{_START}(?:(?!{_START}).)*?{_END}", re.DOTALL)
-_FIRST_RELEASE_PART = re.compile(
+_UNMARKED_PART = re.compile(
     r"^## (?:Requirement|需求)\r?$.*?"
     r"^(?:The Session ships when this is merged\.|合并后，该会话即标记为已交付。)(?=\r?$)",
     re.DOTALL | re.MULTILINE,
@@ -48,7 +48,7 @@ def description_part(text: str) -> str:
 
 def with_part(description: str, part: str) -> str:
     """Replace Forge's part of a description, or add it at the end."""
-    found = _MARKED_PART.search(description) or _FIRST_RELEASE_PART.search(description)
+    found = _MARKED_PART.search(description) or _UNMARKED_PART.search(description)
     if not found:
         return f"{description}\n\n{part}" if description.strip() else part
     if found[0].replace("\r", "") == part:  # editing in a browser changes the line endings

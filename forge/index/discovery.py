@@ -10,7 +10,7 @@ from forge.config import OVERRIDES, Settings
 from forge.index.catalog.database import Database
 from forge.model.errors import Unreadable
 from forge.model.folders import CARDS_FOLDER
-from forge.store.files import Files, WorkingFiles, generated_or_vendored, ignored, index_stamp, is_listed
+from forge.store.files import Files, WorkingFiles, generated_or_vendored, ignored, is_listed
 from forge.store.repo import Repo
 from forge.text.globs import governs
 from forge.text.names import file_of, is_markdown
@@ -122,7 +122,7 @@ class Discovery:
         settings = self._settings
         key = repr(
             (
-                index_stamp(self._repo),
+                self._files.index_stamp,
                 settings.folders,
                 settings.node_folders,
                 settings.prd_folder,

@@ -44,9 +44,6 @@ def in_workers(work: Callable[[T], R], tasks: Iterable[T], here: Callable[[T], R
     local = here or work
     remaining = iter(tasks)
     first = list(islice(remaining, worker_count()))
-    if len(first) < 2:
-        yield from map(local, chain(first, remaining))
-        return
     idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
 
     def ask(task: T) -> R:
@@ -56,6 +53,10 @@ def in_workers(work: Callable[[T], R], tasks: Iterable[T], here: Callable[[T], R
             pickle.dump((work, task), worker.stdin)
             worker.stdin.flush()
             return cast(R, pickle.load(worker.stdout))
+        except BaseException:  # unread output must not be taken for the next task's result
+            worker.kill()
+            worker.stdout.close()
+            raise
         finally:
             idle.put(worker)
 
@@ -63,9 +64,13 @@ def in_workers(work: Callable[[T], R], tasks: Iterable[T], here: Callable[[T], R
         return local(task) if answer.exception() else answer.result()
 
     with ExitStack() as stack:
-        threads = stack.enter_context(ThreadPoolExecutor(len(first)))
-        for _ in first:
-            idle.put(stack.enter_context(_worker()))
+        threads = stack.enter_context(ThreadPoolExecutor(worker_count()))
+        with suppress(OSError):  # no more processes can be started
+            for _ in first if len(first) > 1 else ():
+                idle.put(stack.enter_context(_worker()))
+        if idle.empty():
+            yield from map(local, chain(first, remaining))
+            return
         waiting: deque[tuple[T, Future[R]]] = deque()
         for task in chain(first, remaining):
             waiting.append((task, threads.submit(ask, task)))
@@ -81,15 +86,16 @@ def _mapped(work: Callable[[T], R], batch: list[T]) -> list[R]:
 
 @contextmanager
 def _worker() -> Iterator[subprocess.Popen[bytes]]:
-    """A process that imports from the same places as this one. It also ends when this one is killed."""
+    """A process that imports from the same places as this one. If this one is killed, it ends after its task."""
     start = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
     command = [sys.executable, "-P", "-c", start, *map(str, sys.path)]
     process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    with suppress(BrokenPipeError), process:
-        try:
-            yield process
-        finally:
-            process.kill()
+    try:
+        yield process
+    finally:
+        process.kill()
+        with suppress(OSError), process:  # closes the pipes and waits
+            pass
 
 
 def serve() -> None:

@@ -1,5 +1,6 @@
 """A card: a model's reading of one decision record. It helps to find the record, and is never shown as its words."""
 
+import re
 from typing import NamedTuple
 
 
@@ -19,4 +20,5 @@ class Card(NamedTuple):
 
 def is_same_option(one: str, other: str) -> bool:
     """A card and the parser may take more or fewer of the record's words for one option."""
-    return one.casefold() in other.casefold() or other.casefold() in one.casefold()
+    short, long = sorted((one.casefold(), other.casefold()), key=len)
+    return bool(re.search(rf"(?<![a-z\d]){re.escape(short)}(?![a-z\d])", long))

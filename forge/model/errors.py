@@ -57,7 +57,7 @@ def file_error(error: OSError) -> ForgeError:
 
 
 @contextmanager
-def editing(path: str) -> Iterator[None]:
+def naming_file(path: str) -> Iterator[None]:
     """Add `path` to the message of any `Unreadable` error raised in the block."""
     try:
         yield

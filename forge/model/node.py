@@ -48,6 +48,9 @@ class RejectedOption:
     option: str
     reason: str | None = None
 
+    def with_reason(self) -> str:
+        return ": ".join(filter(None, (self.option, self.reason)))
+
 
 class Node(NamedTuple):
     path: str

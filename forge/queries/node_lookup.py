@@ -3,11 +3,12 @@
 import os
 import posixpath
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.model.node import TYPES, known_type
+from forge.model.node import DECISION, TYPES, known_type
 from forge.text.display import one_line
 from forge.text.names import file_of, fold, is_markdown, is_portable, slug, stem, without_suffix
 
@@ -205,3 +206,11 @@ def _suggestion(project: Project, name: str) -> str:
     ]
     paths = [path for known in dict.fromkeys(near) for path in by_stem[known]][:4]
     return f"Did you mean {' or '.join(paths)}? " if paths else ""
+
+
+def decision_named(project: Project, name: str) -> str | None:
+    """The path of the Decision that an agent named, if there is one."""
+    with suppress(ForgeError):
+        node = project.nodes.get(find_node(project, name))
+        return node.path if node and node.type == DECISION else None
+    return None

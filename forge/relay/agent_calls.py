@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, TypeVar
 
 from forge.actions.recording.turns import Recording
@@ -23,6 +22,7 @@ from forge.relay.workflows.model import ERROR, Step
 from forge.store.repo import Repo
 from forge.store.state import load_state, save_state
 from forge.store.worktrees import Scratch
+from forge.text.display import listed
 from forge.text.redaction import redact_values
 
 T = TypeVar("T")
@@ -57,7 +57,7 @@ def task_for(attempt: Attempt, kind: PromptKind, agent: Agent, scratch: Scratch)
 
 def _limits(attempt: Attempt) -> Limits:
     step, defaults = attempt.client.read(lambda project: _current_step_definition(project, attempt)), Limits()
-    return replace(defaults, seconds=step.timeout or defaults.seconds, tokens=step.max_tokens or defaults.tokens)
+    return Limits(seconds=step.timeout or defaults.seconds, tokens=step.max_tokens or defaults.tokens)
 
 
 def usage_data(agent: Agent, usage: AgentUsage) -> CallData:
@@ -112,7 +112,9 @@ def changed_paths(scratch: Scratch, before: set[tuple[str, int]]) -> list[str]:
 
 def note_read_only_violation(recording: Recording, attempt: Attempt, receipt: Receipt) -> None:
     if paths := receipt.get("strayed"):
-        text = f"The {receipt['usage']['role']} agent changed files that it may only read. Discarded: {listed(paths)}"
+        text = (
+            f"The {receipt['usage']['role']} agent changed files that it may only read. Discarded: {listed(paths, 8)}"
+        )
         attempt.note(
             recording, text, "read-only-violation", "security", "warning", NoteData(flavor=receipt["usage"]["flavor"])
         )
@@ -144,10 +146,6 @@ def record_failure(attempt: Attempt, receipt: Receipt, data: StepData | None = N
         field = f"steps.{step.id}.{limit}" if limit else f"agents.{step.role}"
         hint = f"{failure['hint']} {RETRY_HINT}"
         raise Stop("failed", reason, hint, field=field, detail=failure["detail"], resumable=True)
-
-
-def listed(paths: list[str]) -> str:
-    return ", ".join(paths[:8]) + f" and {len(paths) - 8} more" * (len(paths) > 8)
 
 
 def _current_step_definition(project: Project, attempt: Attempt) -> Step:

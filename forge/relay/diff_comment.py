@@ -3,9 +3,8 @@
 import os
 
 from forge.actions.client import Client
-from forge.hosts.reviews import open_pull_request
-from forge.hosts.settings import host_of
 from forge.model.errors import ForgeError
+from forge.relay.pull_requests import find_open
 from forge.store.remote import remotes
 from forge.store.remote.remotes import RemoteBranch
 from forge.store.repo import Repo
@@ -15,12 +14,11 @@ _BRANCH_VARIABLES = ("GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME")
 
 def post_diff(client: Client, markdown: str) -> str:
     """Create or update the comment, and return its URL."""
-    remote, branch = _source_branch(client.repo)
-    host = host_of(remote, remotes.urls(client.repo, remote))
-    pull_request = open_pull_request(host, branch, client.listener)
+    source = _source_branch(client.repo)
+    pull_request = find_open(client, source)
     if pull_request is None:
         hint = "Open one with `forge sync --pr`, or leave out `--post` to print the comment."
-        raise ForgeError("no-pull-request", f"{branch} has no open pull request on {remote}.", hint)
+        raise ForgeError("no-pull-request", f"{source.name} has no open pull request on {source.remote}.", hint)
     return pull_request.keep_comment("diff", markdown)
 
 

@@ -8,7 +8,7 @@ from forge.actions.recording.turns import Recording
 from forge.formats.markdown.frontmatter import read_header, set_field
 from forge.index.project import Project
 from forge.index.provenance.file_writes import current_name
-from forge.model.errors import editing
+from forge.model.errors import naming_file
 from forge.model.node import DECISION, Node
 from forge.model.session import Actor, Change, Write
 from forge.model.turn_data import StepKeys, TurnKind
@@ -68,7 +68,7 @@ def withdraw_plan(recording: Recording, run: Run) -> None:
         file = edited_text(recording, path, NodeEdit(fields={"status": "rejected"}))
         for relation in ("affects", "implements"):
             if removed.intersection(names := read_header(file.lines).texts(relation)):
-                with editing(path):
+                with naming_file(path):
                     file = set_field(file, relation, [name for name in names if name not in removed])
         kept |= {path: Change(path, file.encode())} if file.encode() != recording.files.read(path) else {}
     if kept:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from forge.actions.artifacts import link_url
 from forge.actions.client import Client
@@ -17,6 +18,10 @@ from forge.store.remote import remotes
 from forge.store.remote.remotes import RemoteBranch
 from forge.store.remote.squashes import changed_sessions
 from forge.store.repo import Repo
+
+if TYPE_CHECKING:
+    from forge.hosts.providers import Host
+    from forge.hosts.reviews import OpenPullRequest
 
 Describe = Callable[[Session | None, RemoteBranch], tuple[str, str]]  # a title and a body, given the base
 
@@ -34,11 +39,8 @@ def sync_with_pull_request(client: Client) -> Synced:
 
 def missing_host(repo: Repo) -> ForgeError | None:
     """The `no-host` error if the branch's remote is a folder or an unknown kind of host. Otherwise None."""
-    from forge.hosts.settings import host_of
-
     try:
-        remote = remotes.route(repo).target.remote
-        host_of(remote, remotes.urls(repo, remote))
+        _host(repo, remotes.route(repo).target.remote)
     except ForgeError as error:
         return error if error.code == "no-host" else None
     return None
@@ -61,15 +63,26 @@ def require_no_conflicts(synced: Synced) -> None:
         raise ForgeError("merge-conflict", message, "Keep the right text and run `forge sync`; then try again.")
 
 
+def find_open(client: Client, branch: RemoteBranch) -> "OpenPullRequest | None":
+    from forge.hosts.reviews import open_pull_request
+
+    return open_pull_request(_host(client.repo, branch.remote), branch.name, client.listener.for_new_operation())
+
+
+def _host(repo: Repo, remote: str) -> "Host":
+    from forge.hosts.settings import host_of
+
+    return host_of(remote, remotes.urls(repo, remote))
+
+
 def _publish(client: Client, describe: Describe) -> Synced:
     from forge.hosts.providers import PullRequest
     from forge.hosts.pull_requests import propose
-    from forge.hosts.settings import host_of
 
     # Run all the checks before anything is merged or pushed.
     branch_sync = BranchSync(client)
     target = branch_sync.target
-    host = host_of(target.remote, remotes.urls(client.repo, target.remote))
+    host = _host(client.repo, target.remote)
     if name := client.session:
         client.read(lambda project: named_session(project, name))
     base = _base(branch_sync)

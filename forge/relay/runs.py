@@ -215,8 +215,8 @@ def _worktree_lock(client: Client) -> AbstractContextManager[None]:
 
 def _run_on_this_branch(project: Project, client: Client) -> Run:
     run, branch = find_run(project, client.session), project.repo.branch()
-    known = dict.fromkeys(map(branches.short_name, branches.tips(project.repo)))
     if run is None:
+        known = dict.fromkeys(map(branches.short_name, branches.tips(project.repo)))
         others = [name for name in known if name.startswith(branches.OWN_PREFIX) and name != branch]
         hint = "Start one with `forge run REQUIREMENT`"
         hint += f", or switch to the branch that has it, such as `git switch {others[-1]}`." if others else "."

@@ -8,7 +8,7 @@ from forge.formats.markdown.document import Document
 from forge.formats.markdown.frontmatter import read_header, set_field
 from forge.index.project import Project
 from forge.index.provenance.file_writes import current_name
-from forge.model.errors import ForgeError, editing
+from forge.model.errors import ForgeError, naming_file
 from forge.model.node import Node
 from forge.model.session import Session, Turn
 from forge.reports.rendering import Markdown, render
@@ -54,5 +54,5 @@ def _copy(project: Project, session: Session, node: Node, turn: Turn, path: str)
         frontmatter=Markdown("\n".join(record.lines[: record.header.end])),
         record=Markdown(record.body.strip()),
     )
-    with editing(path):
+    with naming_file(path):
         return set_field(TextFile(text), _COPY_OF, node.path).text

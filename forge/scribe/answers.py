@@ -25,6 +25,7 @@ from forge.scribe.json_replies import last_object
 from forge.text.display import one_line
 from forge.text.names import field_name
 from forge.text.quotes import bare
+from forge.text.redaction import redact
 
 _SEARCH_ROUNDS = 2
 _RESULTS = 5
@@ -89,7 +90,7 @@ def _prompt(
             found = []
         shown.update(result.ref for result in found)
         results[query] = "\n\n".join(
-            f"{r.ref} ({r.status or r.kind})\n{project.readable_text(r.ref).text[:1500]}" for r in found
+            f"{r.ref} ({r.status or r.kind})\n{redact(project.readable_text(r.ref).text)[:1500]}" for r in found
         )
     values = {"record": record, "talk": talk, "searches": results, "may_search": may_search}
     return scribe_prompt(project, "ask", role=role, title=session.title, question=question, **values), shown

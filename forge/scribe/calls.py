@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -38,6 +38,20 @@ def call(agent: Agent, prompt: str, read: Callable[[str], T], session: str = "")
     """A command runs in an empty repository, so that orders hidden in the material cannot reach the team's files."""
     with tempfile.TemporaryDirectory(prefix="forge-scribe-", ignore_cleanup_errors=True) as folder:
         return ask(agent, AgentTask(prompt, Repo.create(Path(folder)).root, session, _LIMITS), read)
+
+
+def in_budget(items: Iterable[T], size_of: Callable[[T], int], budget: int, most: int = 0) -> Iterator[list[T]]:
+    """Group the items for one call each. An item that is over the budget is alone in its group."""
+    group: list[T] = []
+    size = 0
+    for item in items:
+        if group and (len(group) == most or size + size_of(item) > budget):
+            yield group
+            group, size = [], 0
+        group.append(item)
+        size += size_of(item)
+    if group:
+        yield group
 
 
 @dataclass

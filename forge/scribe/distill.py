@@ -11,18 +11,19 @@ from forge.actions.imports.minutes import minutes_of
 from forge.actions.nodes.edits import NodeEdit
 from forge.actions.recording.turns import Recording
 from forge.agents import Agent, AgentFailure, agent_for
+from forge.agents.settings import table_name
 from forge.config import personal_settings
 from forge.index.project import Project
 from forge.model.node import DECISION
 from forge.model.session import Actor, Session, Turn
 from forge.model.turn_data import DistillData, TurnKind
 from forge.queries.session_lookup import find_session
-from forge.scribe.calls import SCRIBE, Spending, call, name_of, record_for, scribe_prompt
+from forge.scribe.calls import SCRIBE, Spending, call, in_budget, name_of, record_for, scribe_prompt
 from forge.scribe.drafts import KINDS, Finding, Proposed, findings_in, propose_all
 from forge.scribe.json_replies import last_object
 from forge.scribe.marked import marked_decisions
 from forge.search.query import subject_terms
-from forge.text.display import tokens
+from forge.text.display import counted, tokens
 from forge.text.names import stem
 from forge.text.quotes import bare, is_quoted_from
 
@@ -62,7 +63,7 @@ def distill(client: Client, use_model: bool) -> Distilled:
     read = {name for turn in session.effective_turns for name in turn.data.get("read", ())}
     unread = [turn for turn in talk if turn.id not in read]
     settings = personal_settings()
-    has_agent = any(settings.table("agents").get(role, dict) is not None for role in (SCRIBE, "default"))
+    has_agent = table_name(SCRIBE, settings.table("agents"))
     agent = agent_for(SCRIBE, settings) if use_model and has_agent and unread else None
     if use_model and not has_agent:
         client.listener.notice("No agent is configured, so only decisions that are marked as such are found.")
@@ -83,10 +84,11 @@ def is_talk(turn: Turn) -> bool:
 
 def _read_with(agent: Agent, client: Client, session: Session, turns: list[Turn], reading: _Reading) -> None:
     parts = list(_parts(turns))
-    size = sum(tokens(piece.text) for part in parts[:_MAX_PARTS] for piece in part)
+    limit = max(_MAX_PARTS, sum(part[0].turn.id == turns[0].id for part in parts))  # at least one whole turn
+    size = sum(tokens(piece.text) for part in parts[:limit] for piece in part)
     client.listener.notice(f"Sending the talk (about {size:,} tokens) and related nodes to {name_of(agent)}.")
     earlier: list[_Piece] = []
-    for number, part in enumerate(client.listener.track("Reading the talk", parts[:_MAX_PARTS])):
+    for number, part in enumerate(client.listener.track("Reading the talk", parts[:limit])):
         seen = {turn.id for turn, _ in part}.union(reading.read)
         so_far = [found for found in reading.findings if found.turns[0] in seen]
         prompt = client.read(partial(_prompt, session=session, earlier=earlier, part=part, so_far=so_far))
@@ -115,15 +117,8 @@ def _read_with(agent: Agent, client: Client, session: Session, turns: list[Turn]
 
 
 def _parts(turns: list[Turn]) -> Iterator[list[_Piece]]:
-    part: list[_Piece] = []
-    size = 0
-    for piece in (_Piece(turn, text) for turn in turns for text in _pieces(turn.text)):
-        if part and size + tokens(piece.text) > _PART_TOKENS:
-            yield part
-            part, size = [], 0
-        part.append(piece)
-        size += tokens(piece.text) + 5
-    yield part
+    pieces = (_Piece(turn, text) for turn in turns for text in _pieces(turn.text))
+    return in_budget(pieces, lambda piece: tokens(piece.text) + 5, _PART_TOKENS)
 
 
 def _pieces(text: str) -> Iterator[str]:
@@ -196,7 +191,7 @@ def _record(reading: _Reading, agent: Agent | None, recording: Recording) -> lis
     # Check again under the lock, since someone else may have distilled the same talk meanwhile.
     new = [_with_named_nodes(recording.project, found) for found in reading.findings if _is_new(session, found)]
     proposals = propose_all(recording, new)
-    count = f"{len(proposals)} proposal{'s' * (len(proposals) != 1)}"
+    count = counted(len(proposals), "proposal")
     if agent and reading.read:
         data = DistillData(read=reading.read, **reading.spending.turn_data(agent))
         recording.add(TurnKind.DISTILL, f"Read {len(reading.read)} turns, and made {count}", data)

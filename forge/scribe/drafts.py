@@ -1,7 +1,7 @@
 """Decisions, stories and risks that an agent has found or suggested: read them from its reply, and record them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from forge.actions.decisions.decide import held_edit, record_decision, validated
@@ -15,7 +15,7 @@ from forge.model.errors import ForgeError
 from forge.model.node import DECISION, PLAIN_TYPES, RejectedOption
 from forge.model.session import Change
 from forge.model.turn_data import DecisionData, HeldEdit, ProposalData, TurnKind
-from forge.queries.node_lookup import find_node, free_path, node_to_write
+from forge.queries.node_lookup import decision_named, free_path, node_to_write
 from forge.scribe.json_replies import ReplyFields
 from forge.text.display import one_line
 from forge.text.escaping import escape_line
@@ -46,7 +46,7 @@ class Finding:
     context: str | None = None
     supersedes: Sequence[str] = ()
     governs: Sequence[str] = ()
-    changes: Sequence[tuple[str, NodeEdit]] = field(default_factory=tuple)  # each with its node's name
+    changes: Sequence[tuple[str, NodeEdit]] = ()  # each with its node's name
     card: Card | None = None
 
 
@@ -138,11 +138,8 @@ def _held(recording: Recording, finding: Finding, name: str, change: NodeEdit) -
 
 def _in_force(recording: Recording, name: str) -> str | None:
     catalog = recording.project.nodes
-    try:
-        node = catalog.get(find_node(recording.project, name))
-    except ForgeError:
-        return None
-    return node.path if node and node.type == DECISION and catalog.is_in_force(node) else None
+    node = catalog.get(decision_named(recording.project, name) or "")
+    return node.path if node and catalog.is_in_force(node) else None
 
 
 def _propose_node(recording: Recording, finding: Finding) -> str:

@@ -17,9 +17,9 @@ from forge.index.project import Project
 from forge.model.errors import ForgeError
 from forge.queries.arguments import at_least_one
 from forge.queries.node_lookup import file_or_code_path
-from forge.scribe.calls import SCRIBE, Spending, call, name_of, scribe_prompt
+from forge.scribe.calls import SCRIBE, Spending, call, in_budget, name_of, scribe_prompt
 from forge.scribe.json_replies import last_object
-from forge.text.display import tokens
+from forge.text.display import counted, one_line, tokens
 
 _BATCH_RECORDS = 8
 _BATCH_TOKENS = 16_000
@@ -58,7 +58,7 @@ def enrich(client: Client, names: Sequence[str], limit: int | None, dry_run: boo
     agent = agent_for(SCRIBE, personal_settings())
     count, size = sum(len(batch) for batch, _ in batches), sum(tokens(prompt) for _, prompt in batches)
     client.listener.notice(
-        f"{'This would send' if dry_run else 'Sending'} {count} record{'s' * (count != 1)} and the repository's folder "
+        f"{'This would send' if dry_run else 'Sending'} {counted(count, 'record')} and the repository's folder "
         f"names to {name_of(agent)}: at most about {size:,} tokens. Secrets are masked."
     )
     written: list[str] = []
@@ -99,17 +99,7 @@ def _is_in(path: str, place: str) -> bool:
 
 
 def _batches(records: list[_Record]) -> Iterator[list[_Record]]:
-    batch: list[_Record] = []
-    size = 0
-    for record in records:
-        own = min(tokens(record.text), _RECORD_TOKENS)
-        if batch and (len(batch) == _BATCH_RECORDS or size + own > _BATCH_TOKENS):
-            yield batch
-            batch, size = [], 0
-        batch.append(record)
-        size += own
-    if batch:
-        yield batch
+    return in_budget(records, lambda record: min(tokens(record.text), _RECORD_TOKENS), _BATCH_TOKENS, _BATCH_RECORDS)
 
 
 def _prompt(project: Project, batch: list[_Record]) -> str:
@@ -123,7 +113,10 @@ def _prompt(project: Project, batch: list[_Record]) -> str:
 def _read_cards(asked: dict[str, str], reply: str) -> list[dict[str, Any]]:
     """Cards for records that were not asked about are left out."""
     root = last_object(reply, "cards")
-    cards = [item.values for item in root.objects("cards") if item.line("path") in asked]
+    as_shown = {one_line(path): path for path in asked}
+    cards = [
+        item.values | {"path": path} for item in root.objects("cards") if (path := as_shown.get(item.line("path")))
+    ]
     root.finish()
     try:
         for values in cards:

@@ -30,7 +30,9 @@ def judged(client: Client, found: Guarded, plan: str, is_change: bool) -> Guarde
         return found
     titles = {related.decision: related.title for related in found.related}
     conflicts = {}
-    for path, option, reason, quote in call(agent, prompt, _read_verdicts).value:
+    as_shown = {one_line(path): path for path in records}
+    for name, option, reason, quote in call(agent, prompt, _read_verdicts).value:
+        path = as_shown.get(name, name)
         if path in records and is_quoted_from(reason, records[path]) and is_quoted_from(quote, redact(plan)):
             conflicts[path] = GuardConflict(
                 path, titles[path], one_line(option, 200), one_line(reason, 600), one_line(quote, 300)

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from forge.index.catalog.database import VERSION
 
+KEY = "key"  # the field that says what each document is
+
 
 def folder_in(cache: Path, corpus: str) -> Path:
     return cache / f"text-{corpus}-{VERSION}"

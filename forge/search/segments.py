@@ -20,7 +20,8 @@ from whoosh.filedb.filetables import HashWriter, OrderedHashWriter
 from whoosh.system import pack_ushort
 from whoosh.util.numlists import GrowableArray
 
-KEY = "key"
+from forge.search.index_files import KEY
+
 _CRC32 = 1  # Whoosh's code for this hash function. Its default, MD5, is slower.
 _LENGTHS = struct.Struct("!ii")
 Weights = Mapping[str, Mapping[str, float]]  # by field, then by term

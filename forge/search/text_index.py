@@ -5,7 +5,6 @@ import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,7 +13,7 @@ from whoosh import index
 from forge.index.catalog.database import is_out_of_space
 from forge.index.project import Project
 from forge.search.corpora import RECORD, Corpus
-from forge.search.index_files import files_key, folder_in, listing
+from forge.search.index_files import KEY, files_key, folder_in, listing
 
 T = TypeVar("T")
 
@@ -36,6 +35,7 @@ class TextIndex:
             leaves = reader.leaf_readers() if reader.doc_count() else ()
             self._segments += [_Segment(leaf, start + offset, corpus) for leaf, offset in leaves]
             start += reader.doc_count_all()
+        self._keys = [(leaf.column_reader(KEY, translate=False), offset) for leaf, offset, _ in self._segments][::-1]
 
     def frequencies(self, term: str) -> dict[int, float]:
         """The term's frequency in each document that has it, weighted by field and normalized by length."""
@@ -64,10 +64,6 @@ class TextIndex:
         """A node's path, a turn's id, a commit's id, or `PATH:LINE` for a part of a doc."""
         column, offset = next((column, offset) for column, offset in self._keys if offset <= document)
         return str(column[document - offset].decode())
-
-    @cached_property
-    def _keys(self) -> list[tuple[Any, int]]:
-        return [(reader.column_reader("key", translate=False), offset) for reader, offset, _ in self._segments][::-1]
 
 
 def _postings(segment: _Segment, field: str, term: str) -> Iterator[tuple[int, float]]:
@@ -111,10 +107,11 @@ def _reader(project: Project, corpus: Corpus, folder: Path, *, rebuild: bool) ->
     db = project.db
     if not rebuild and not db.rows("SELECT 1 FROM unsearched WHERE corpus = ? LIMIT 1", corpus.name):
         with suppress(OSError):  # another process is writing: wait for it below
-            files = listing(folder)
-            reader = index.open_dir(folder).reader() if files == db.meta(files_key(corpus.name)) else None
-            if reader is not None and listing(folder) == files:
-                return reader
+            if (files := listing(folder)) == db.meta(files_key(corpus.name)):
+                reader = _opened(folder)
+                if listing(folder) == files:
+                    return reader
+                reader.close()
     from filelock import FileLock
 
     from forge.search.text_indexing import bring_up_to_date
@@ -122,4 +119,12 @@ def _reader(project: Project, corpus: Corpus, folder: Path, *, rebuild: bool) ->
     # Hold the lock while opening too, since a writer deletes the segments it has merged.
     with FileLock(folder.with_suffix(".lock")):
         bring_up_to_date(project, corpus, folder, rebuild=rebuild)
-        return index.open_dir(folder).reader()
+        return _opened(folder)
+
+
+def _opened(folder: Path) -> Any:
+    """Whoosh opens a column's file on first use, and reads it as empty if a writer has deleted it by then."""
+    reader = index.open_dir(folder).reader()
+    for leaf, _ in reader.leaf_readers() if reader.doc_count() else ():
+        leaf.column_reader(KEY)
+    return reader

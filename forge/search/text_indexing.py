@@ -16,8 +16,8 @@ from forge.index.project import Project
 from forge.index.project_workers import in_project_workers
 from forge.index.workers import worker_count
 from forge.search.corpora import CORPORA, Corpus
-from forge.search.index_files import files_key, listing
-from forge.search.segments import KEY, Weights, schema, write_segment
+from forge.search.index_files import KEY, files_key, listing
+from forge.search.segments import Weights, schema, write_segment
 from forge.search.terms import terms
 
 _LENGTH_EFFECT = 0.7

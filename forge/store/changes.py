@@ -17,11 +17,6 @@ def uncommitted(repo: Repo, folders: Sequence[str] = ()) -> list[str]:
     return sorted({entry[3:] for entry in git.fields(output)})
 
 
-def ignored(repo: Repo, paths: Sequence[str]) -> list[str]:
-    """Those of `paths` that Git ignores. They need not exist."""
-    return git.fields(repo.read("check-ignore", "-z", "--stdin", feed=os.fsencode("\0".join(paths)), ok=(0, 1)))
-
-
 def changed_between(repo: Repo, old: str, new: str) -> dict[str, str | None]:
     """Each path that differs, with its former path if it moved."""
     items = iter(git.fields(repo.read("diff-tree", "-r", "-z", "-M", "--name-status", old, new, "--")))
@@ -64,4 +59,4 @@ def staged_tree(repo: Repo) -> str:
         copy = os.path.join(folder, "index")  # `write-tree` locks and rewrites the index that it is given
         if index.exists():
             shutil.copyfile(index, copy)
-        return git.decode(git.run(repo.root, "write-tree", variables={"GIT_INDEX_FILE": copy}).stdout).strip()
+        return git.output(repo.root, "write-tree", variables={"GIT_INDEX_FILE": copy})

@@ -48,7 +48,8 @@ class WorkingFiles:
 
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
-        self._overlaid: set[str] = set()
+        self.index_stamp = _index_stamp(repo)  # taken before `tracked` is, so that it is never the newer of the two
+        self._unmatched: set[str] = set()
         self._fetched: dict[str, bytes | None] = {}
         self._tracked: list[str] | None = None
         self._journal_time = 0
@@ -81,12 +82,13 @@ class WorkingFiles:
             if path in self._off_disk:
                 return self._read_from_git(path, limit)
         except OSError as error:
+            self._unmatched.add(path)
             raise Unreadable(f"cannot be read: {error.strerror}.", "Check its name and permissions.") from None
         # Check the journal after reading, because a write saves its journal before it changes any file.
         old, new = self._pending_writes().get(path, (None, None))
         if old == new:
             return data
-        self._overlaid.add(path)
+        self._unmatched.add(path)
         if data == old or fingerprint(data) == fingerprint(new):
             return old
         from forge.text.alignment import merge_change_bytes
@@ -99,7 +101,7 @@ class WorkingFiles:
         self._fetched.update(zip(wanted, self._repo.objects([self._off_disk[path] for path in wanted]), strict=True))
 
     def read_matches_stamp(self, path: str) -> bool:
-        return path not in self._overlaid
+        return path not in self._unmatched
 
     def exists(self, path: str) -> bool:
         try:
@@ -127,7 +129,7 @@ class WorkingFiles:
     def _read_from_git(self, path: str, limit: int) -> bytes:
         self.prefetch([path])
         if (data := self._fetched.get(path)) is None:
-            self._overlaid.add(path)
+            self._unmatched.add(path)
             raise Unreadable("is outside the sparse checkout and was never downloaded.", "Try again when online.")
         if len(data) > limit:
             raise too_large(limit)
@@ -199,7 +201,7 @@ def unignored_files(root: Path) -> list[str]:
     return sorted(set(git.fields(git.read(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))))
 
 
-def index_stamp(repo: Repo) -> str:
+def _index_stamp(repo: Repo) -> str:
     """Changes whenever Git's list of tracked files does."""
     try:
         status = os.stat(repo.git_dir / "index")
@@ -211,13 +213,14 @@ def index_stamp(repo: Repo) -> str:
 def generated_or_vendored(repo: Repo, paths: Sequence[str]) -> set[str]:
     """The paths that `.gitattributes` marks so, with the attributes that GitHub and GitLab read."""
     names = ("linguist-generated", "linguist-vendored", "gitlab-generated")
-    feed = "".join(f"{path}\0" for path in paths).encode()
+    feed = git.nul_separated(paths)
     items = git.fields(repo.read("check-attr", "--cached", "--stdin", "-z", *names, feed=feed)) if paths else []
     return {path for path, value in zip(items[::3], items[2::3], strict=True) if value in ("set", "true")}
 
 
 def ignored(repo: Repo, paths: Collection[str]) -> set[str]:
-    feed = "".join(f"{path}\0" for path in paths).encode()
+    """Those of `paths` that Git ignores. They need not exist."""
+    feed = git.nul_separated(paths)
     return set(git.fields(repo.read("check-ignore", "--stdin", "-z", feed=feed, ok=(0, 1, 128)))) if paths else set()
 
 

@@ -9,6 +9,7 @@ from subprocess import DEVNULL, PIPE
 
 from forge.model.errors import ForgeError
 
+LOCKED_HINT = "Wait for the Git command that holds the lock. If none is running, delete that file. Then try again."
 # Git sets these inside hooks. They point at another repository or index, or change how arguments are parsed.
 _INHERITED = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_NAMESPACE"),
@@ -63,6 +64,11 @@ def run(
     return done
 
 
+def output(folder: Path, *args: str, feed: bytes = b"", variables: Mapping[str, str] | None = None) -> str:
+    """Run a command that prints one value, such as the id of an object that it has written."""
+    return decode(run(folder, *args, feed=feed, variables=variables).stdout).strip()
+
+
 def read(
     folder: Path,
     *args: str,
@@ -99,6 +105,11 @@ def decode(output: bytes) -> str:
 def fields(output: bytes) -> list[str]:
     """The items of `-z` output."""
     return decode(output).split("\0")[:-1]
+
+
+def nul_separated(items: Iterable[str]) -> bytes:
+    """Input for `-z`."""
+    return os.fsencode("".join(f"{item}\0" for item in items))
 
 
 def literal(paths: Iterable[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Start, inspect and stop other processes. All POSIX and Windows differences are handled here."""
+"""Start, inspect and stop other processes."""
 
 import os
 import signal

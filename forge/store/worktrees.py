@@ -47,9 +47,9 @@ class Scratch:
 
     def commit(self, paths: Sequence[str], message: str) -> str:
         """Create a commit on no branch: the base plus the current content of `paths`. Call `changed` first."""
-        feed = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        feed = git.nul_separated(paths)
         git.run(self.folder, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", feed=feed)
-        tree = git.decode(git.run(self.folder, "write-tree").stdout).strip()
+        tree = git.output(self.folder, "write-tree")
         made = git.run(self.folder, "commit-tree", "--no-gpg-sign", "-p", self.base, tree, feed=message.encode())
         return git.decode(made.stdout).strip()
 

@@ -8,6 +8,8 @@ import warnings
 _DIRECTIVE = r"//(?:go:|export |/ <reference|\s*\+build)|#\s*(?:frozen_string|syntax=)|/\*[!+]"
 # Languages whose formatters change quotes, final semicolons and trailing commas, none of which has a meaning there.
 _RESTYLED = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx")
+# Languages in which indentation and spacing have no meaning.
+_FREE_FORM = (*_RESTYLED, *".go .java .kt .cs .c .h .cc .cpp .hpp .rs .swift .php .dart .proto .json .sql .tf".split())  # noqa: SIM905
 
 
 def is_same_code(path: str, old: bytes, new: bytes) -> bool:
@@ -21,11 +23,14 @@ def is_same_code(path: str, old: bytes, new: bytes) -> bool:
         return False
 
     def essence(source: bytes) -> str:
-        kept = "".join(
-            text if ".String" in str(kind) else re.sub(r"[^\S\n]", "", text)
-            for kind, text in lexer().get_tokens(source.decode(errors="replace"))
+        tokens = [
+            (".String" in str(kind), text)
+            for kind, text in lexer().get_tokens(source.decode(errors="surrogateescape"))
             if not re.match(r"Token\.Comment(?!\.(?:Preproc|Hashbang))", str(kind)) or re.match(_DIRECTIVE, text)
-        )
+        ]
+        if not path.endswith(_FREE_FORM):
+            return "\n".join(filter(None, map(str.rstrip, "".join(text for _, text in tokens).split("\n"))))
+        kept = "".join(text if is_string else re.sub(r"[^\S\n]", "", text) for is_string, text in tokens)
         if path.endswith(_RESTYLED):
             kept = re.sub(r";(?=\n)|,(?=\n*[)\]}])", "", kept.replace("'", '"'))
         return kept.replace("\n", "")

@@ -24,6 +24,10 @@ def listed(names: Collection[str], limit: int = 5) -> str:
     return ", ".join(sorted(names)[:limit]) + f" and {len(names) - limit} more" * (len(names) > limit)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
 def tokens(text: str) -> int:
     """A conservative estimate that needs no tokenizer: one token per 3 ASCII characters or per other character."""
     ascii_length = len(text.encode("ascii", "ignore"))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from forge.model.errors import Unreadable
+from forge.model.errors import Unreadable, naming_file
 from forge.model.node import Problem
 
 _BOMS = (
@@ -45,10 +45,8 @@ class TextFile:
     @classmethod
     def named(cls, path: str, data: bytes) -> "TextFile":
         """Like `decode`, but error messages include the file name."""
-        try:
+        with naming_file(path):
             return cls.decode(data)
-        except Unreadable as error:
-            raise error.about(path) from None
 
     def encode(self) -> bytes:
         return self.bom + self.raw.encode(self.encoding, "replace")

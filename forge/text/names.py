@@ -75,10 +75,32 @@ def is_markdown(path: str) -> bool:
     return path.lower().endswith(MARKDOWN_SUFFIXES)
 
 
+def split_fragment(path: str) -> tuple[str, str]:
+    """The file and the heading's slug in `DECISIONS.md#slug`, which names one decision in a file with several."""
+    file, _, slug = path.rpartition("#")
+    return (file, slug) if is_markdown(file) and not re.search("[./]", slug) else (path, "")
+
+
 def file_of(path: str) -> str:
-    """The file that holds a node. A decision in a file with several is named `PATH#heading-slug`."""
-    file, mark, _ = path.rpartition("#")
-    return file if mark and is_markdown(file) else path
+    """The file that holds a node."""
+    return split_fragment(path)[0]
+
+
+def heading_slug(heading: str) -> str:
+    """GitHub's name for a heading."""
+    return re.sub(r"[^\w -]", "", heading.strip().lower()).replace(" ", "-")
+
+
+def unique_slugs(slugs: Iterable[str]) -> Iterator[str]:
+    """Number the repeats among a file's heading names, as GitHub does."""
+    repeats: dict[str, int] = {}
+    for base in slugs:
+        slug = base
+        while slug in repeats:
+            repeats[base] += 1
+            slug = f"{base}-{repeats[base]}"
+        repeats[slug] = 0
+        yield slug
 
 
 def without_suffix(path: str) -> str:

@@ -5,6 +5,8 @@ import re
 from forge.text.escaping import unescape
 from forge.text.names import fold
 
+_EXACT = r"\d+(?:\.\d+)+|[a-z](?:\+\+|#(?!\w))"  # where punctuation changes the meaning
+
 
 def bare(text: str) -> str:
     """Only the letters and digits, without link targets, HTML tags or letter case."""
@@ -13,7 +15,8 @@ def bare(text: str) -> str:
 
 def is_quoted_from(quote: str, source: str) -> bool:
     """Case, spacing, punctuation and markup are ignored. A short English quote must match whole words."""
-    wanted = bare(quote)
-    if wanted.isascii() and len(wanted) < 12:  # "Go" is not in "good"
+    if not set(re.findall(_EXACT, fold(quote))) <= set(re.findall(_EXACT, fold(unescape(source)))):
+        return False
+    if (wanted := bare(quote)).isascii() and len(wanted) < 12:  # "Go" is not in "good"
         return bool(wanted and re.search(r"(?<![a-z\d])" + r"[\W_]*".join(wanted) + r"s?(?![a-z\d])", fold(source)))
-    return wanted in bare(source)
+    return wanted in bare(re.sub(r"(?<=\d)\.(?=\d)", "" if re.search(r"\d\.\d", quote) else "point", source))

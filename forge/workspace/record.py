@@ -139,7 +139,7 @@ class RecordOperations(WorkspaceBase):
             title,
             because,
             chose,
-            *(": ".join(filter(None, (r.option, r.reason))) for r in rejected),
+            *(r.with_reason() for r in rejected),
             context,
             *proposal.consequences,
             text,

@@ -7,7 +7,7 @@ from forge.actions import policy
 from forge.actions.cards import card_file
 from forge.actions.decisions.guard import NewDecision, guard, note_contradiction, resolved_contradictions
 from forge.actions.nodes.edits import NodeEdit, edited_text
-from forge.actions.nodes.text import current_text, listing_decision, mark_superseded, with_text
+from forge.actions.nodes.text import current_text, edited, listing_decision, mark_superseded
 from forge.actions.recording.turns import Recorded, Recording
 from forge.formats import adr
 from forge.formats.cards import card_path
@@ -85,7 +85,7 @@ def held_edit(recording: Recording, path: str, edit: NewDecision | NodeEdit) -> 
     """The edit is tried now, so that one that cannot work is refused when it is proposed."""
     text = None if edit.text is None else recording.clean_nonempty(edit.text)
     if text is not None:
-        with_text(recording, path, current_text(recording, path), edit.section, text)
+        edited(recording, path, current_text(recording, path), edit.section, text)
     return HeldEdit(
         path=path, section=edit.section, text=text, base=edit.base or fingerprint(recording.files.recorded(path))
     )

@@ -13,7 +13,7 @@ from forge.actions.undo import reverse
 from forge.formats.markdown.frontmatter import add_to_field, read_header, set_field
 from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
-from forge.model.errors import ForgeError, editing
+from forge.model.errors import ForgeError, naming_file
 from forge.model.node import DECISION, Node, RejectedOption
 from forge.model.session import Change
 from forge.model.turn_data import HeldEdit, TurnKind, VerdictData
@@ -100,7 +100,7 @@ def status_effects(
     if node.status != "proposed" and not verdicts_on(project, path):
         return None, changes
     turn = deciding_turn(project, path)
-    # The first release let an agent set any status, and never refused this edit. It had no held or distilled proposals.
+    # For compatibility, only held and distilled proposals need a person here.
     if turn and ("held" in turn.data or "quotes" in turn.data):
         policy.require_person(recording.caller, _COMMANDS)
     if status == REJECTED:
@@ -188,7 +188,7 @@ def _accepting(
     for edit in held:
         path = edit["path"]
         files[path] = applied(recording, node, edit, files.get(path))
-        with editing(node.path):
+        with naming_file(node.path):
             own = files.get(node.path) or current_text(recording, node.path)
             files[node.path] = add_to_field(own, "affects", recording.project.folders.node_name(path))
     return data, [
@@ -209,7 +209,7 @@ def _rejecting(recording: Recording, node: Node, own: list[Change]) -> tuple[Ver
     }:
         file = TextFile.named(node.path, own[0].content or b"") if own else current_text(recording, node.path)
         kept = [name for name in read_header(file.lines).texts("affects") if name not in removed]
-        with editing(node.path):
+        with naming_file(node.path):
             changes[node.path] = Change(node.path, set_field(file, "affects", kept).encode())
     return VerdictData(verdict=REJECTED, settles=node.path), list(changes.values())
 

@@ -9,7 +9,7 @@ from forge.model.errors import ForgeError
 from forge.model.journal import note_data
 from forge.model.session import Actor, Turn
 from forge.model.turn_data import MessageData, TurnKind
-from forge.text.display import one_line
+from forge.text.display import counted, one_line
 from forge.text.fingerprints import text_fingerprint
 
 _EVIDENCE = "minutes:"
@@ -29,7 +29,7 @@ def import_minutes(recording: Recording, text: str) -> ImportedMinutes:
     if not remarks:
         raise ForgeError("empty-text", "The minutes are empty.", "Give lines such as `Name: text` or `姓名：内容`.")
     text_hash = text_fingerprint("\n".join(filter(None, map(str.strip, text.lstrip("\ufeff").splitlines()))))
-    hashes = (text_hash, text_fingerprint(text))  # earlier releases hashed the text with its spacing
+    hashes = (text_hash, text_fingerprint(text))  # a stored hash may include the spacing
     if any(minutes_of(turn) in hashes for turn in session.effective_turns):
         raise ForgeError(
             "already-imported",
@@ -59,7 +59,7 @@ def _notice(remarks: Sequence[Utterance]) -> str | None:
     notes = [remark for remark in remarks if not remark.speaker]
     if not notes:
         return None
-    notice = f"Text with no certain speaker is kept as {len(notes)} note{'s' * (len(notes) != 1)}."
+    notice = f"Text with no certain speaker is kept as {counted(len(notes), 'note')}."
     if doubted := ", ".join(dict.fromkeys(name for note in notes for name in note.doubted)):
         notice += f" Not taken as speakers: {one_line(doubted, 200)}. An `Attendees:` line says who is one."
     return notice

@@ -20,6 +20,7 @@ from forge.model.turn_data import RenameData, TaskEdit, TurnKind, WorkplanData
 from forge.queries.learn.tasks import current_path_of, effective_turns, latest_imports
 from forge.store.files import too_large
 from forge.store.repo import Repo
+from forge.text.display import counted
 from forge.text.file import TextFile
 from forge.text.fingerprints import fingerprint, same_content
 from forge.text.names import MARKDOWN_SUFFIXES, derived_id, fold, slug
@@ -157,7 +158,7 @@ def _record(source: _Source, recording: Recording) -> ImportedWorkplan:
     if last and last.data.get("name") != plan.title:
         recording.add(TurnKind.RENAME, plan.title, RenameData(title=plan.title))
     changes = [] if same_content(files.recorded(repo_path), file.encode()) else [Change(repo_path, file.encode())]
-    count = f"{len(plan.tasks)} task{'s' * (len(plan.tasks) != 1)}"
+    count = counted(len(plan.tasks), "task")
     listed = "".join(f"\n{task.id}: {task.title}" for task in plan.tasks)[: limits.TURN_TEXT_BYTES // 8]
     recording.add(TurnKind.WORKPLAN, f"{'Updated' if last else 'Imported'} {plan.id}: {count}{listed}", data, changes)
     return result(recording.commit(f"import workplan {plan.id}").commit)

@@ -9,7 +9,7 @@ from forge.formats import adr
 from forge.formats.markdown.document import Document
 from forge.formats.markdown.frontmatter import add_to_field, set_field
 from forge.formats.nodes import read_node
-from forge.model.errors import ForgeError, editing
+from forge.model.errors import ForgeError, naming_file
 from forge.model.node import DECISION, DECISION_STATUSES, GOVERNS, RELATIONS, STATUSES
 from forge.model.session import Change
 from forge.queries.arguments import one_of
@@ -56,7 +56,7 @@ def _edited(recording: Recording, path: str, file: TextFile, edit: NodeEdit) -> 
     folders = recording.project.folders
     if edit.text is not None:
         file = with_text(recording, path, file, edit.section, edit.text)
-    with editing(path):
+    with naming_file(path):
         for key, value in edit.fields.items():
             key = recording.line(key, "key")
             if field_name(key) == "status" and not isinstance(value, str):

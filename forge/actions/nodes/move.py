@@ -9,7 +9,7 @@ from forge.formats.markdown.links import WrittenLink, retarget_links
 from forge.index.catalog.link_names import candidate_names, linked_path
 from forge.index.catalog.nodes import Edge
 from forge.index.project import Project
-from forge.model.errors import ForgeError, editing
+from forge.model.errors import ForgeError, naming_file
 from forge.model.folders import Folders
 from forge.model.node import MENTIONS, SUPERSEDED_BY, known_type
 from forge.model.session import Change
@@ -104,7 +104,7 @@ def _relinked(recording: Recording, path: str, old: str, new: str) -> bytes | No
 
     file = retarget_links(Document(file), retarget)
     header = read_header(file.lines)
-    with editing(path):
+    with naming_file(path):
         for edge in dict.fromkeys(edges):
             field = header.field_at(edge.line) if edge.relation == MENTIONS else edge.relation
             if (target := targets.get((edge.written, bool(edge.href)))) and field in header.fields:

@@ -6,7 +6,7 @@ from forge.actions.recording.turns import Recording
 from forge.formats import adr
 from forge.formats.markdown.document import Document
 from forge.formats.markdown.sections import DECISIONS_HEADINGS, add_list_item, replace_body, replace_section
-from forge.model.errors import ForgeError, editing
+from forge.model.errors import ForgeError, naming_file
 from forge.model.session import Change
 from forge.text.display import visible
 from forge.text.escaping import escape_line, link
@@ -19,14 +19,19 @@ def current_text(recording: Recording, path: str) -> TextFile:
     return recording.files.text(path) or TextFile(f"# {escape_line(stem(path))}\n")
 
 
-def with_text(recording: Recording, path: str, file: TextFile, section: str | None, text: str) -> TextFile:
+def edited(recording: Recording, path: str, file: TextFile, section: str | None, text: str) -> TextFile:
     text = recording.clean_nonempty(text).replace("\0", visible("\0"))
-    with editing(path):
+    with naming_file(path):
         if section is None:
             return replace_body(file, text)
-        changed = replace_section(file, recording.line(section, "section's heading"), text)
+        return replace_section(file, recording.line(section, "section's heading"), text)
+
+
+def with_text(recording: Recording, path: str, file: TextFile, section: str | None, text: str) -> TextFile:
+    """`edited`, for an edit that is about to be written. It tells the user of sub-sections that are lost."""
+    changed = edited(recording, path, file, section, text)
     old, new = ([found.title for found in Document(version).sections] for version in (file, changed))
-    if removed := [title for title in old if title not in new]:
+    if section is not None and (removed := [title for title in old if title not in new]):
         notice = f"The sub-sections of “{section}” were removed ({', '.join(removed)}); `forge undo` restores them."
         recording.project.listener.notice(notice)
     return changed
@@ -34,7 +39,7 @@ def with_text(recording: Recording, path: str, file: TextFile, section: str | No
 
 def listing_decision(path: str, file: TextFile, decision: str, title: str) -> TextFile:
     """The node with a link to the decision under its Decisions heading."""
-    with editing(path):
+    with naming_file(path):
         return add_list_item(file, DECISIONS_HEADINGS, link(title, relative(decision, path)))
 
 
@@ -48,7 +53,7 @@ def mark_superseded(recording: Recording, decisions: Sequence[str], successor: s
         part = next((part for part in parts if old == f"{path}#{part.slug}"), None)
         if file is None or (path != old and part is None):
             raise ForgeError("no-such-node", f"{old} has been deleted.", "Name a decision that exists.")
-        with editing(path):
+        with naming_file(path):
             own = file.only(part.start, part.end) if part else file
             retired = adr.set_status(own, "superseded", recording.now[:10], (relative(successor, path), title))
         files[path] = file.splice(part.start, part.end, retired.lines[part.start :]) if part else retired

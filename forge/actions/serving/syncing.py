@@ -19,7 +19,7 @@ from forge.store.serving import conflicts
 from forge.store.serving.conflicts import FileVersions, Resolution, StoppedMerge
 from forge.text.file import TextFile, conflict_problems, split_lines
 from forge.text.names import is_markdown
-from forge.text.redaction import redact
+from forge.text.redaction import MASK, redact
 
 
 @dataclass(frozen=True)
@@ -172,4 +172,7 @@ def _content(client: Client, versions: FileVersions, choice: FileChoice) -> byte
     if conflict_problems(choice.path, choice.text):
         raise ForgeError("conflict-markers", f"The text of {choice.path} has conflict markers.", "Remove them.")
     file = TextFile.named(choice.path, data)  # for its encoding and line endings
+    if choice.text.count(MASK) > file.raw.count(MASK):
+        hint = "Choose one of the versions, or settle the conflict in a clone."
+        raise ForgeError("secret", f"{MASK} stands for a secret in {choice.path}, and would replace it.", hint)
     return file.splice(0, len(file.lines), split_lines(choice.text)).encode()

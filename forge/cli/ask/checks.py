@@ -8,6 +8,7 @@ import typer
 import forge
 from forge.cli import screen
 from forge.cli.invocation import show, text_argument, workspace
+from forge.text.display import counted
 
 
 def guard(
@@ -101,5 +102,5 @@ def _print_check(result: "forge.Check") -> None:
         place = f"{problem.path}:{problem.line}" if problem.line else problem.path
         screen.line(screen.cyan(place), ": ", severity, screen.dim(f" {problem.code}: "), problem.message)
     errors = sum(problem.severity == "error" for problem in result.problems)
-    counts = f"{screen.counted(errors, 'error')}, {screen.counted(len(result.problems) - errors, 'warning')}."
+    counts = f"{counted(errors, 'error')}, {counted(len(result.problems) - errors, 'warning')}."
     screen.line(counts if result.problems else screen.green("No problems."))

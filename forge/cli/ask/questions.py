@@ -147,7 +147,7 @@ def _print_answer(answer: "forge.Answer", link: str | None) -> None:
             *(
                 (
                     "Proposed over" if is_turned_down else "Rejected",
-                    one_line(": ".join(filter(None, (r.option, r.reason))), _QUOTE_LENGTH),
+                    one_line(r.with_reason(), _QUOTE_LENGTH),
                 )
                 for r in answer.over
             ),

@@ -8,6 +8,7 @@ import forge
 from forge.cli import screen
 from forge.cli.invocation import file_argument, show, workspace
 from forge.model.errors import ForgeError
+from forge.text.display import counted
 
 
 def enrich(
@@ -40,7 +41,7 @@ def enrich(
 
 def _print_enriched(result: "forge.Enriched") -> None:
     cost = f", using {result.tokens:,} tokens" if result.tokens else ""
-    screen.line(f"Wrote {screen.counted(len(result.written), 'card')}{cost}. Records without one: {result.pending}.")
+    screen.line(f"Wrote {counted(len(result.written), 'card')}{cost}. Records without one: {result.pending}.")
     screen.table([(screen.dim("skipped"), skipped.path, skipped.reason) for skipped in result.skipped], "  ")
     if result.failure:
         screen.line(screen.red("Stopped: "), result.failure, " Run this again to continue.")

@@ -84,7 +84,7 @@ def _print_item(item: "forge.InboxItem") -> None:
         [
             ("Chose", item.chose),
             ("Because" if item.kind == "proposal" else "Why", item.detail),
-            *(("Rejects", ": ".join(filter(None, (other.option, other.reason)))) for other in item.over),
+            *(("Rejects", other.with_reason()) for other in item.over),
             *(("Supersedes", path) for path in item.supersedes),
             *(("" if n else "Said", f"{quote.actor}: {quote.text}") for n, quote in enumerate(item.quotes)),
             *(("Conflict", screen.red(f"“{c.title}” rejected {c.option}. {c.reason or ''}")) for c in item.conflicts),

@@ -7,6 +7,7 @@ import typer
 import forge
 from forge.cli import screen
 from forge.cli.invocation import show, text_argument, workspace
+from forge.text.display import counted
 
 
 def distill(
@@ -48,7 +49,7 @@ def _print_distilled(result: "forge.Distilled") -> None:
     if result.failure:
         screen.line(screen.red("Stopped: "), result.failure)
     if result.unread:
-        screen.line(f"{screen.counted(result.unread, 'turn')} not read yet. Run this again to continue.")
+        screen.line(f"{counted(result.unread, 'turn')} not read yet. Run this again to continue.")
     if result.tokens:
         screen.line(screen.dim(f"{result.tokens:,} tokens"))
 

@@ -9,6 +9,7 @@ import forge
 from forge.cli import screen
 from forge.cli.arguments import SessionName
 from forge.cli.invocation import show, workspace
+from forge.text.display import counted
 
 
 def digest(session: SessionName = None) -> None:
@@ -72,9 +73,9 @@ def _print_exports(variables: dict[str, str]) -> None:
 
 def _print_imported(result: "forge.ImportedTranscripts") -> None:
     for session in result.sessions:
-        remarks = [screen.counted(session.new_turns, "new turn") if session.new_turns else "nothing new"]
+        remarks = [counted(session.new_turns, "new turn") if session.new_turns else "nothing new"]
         if session.skipped_lines:
-            remarks.append(f"{screen.counted(session.skipped_lines, 'broken line')} skipped")
+            remarks.append(f"{counted(session.skipped_lines, 'broken line')} skipped")
         if session.left_out:
             remarks.append(f"{session.left_out:,} messages or errors left out, over the limits")
         screen.line(screen.bold(session.title), screen.dim(f"  {session.id}  "), ", ".join(remarks))

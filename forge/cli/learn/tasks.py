@@ -8,6 +8,7 @@ import forge
 from forge.cli import screen
 from forge.cli.arguments import AllowSecrets
 from forge.cli.invocation import pair, show, workspace
+from forge.text.display import counted
 
 
 def import_workplan(
@@ -58,7 +59,7 @@ def set_task(
 
 def _print_imported(result: "forge.ImportedWorkplans") -> None:
     for plan in result.sessions:
-        about = f"{screen.counted(plan.tasks, 'task')} in "
+        about = f"{counted(plan.tasks, 'task')} in "
         remark = "" if plan.commit else ", nothing new"
         screen.line(screen.bold(plan.title), screen.dim(f"  {plan.id}  "), about, screen.cyan(plan.file), remark)
     for skipped in result.skipped:

@@ -8,6 +8,7 @@ import forge
 from forge.cli import screen
 from forge.cli.arguments import NodeName, SessionName
 from forge.cli.invocation import show, show_recorded, text_argument, workspace
+from forge.text.display import counted
 
 Title = Annotated[str, typer.Argument(metavar="TITLE")]
 
@@ -137,7 +138,7 @@ def _print_status(result: "forge.Status") -> None:
     session = f"{result.session_title} ({result.session_status}, {result.session})" if result.session else "none"
     rows = [("Session", session), ("Branch", result.branch or "none (detached HEAD)")]
     rows += [("" if number else "Unsaved", path) for number, path in enumerate(result.unsaved)]
-    rows += [("Unpushed", screen.counted(result.unpushed_turns, "turn"))] if result.unpushed_turns else []
+    rows += [("Unpushed", counted(result.unpushed_turns, "turn"))] if result.unpushed_turns else []
     rows += [("Run", f"{result.run.workflow} is {result.run.state} at {result.run.step}")] if result.run else []
     rows += [("", f"{result.run.reason}. {result.run.detail or ''}")] if result.run and result.run.reason else []
     rows += [("Inbox", f"{result.inbox} waiting; see `forge inbox`")] if result.inbox else []

@@ -8,6 +8,7 @@ import forge
 from forge.cli import screen
 from forge.cli.arguments import AllowSecrets
 from forge.cli.invocation import is_interactive, show, workspace
+from forge.text.display import counted
 
 
 def init() -> None:
@@ -51,7 +52,7 @@ def _print_initialized(result: "forge.Initialized") -> None:
 
 
 def _print_imported(result: "forge.ImportedAdrs") -> None:
-    screen.line(f"{screen.counted(len(result.records), 'decision')} in ", screen.cyan(result.folder))
+    screen.line(f"{counted(len(result.records), 'decision')} in ", screen.cyan(result.folder))
     screen.table([(screen.dim("skipped"), skipped.path, skipped.reason) for skipped in result.skipped], "  ")
     for problem in result.problems:
         screen.line("  ", screen.yellow("unclear"), f"  {problem.path}:{problem.line or 1}  {problem.message}")

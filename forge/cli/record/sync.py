@@ -7,6 +7,7 @@ import typer
 import forge
 from forge.cli import screen
 from forge.cli.invocation import show, workspace
+from forge.text.display import counted
 
 
 def sync(
@@ -36,7 +37,7 @@ def _print_synced(result: "forge.Synced") -> None:
         screen.line(screen.dim("  or: "), "Go back with `git merge --abort`.")
         return
     if result.pulled or result.pushed:
-        counts = f"Pulled {screen.counted(result.pulled, 'commit')}, pushed {result.pushed}."
+        counts = f"Pulled {counted(result.pulled, 'commit')}, pushed {result.pushed}."
         screen.line(counts, screen.dim(f"  {result.branch} · {result.remote}"))
     else:
         screen.line("Nothing to pull or push.", screen.dim(f"  {result.branch} · {result.remote}"))

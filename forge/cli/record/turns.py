@@ -9,6 +9,7 @@ import forge
 from forge.cli import screen
 from forge.cli.invocation import file_argument, show, show_recorded, text_argument, workspace
 from forge.model.errors import ForgeError
+from forge.text.display import counted
 
 
 def say(
@@ -65,5 +66,5 @@ def import_minutes(
 
 
 def _print_minutes(result: "forge.ImportedMinutes") -> None:
-    count = screen.counted(len(result.turns), "turn")
+    count = counted(len(result.turns), "turn")
     screen.line(f"Recorded {count} in ", screen.bold(result.session_title), screen.dim(f"  {result.commit[:8]}"))

@@ -7,6 +7,7 @@ import typer
 
 from forge.cli import screen
 from forge.cli.invocation import show, workspace
+from forge.text.display import counted
 
 if TYPE_CHECKING:
     from forge.web.site import Site
@@ -38,7 +39,5 @@ def site(
 
 
 def _print_site(result: "Site") -> None:
-    removed = f", and removed {screen.counted(result.removed, 'outdated file')}" if result.removed else ""
-    screen.line(
-        f"Wrote {screen.counted(result.pages, 'page')}{removed}. Open ", screen.cyan(f"{result.path}/index.html")
-    )
+    removed = f", and removed {counted(result.removed, 'outdated file')}" if result.removed else ""
+    screen.line(f"Wrote {counted(result.pages, 'page')}{removed}. Open ", screen.cyan(f"{result.path}/index.html"))

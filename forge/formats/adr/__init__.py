@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 __all__ = [
     "Draft",
-    "LogEntry",
     "decision_statement",
     "next_number",
     "read_date",
@@ -27,7 +26,6 @@ _MODULES = {
     "Draft": "writing.writer",
     "next_number": "parts.numbering",
     "read_decision": "reading.reader",
-    "LogEntry": "reading.logs",
     "records_in": "reading.logs",
     "skip_reason": "reading.skipping",
     "set_status": "writing.status_change",
@@ -39,7 +37,7 @@ if TYPE_CHECKING:
     from forge.formats.adr.parts.dates import read_date
     from forge.formats.adr.parts.numbering import next_number
     from forge.formats.adr.reading.choice import decision_statement
-    from forge.formats.adr.reading.logs import LogEntry, records_in
+    from forge.formats.adr.reading.logs import records_in
     from forge.formats.adr.reading.reader import read_decision
     from forge.formats.adr.reading.skipping import skip_reason
     from forge.formats.adr.writing.status_change import set_status

@@ -9,8 +9,8 @@ from forge.text.display import one_line
 
 _PART_LENGTH = 1500
 _GENERATED = r"(?i)<!--[^>]{0,200}(?:do not (?:edit|modify)|auto-?generated|@generated)"
-_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*?)[\s#]*")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*?)(?:\s+#+)?\s*")
+_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 _ITEM = re.compile(r"[-*+|] |\d+[.)] ")
 
 

@@ -112,4 +112,4 @@ def _named(lines: Sequence[str], is_named: bool, things: set[str]) -> list[Utter
 
 
 def _text(marked: str) -> str:
-    return html.unescape(_STYLE.sub("", marked)).strip()
+    return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), _STYLE.sub("", marked)).strip()

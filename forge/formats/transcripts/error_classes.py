@@ -58,8 +58,8 @@ _CLASSES = (
         "test-failure",
         "gates",
         "tests failed",
-        r"\b[1-9]\d* (tests? )?(failed|failing)\b|^(--- )?fail(ed)?[: \t]+\S*(test|spec)|^failed \(|assertionerror"
-        r"|test result: failed|\btests? failed|\bfailures: [1-9]|\b[1-9]\d* failures?\b",
+        r"(?<!port )\b[1-9]\d* (tests? )?(failed|failing)\b|^(--- )?fail(ed)?[: \t]+\S*(test|spec)|^failed \("
+        r"|assertionerror|test result: failed|\btests? failed|\bfailures: [1-9]|\b[1-9]\d* failures?\b",
     ),
     ErrorClass(
         "timeout", "harness", "the call timed out", r"timed out|etimedout|timeouterror|deadline exceeded|code:? 124\b"

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _BATCH = 2500  # commits saved at a time, so that an interrupted build resumes
 _DOCS_PER_BATCH = 100
+_UNREAD = "SELECT hash FROM commits WHERE hash NOT IN (SELECT hash FROM messages_read) ORDER BY id"
 _INSERT = "INSERT OR REPLACE INTO background VALUES (?, ?, ?, ?, ?, ?)"
 
 
@@ -83,13 +84,13 @@ class BackgroundCatalog:
         if history:
             from forge.index.workers import in_workers
 
-            unread = db.column(
-                "SELECT hash FROM commits WHERE hash NOT IN (SELECT hash FROM messages_read) ORDER BY id"
-            )
+            unread = db.column(_UNREAD)
             batches = [unread[start : start + _BATCH] for start in range(0, len(unread), _BATCH)]
             read = in_workers(partial(_messages, repo), batches)
             for messages, _ in zip(read, self._listener.track("Reading commits", batches), strict=True):
                 self._add(history, messages, exclude)
+            if not history.is_current():
+                return
         db.set_meta("messages", f"{settings} {state}")
 
     def _add(self, history: CommitCatalog, messages: dict[str, "CommitMessage"], exclude: Sequence[str]) -> None:
@@ -98,10 +99,11 @@ class BackgroundCatalog:
         read, rows = [], []
         version = digest(repr((exclude, history.cache_key)).encode())  # these affect the paths that are indexed
         for name, message in messages.items():
-            commit = history.commit(name)
+            if (commit := history.commit(name)) is None:  # another process has moved the history
+                continue
             read.append((name, message.reverts))
             paths = history.paths_changed_by([name]) if exclude else []
-            if commit is None or (paths and all(is_excluded(path, exclude) for path in paths)):
+            if paths and all(is_excluded(path, exclude) for path in paths):
                 continue
             if may_give_reason(message, commit.author or "", commit.is_merge):
                 rows.append((name, name, None, message.subject, message.body, version))

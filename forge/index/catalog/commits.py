@@ -63,9 +63,13 @@ class CommitCatalog:
         self.head, cache_key = log.history_key(repo)
         self.cache_key = cache_key = cache_key + folders.sessions
         self.boundary = repo.shallow_boundary()
-        if db.meta("history") != f"{self.head or ''} {cache_key}":
+        if not self.is_current():
             with db.updating():
                 self._update(cache_key)
+
+    def is_current(self) -> bool:
+        """False once another process has moved the catalog to a different HEAD."""
+        return self._db.meta("history") == f"{self.head or ''} {self.cache_key}"
 
     @property
     def is_complete(self) -> bool:

@@ -7,8 +7,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from forge.text.names import fold
+
 # Increment this whenever the schema changes, or the way any file is parsed.
-VERSION = 8
+VERSION = 9
 
 _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -140,6 +142,7 @@ class Database:
             raise
 
     def _prepare(self) -> None:
+        self._connection.create_function("fold", 1, fold, deterministic=True)  # `lower` knows only ASCII
         self.rows("PRAGMA synchronous = NORMAL")
         if self.column("PRAGMA user_version") == [VERSION]:
             return

@@ -69,7 +69,7 @@ def _read(path: str, content: bytes | Unreadable, folders: Folders, is_registere
 
 
 def _insert(db: Database, node: Node, file: str, names: set[str], folders: Folders) -> None:
-    db.rows("INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *node_row(node), file, node.substance)
+    db.rows("INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *_node_row(node), file, node.substance)
     db.run("INSERT INTO names VALUES (?, ?)", ((name, node.path) for name in names))
     db.run(
         "INSERT INTO links VALUES (?, ?, ?, NULL, ?, ?, ?)",
@@ -90,7 +90,7 @@ def _target(db: Database, source: str, written: str, href: bool, folders: Folder
     return found[0] if len(found) == 1 else None
 
 
-def node_row(node: Node) -> tuple[Any, ...]:
+def _node_row(node: Node) -> tuple[Any, ...]:
     over = [(rejected.option, rejected.reason) for rejected in node.over]
     problems = [(problem.code, problem.severity, problem.line, problem.message) for problem in node.problems]
     details = [node.aliases, node.substance, problems, node.number, node.chose, node.because, over, node.span]

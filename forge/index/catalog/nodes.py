@@ -62,6 +62,7 @@ class NodeCatalog:
         if db.meta("ontology") != (layout := repr(settings.node_folders)):  # it decides how each node is read
             with db.updating():
                 db.rows("UPDATE files SET stamp = 0, digest = '' WHERE area = 'nodes'")
+                db.rows("UPDATE searchable SET digest = '' WHERE source IN (SELECT file FROM nodes)")
                 db.set_meta("nodes stamps", "")
                 db.set_meta("ontology", layout)
         refresh(db, files, listener, "nodes", stamps, limits.NODE_BYTES, index)
@@ -90,9 +91,8 @@ class NodeCatalog:
 
     def decisions_containing(self, part: str) -> list[Node]:
         """The Decisions whose title, options or reason contain `part`, ignoring case."""
-        sql = (
-            f"{_NODE} WHERE type = 'Decision' AND instr(lower(title || details || coalesce(card, '')), ?) ORDER BY path"
-        )
+        text = f"{'lower' if part.isascii() else 'fold'}(title || details || coalesce(card, ''))"
+        sql = f"{_NODE} WHERE type = 'Decision' AND instr({text}, ?) ORDER BY path"
         return [_node(row) for row in self._db.rows(sql, part)]
 
     def proposed(self) -> list[Node]:
@@ -123,7 +123,7 @@ class NodeCatalog:
         """Each node's path, title and status: far quicker than `all`."""
         return self._db.rows("SELECT path, title, status FROM nodes ORDER BY path")
 
-    def has_decisions_in(self, folder: str) -> bool:
+    def has_decisions(self, folder: str = "") -> bool:
         """At any depth. The empty path is the whole repository."""
         sql = (
             "SELECT 1 FROM nodes WHERE (?1 = '' OR path > ?1 || '/' AND path < ?1 || '0') AND type = 'Decision' LIMIT 1"
@@ -138,10 +138,6 @@ class NodeCatalog:
     def decision_outline(self) -> list[tuple[str, str | None, str | None]]:
         """Each Decision's path, status and stated date."""
         return self._db.rows("SELECT path, status, date FROM nodes WHERE type = 'Decision'")
-
-    def newest(self, type: str, count: int) -> list[Node]:
-        sql = f"{_NODE} WHERE type = ? ORDER BY date DESC, path DESC LIMIT ?"
-        return [_node(row) for row in self._db.rows(sql, type, count)]
 
     def types(self) -> list[str]:
         return self._db.column("SELECT DISTINCT type FROM nodes WHERE type IS NOT NULL ORDER BY type")

@@ -1,1 +1,1 @@
-"""`why`, `search`, `context`, `impact` and `export`."""
+"""`search`, `context`, `impact` and `export`."""

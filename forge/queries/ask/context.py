@@ -108,7 +108,7 @@ def _in_full(project: Project, node: Node, link: CodeLink | None) -> str:
     facts = [
         f"{label}: {one_line(text, 600)}" for label, text in (("Chose", node.chose), ("Because", node.because)) if text
     ]
-    facts += [f"Rejected: {one_line(': '.join(filter(None, (r.option, r.reason))), 400)}" for r in node.over]
+    facts += [f"Rejected: {one_line(r.with_reason(), 400)}" for r in node.over]
     facts += [f"Link ({link.link}): {link.evidence}"] if link else []
     facts += [f"A proposal about it is pending: {path}" for path in pending_on(project, node.path)]
     if node.because:

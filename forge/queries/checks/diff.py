@@ -111,7 +111,7 @@ def _facts(decision: Node) -> list[str]:
     if decision.status == "rejected":
         return [f"  - Turned down: {escape_line(decision.chose or decision.title, 400)}"]
     facts = [(label, text) for label, text in (("Chose", decision.chose), ("Because", decision.because)) if text]
-    facts += [("Rejected", ": ".join(filter(None, (r.option, r.reason)))) for r in decision.over]
+    facts += [("Rejected", r.with_reason()) for r in decision.over]
     return [f"  - {label}: {escape_line(text, 400)}" for label, text in facts]
 
 

@@ -7,6 +7,7 @@ from forge.index.project import Project
 from forge.model.node import Problem
 from forge.store import branches, log
 from forge.store.remote.merge_verification import BadMerge
+from forge.text.display import counted
 
 
 def dropped_turns(project: Project, since: str | None) -> Iterator[Problem]:
@@ -31,7 +32,7 @@ def dropped_turns(project: Project, since: str | None) -> Iterator[Problem]:
                 merge = BadMerge(name, sides[1 - side], sides[side])
                 path = next((path for path in paths if lost & _turns_at(project, merge.dropped, path)), paths[0])
                 message = (
-                    f"The merge {name[:12]} dropped {len(lost)} turn{'s' * (len(lost) > 1)} from its parent "
+                    f"The merge {name[:12]} dropped {counted(len(lost), 'turn')} from its parent "
                     f"{merge.dropped[:12]}, and perhaps other changes. Restore them with `{merge.repair}`."
                 )
                 yield Problem("dropped-turns", "error", path, None, message)

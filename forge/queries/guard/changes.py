@@ -8,7 +8,7 @@ from forge.formats.dependencies import Requirement, dependencies, is_manifest, p
 from forge.index.discovery import package_of
 from forge.index.project import Project
 from forge.model.errors import ForgeError
-from forge.model.node import DECISION, Node, RejectedOption
+from forge.model.node import Node, RejectedOption
 from forge.queries.checks.option_matching import option_name, with_first_synonyms
 from forge.queries.decisions import decisions_governing, globs_of
 from forge.queries.guard.findings import GuardConflict, Guarded, guard_conflict, guarded
@@ -50,7 +50,7 @@ class ChangedFile(NamedTuple):
 def guard_changes(project: Project, base: str | None, staged: bool) -> Guarded:
     """With `staged`, the change ends at what is staged; otherwise at the worktree. It starts at `base`, or at HEAD."""
     paths, files = changed_files(project, base, staged, patterns_for)
-    if not project.nodes.newest(DECISION, 1):
+    if not project.nodes.has_decisions():
         return Guarded([], [])
     from forge.queries.why.code_links import links_to
 

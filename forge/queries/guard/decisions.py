@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
-from forge.model.node import DECISION, Node, RejectedOption
+from forge.model.node import Node, RejectedOption
 from forge.queries.checks.conflicts import conflicts_with
 from forge.queries.decisions import globs_of, nodes_affected_by, replaced_by
 from forge.queries.guard.findings import Guarded, guard_conflict, guarded
@@ -26,7 +26,7 @@ def review_choice(
     leave_out: Sequence[str],
 ) -> Guarded:
     title, choice = one_line(title, 500), one_line(chose or title, 500)
-    if not title or not project.nodes.newest(DECISION, 1):
+    if not title or not project.nodes.has_decisions():
         return Guarded([], [])
     plan = f"{title}: {choice}" if chose else title
     same_place = [found for found in conflicts_with(project, choice, nodes, globs) if found.place]

@@ -29,7 +29,7 @@ from forge.text.display import one_line
 from forge.text.names import is_chinese
 from forge.text.quotes import bare
 
-MAX_PLAN = 100_000
+_MAX_PLAN = 100_000
 _CANDIDATES = 10
 _MAX_WITH_OPTION = 200
 # Words with which people announce any plan.
@@ -42,9 +42,9 @@ _ANNOUNCING = (
 def guard_plan(project: Project, plan: str) -> Guarded:
     if not plan.strip():
         raise ForgeError("empty-text", "The plan is empty.", "Say what you mean to do, or give --base or --staged.")
-    if len(plan) > MAX_PLAN:
-        raise ForgeError("too-large", f"The plan is over {MAX_PLAN:,} characters.", "Check it in parts.")
-    if not project.nodes.newest(DECISION, 1):
+    if len(plan) > _MAX_PLAN:
+        raise ForgeError("too-large", f"The plan is over {_MAX_PLAN:,} characters.", "Check it in parts.")
+    if not project.nodes.has_decisions():
         return Guarded([], [])
 
     def check(index: TextIndex) -> Guarded:

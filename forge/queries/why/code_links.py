@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from forge.index.discovery import is_excluded, package_of
 from forge.index.project import Project
-from forge.model.errors import ForgeError, Unreadable
+from forge.model.errors import ForgeError
 from forge.model.node import DECISION, Node
 from forge.queries.decisions import decisions_at, stated_links
 from forge.queries.why.results import INFERRED, MIN_WEIGHT, STATED, Sign, without_translations
@@ -43,7 +43,7 @@ def links_by_path(project: Project, paths: Sequence[str], *, quickly: bool = Fal
 
     With `quickly`, a large workspace is not searched by words.
     """
-    if not paths or not project.nodes.newest(DECISION, 1):
+    if not paths or not project.nodes.has_decisions():
         return {path: [] for path in paths}
 
     def find(by_words: WordSigns) -> dict[str, list[CodeLink]]:
@@ -107,7 +107,7 @@ class _Linker:
             try:
                 if not is_excluded(file, project.settings.sources.exclude) and not project.is_node(file):
                     texts[file] = (project.files.read(file, _MAX_FILE_BYTES) or b"").decode(errors="replace")
-            except (Unreadable, ForgeError):
+            except ForgeError:
                 continue
         return {file: text for file, text in texts.items() if "\0" not in text}
 

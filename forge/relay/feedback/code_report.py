@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 from forge.agents.interface import BadReply
 from forge.index.project import Project
-from forge.model.errors import ForgeError
 from forge.model.node import DECISION
 from forge.model.session import Turn
 from forge.model.turn_data import CodeReport, Departure
-from forge.queries.node_lookup import find_node
+from forge.queries.node_lookup import decision_named
 from forge.scribe.json_replies import objects_in
 from forge.text.display import one_line
 from forge.text.quotes import is_quoted_from
@@ -40,10 +39,11 @@ def read_code_reply(project: Project, reply: str, comments: Sequence[Turn]) -> C
     values: dict[str, Any] = {}
     with suppress(BadReply):
         values = next((found for found in [*objects_in(reply, _KEYS)][::-1] if isinstance(found, dict)), {})
-    summary = (re.split(_REPORT, reply)[0] if values else reply).strip()[-_SUMMARY_LENGTH:]
+    around_report = re.split(_REPORT, reply)[0].strip() or reply.rpartition("}")[2].strip("` \n")
+    summary = (around_report if values else reply.strip())[-_SUMMARY_LENGTH:]
     numbered = {str(number): turn.id for number, turn in enumerate(comments, 1)}
     departures = [
-        Departure(decision=_decision_named(project, name), chose=one_line(chose, 200), because=because)
+        Departure(decision=decision_named(project, name), chose=one_line(chose, 200), because=because)
         for name, chose, because in _rows(values, "departures", "decision", "chose", "because")
         if chose or because
     ]
@@ -61,13 +61,6 @@ def _rows(values: dict[str, Any], key: str, *fields: str) -> Iterator[list[str]]
     for item in values[key] if isinstance(values.get(key), list) else ():
         if isinstance(item, dict):
             yield [str(item.get(field) or "").strip()[:_SUMMARY_LENGTH] for field in fields]
-
-
-def _decision_named(project: Project, name: str) -> str | None:
-    with suppress(ForgeError):
-        node = project.nodes.get(find_node(project, name))
-        return node.path if node and node.type == DECISION else None
-    return None
 
 
 def _departures_in_words(project: Project, summary: str) -> Iterator[Departure]:

@@ -9,9 +9,10 @@ from forge.model.errors import ForgeError
 from forge.model.session import Actor, Turn
 from forge.model.turn_data import CommentData, StepData, TurnKind, place_of
 from forge.relay.driver import RELAY, Driver
+from forge.relay.pull_requests import find_open
 from forge.relay.run_state import Run
 from forge.store.remote import remotes
-from forge.text.display import listed, one_line
+from forge.text.display import counted, listed, one_line
 from forge.text.names import is_chinese
 
 if TYPE_CHECKING:
@@ -23,12 +24,8 @@ _MAX_LENGTH = 20_000
 
 def require_open(client: Client, run: Run) -> "OpenPullRequest":
     """The current branch's pull request. Pushing to the branch of a merged one would open a second."""
-    from forge.hosts.reviews import open_pull_request
-    from forge.hosts.settings import host_of
-
     target = remotes.route(client.repo).target
-    host = host_of(target.remote, remotes.urls(client.repo, target.remote))
-    if pull := open_pull_request(host, target.name, client.listener.for_new_operation()):
+    if pull := find_open(client, target):
         return pull
     hint = "If it was merged, start the next change with `forge run REQUIREMENT`. Otherwise reopen it."
     raise ForgeError("nothing-to-revise", f"The pull request {run.pull_request or target.name} is not open.", hint)
@@ -60,14 +57,14 @@ def restart(driver: Driver, run: Run, name: str, step: str, feedback: Sequence["
         turns = [
             recording.add(
                 TurnKind.COMMENT,
-                item.text[:_MAX_LENGTH],
+                recording.masked(item.text)[:_MAX_LENGTH],
                 _data(run, item),
                 actor=Actor(item.author, item.kind == "check"),
             )
             for item in feedback
         ]
         turns += [recording.add(TurnKind.COMMENT, message, CommentData(run=run.id))] if message else []
-        text = f"Back to {step}" + f", with {len(turns)} comment{'s' * (len(turns) > 1)}" * bool(turns)
+        text = f"Back to {step}" + f", with {counted(len(turns), 'comment')}" * bool(turns)
         data = StepData(run=run.id, step=name, attempt=run.attempt(name), workflow=run.workflow, step_kind=name)
         data |= {"outcome": "done", "ok": True, "next": step, "restart": True}
         if run.state == "cancelled":

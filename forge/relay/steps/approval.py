@@ -7,10 +7,9 @@ from forge.actions.recording.turns import Recording
 from forge.model.turn_data import ApprovalData, TurnKind, in_step
 from forge.queries.status import unsaved_nodes
 from forge.relay import gates
-from forge.relay.agent_calls import listed
 from forge.relay.driver import Attempt, Stop
 from forge.relay.plan_nodes import plan_nodes, set_proposal_status
-from forge.text.display import one_line
+from forge.text.display import listed, one_line
 from forge.text.redaction import redact
 
 
@@ -41,7 +40,7 @@ def give_verdict(attempt: Attempt, verdict: str, message: str | None, default_me
             add_confirmation(recording, paths, "The plan holds as edited")
         if others := [path for path in unsaved_nodes(recording.project) if path not in recording.files.contents]:
             recording.project.listener.notice(
-                f"Not in the plan, and still unsaved: {listed(others)}. See `forge save`."
+                f"Not in the plan, and still unsaved: {listed(others, 8)}. See `forge save`."
             )
 
     summary = verdict.capitalize() + (f": {one_line(redact(message), 200)}" if message else "")

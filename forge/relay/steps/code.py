@@ -14,6 +14,7 @@ from forge.relay.gates import Command
 from forge.relay.workflows.model import Step
 from forge.store import worktrees
 from forge.store.worktrees import Scratch
+from forge.text.display import listed
 from forge.text.redaction import redact
 
 _REPLY_CHARACTERS = 60_000
@@ -50,7 +51,7 @@ def implement(attempt: Attempt) -> None:
 
     text = "Read the code, and changed nothing"
     if snapshot:
-        text = f"Changed {agent_calls.listed(snapshot.files) or 'no files'}\n\n{reply.summary}".strip()
+        text = f"Changed {listed(snapshot.files, 8) or 'no files'}\n\n{reply.summary}".strip()
     attempt.finish("done", text, receipt["usage"] | data, add_turns)
 
 
@@ -88,7 +89,7 @@ def _run_gates(
 ) -> tuple[bool, str]:
     """Run the gates on a copy, exactly as the gate steps will run them."""
     repo = attempt.client.repo
-    output = [f"Your changes to {agent_calls.listed(snapshot.refused)} are not allowed, and are left out."] * bool(
+    output = [f"Your changes to {listed(snapshot.refused, 8)} are not allowed, and are left out."] * bool(
         snapshot.refused
     )
     for step, command in gate_commands:
@@ -111,6 +112,6 @@ def _note_refusals(recording: Recording, attempt: Attempt, snapshot: pending_cod
     )
     for kind, paths, description in refusals:
         if paths:
-            text = f"{description}: {agent_calls.listed(paths)}"
+            text = f"{description}: {listed(paths, 8)}"
             attempt.note(recording, text, kind, "security", "warning", NoteData(for_agent=True))
             recording.project.listener.notice(text)

@@ -11,7 +11,7 @@ from forge.agents.interface import BadReply
 from forge.formats.markdown.document import Document
 from forge.formats.markdown.frontmatter import read_header, set_field
 from forge.formats.markdown.sections import DECISIONS_HEADINGS, replace_section
-from forge.model.errors import ForgeError, editing
+from forge.model.errors import ForgeError, naming_file
 from forge.model.listener import Listener
 from forge.model.node import DECISION
 from forge.model.session import Actor, Change
@@ -24,7 +24,7 @@ from forge.relay.plan_nodes import plan_nodes, withdraw_draft
 from forge.relay.replies import Plan, PlannedDecision, read_plan
 from forge.relay.steps.stories import story_node
 from forge.scribe.drafts import usable_card
-from forge.text.display import one_line
+from forge.text.display import counted, one_line
 from forge.text.escaping import escape_line
 from forge.text.file import TextFile, split_lines
 from forge.text.names import fold, is_chinese, stem, without_suffix
@@ -67,7 +67,7 @@ def write_design(attempt: Attempt) -> None:
             recording.add(TurnKind.AGENT, _plan_text(plan), in_step(attempt.keys, AgentData(read_only=True)))
 
     counts = {"decision": len(plan.decisions), "node": len({n.path for n in plan.nodes}), "risk": len(plan.risks)}
-    summary = ", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+    summary = ", ".join(counted(count, noun) for noun, count in counts.items())
     attempt.finish("done", summary, receipt["usage"], add_turns)
 
 
@@ -197,7 +197,7 @@ def _linked(
     }
     kept = [name for name in read_header(file.lines).texts(relation) if name not in withdrawn]
     names = list(dict.fromkeys([*kept, *(node_name(target) for target in targets if target)]))
-    with editing(path):
+    with naming_file(path):
         return set_field(file, relation, names) if names else file
 
 
@@ -209,5 +209,5 @@ def _plan_text(plan: Plan) -> str:
 
 def _decision_text(decision: PlannedDecision) -> str:
     lines = [f"Decision: {decision.title}", f"Chose: {decision.chose}", f"Because: {decision.because}"]
-    lines += [f"Rejected: {': '.join(filter(None, (other.option, other.reason)))}" for other in decision.over]
+    lines += [f"Rejected: {other.with_reason()}" for other in decision.over]
     return "\n".join([*lines, *(f"Supersedes: {name}" for name in decision.supersedes)])

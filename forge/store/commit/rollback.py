@@ -1,7 +1,5 @@
 """Roll back a write that was not committed, because it just failed or because its process was killed."""
 
-import os
-
 from forge.model.errors import ForgeError
 from forge.model.listener import Listener
 from forge.store import disk, git, supervised_git
@@ -112,5 +110,5 @@ def _added_text(pending: WriteJournal) -> bytes:
 def _remove_from_index(repo: Repo, paths: list[str]) -> None:
     if paths:
         supervised_git.change_index(
-            repo, "update-index", "--force-remove", "-z", "--stdin", feed=os.fsencode("\0".join(paths) + "\0")
+            repo, "update-index", "--force-remove", "-z", "--stdin", feed=git.nul_separated(paths)
         )

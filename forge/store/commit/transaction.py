@@ -61,7 +61,7 @@ def commit_files(
 def commit_refused(what: str, output: str, sign_off: bool, code: str = "commit-failed") -> ForgeError:
     hint = "Fix this and run the command again."
     if re.search(r"\.lock\b", output):
-        hint = "Wait for the Git command that holds the lock. If none is running, delete that file. Then try again."
+        hint = git.LOCKED_HINT
     elif not sign_off and re.search(r"(?i)sign(?:ed)?[- ]?off|\bDCO\b", output):
         hint = f"To sign off Forge's commits, set `sign_off = true` under [commits] in {TEAM_FILE}."
     return ForgeError(code, f"Git or one of its hooks refused {what}: {output}", hint)
@@ -97,7 +97,7 @@ def _commit(repo: Repo, pending: WriteJournal, paths: list[str], sign_off: bool,
 
 
 def _run(repo: Repo, args: list[str], paths: Sequence[str], variables: Mapping[str, str] | None = None) -> str | None:
-    feed = os.fsencode("\0".join(git.literal(paths)))
+    feed = git.nul_separated(git.literal(paths))
     from_feed = ("--pathspec-from-file=-", "--pathspec-file-nul")
     return supervised_git.run(repo, *args, *from_feed, feed=feed, settings=COMMIT_SETTINGS, variables=variables)
 

@@ -1,7 +1,5 @@
 """Clean up after a merge that failed or was killed. The caller holds the write lock."""
 
-import os
-
 from forge.store import branches, disk, git, supervised_git
 from forge.store.changes import differing, uncommitted, unmerged
 from forge.store.commit.rollback import match_index_to_head
@@ -49,5 +47,5 @@ def _restore_files(repo: Repo, pending: PendingMerge) -> None:
     for path in (path for path, committed in restored.items() if committed is None):
         disk.delete(repo.root / path)
     if tracked := [path for path, committed in restored.items() if committed is not None]:
-        feed = os.fsencode("".join(f"{path}\0" for path in tracked))
+        feed = git.nul_separated(tracked)
         supervised_git.change_index(repo, "checkout-index", "--force", "--index", "-z", "--stdin", feed=feed)

@@ -1,6 +1,5 @@
 """Merging a fetched branch, and finishing a merge that stopped at a conflict. The caller holds the write lock."""
 
-import os
 import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -105,7 +104,7 @@ def finish(repo: Repo, pending: PendingMerge, settings: Settings, author: Mappin
             hint = "Remove it and run `forge sync` again. If it is not a secret, commit the merge with Git."
             raise ForgeError("secret", f"{path}:{secrets[0]} looks like a secret, and Git history is permanent.", hint)
     mark_resolved(repo, [path for path in conflicts if path in now or (repo.root / path).is_file()])
-    tree = git.decode(git.run(repo.root, "write-tree").stdout).strip()
+    tree = git.output(repo.root, "write-tree")
     lacking = (dropped_paths(repo, settings.folders, *sides, tree, tree) for sides in ((ours, theirs), (theirs, ours)))
     if dropped := set().union(*lacking) - conflicts.keys():
         message = f"The merge in progress lacks one side's changes to {listed(dropped)}."
@@ -170,7 +169,7 @@ def _keep_both_entries(repo: Repo, path: str) -> bool:
 
 
 def mark_resolved(repo: Repo, paths: Collection[str]) -> None:
-    feed = os.fsencode("".join(f"{path}\0" for path in paths))
+    feed = git.nul_separated(paths)
     git.run(repo.root, "update-index", "--add", "--remove", "-z", "--stdin", feed=feed)
 
 

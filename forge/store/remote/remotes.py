@@ -149,8 +149,7 @@ def _run(repo: Repo, *args: str) -> gitpython.Output:
 def _failure(remote: str, stderr: str) -> ForgeError:
     cause = _redacted(re.sub(r"(?m)^.*unable to read askpass.*$|Please make sure you have[\s\S]*", "", stderr))
     if re.search(r"\.lock\b", stderr):
-        hint = "Wait for the Git command that holds the lock. If none is running, delete that file. Then try again."
-        return ForgeError("locked", f"Git could not record what is on {remote}: {cause}", hint)
+        return ForgeError("locked", f"Git could not record what is on {remote}: {cause}", git.LOCKED_HINT)
     if re.search(_NO_ACCESS, stderr):
         hint = f"Set up an ssh key or Git credential helper so `git fetch {remote}` does not prompt, then try again."
         return ForgeError("remote-denied", f"{remote} denied access: {cause}", hint)

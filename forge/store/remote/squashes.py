@@ -137,10 +137,10 @@ def _commit(repo: Repo, files_of: str, parent: str, overrides: dict[str, list[st
     try:
         git.run(repo.root, "read-tree", files_of, variables=variables)
         for source, paths in overrides.items():
-            feed = os.fsencode("\0".join(git.literal(paths)))
+            feed = git.nul_separated(git.literal(paths))
             from_feed = ("--pathspec-from-file=-", "--pathspec-file-nul")
             git.run(repo.root, "reset", "--quiet", source, *from_feed, feed=feed, variables=variables)
-        tree = git.decode(git.run(repo.root, "write-tree", variables=variables).stdout).strip()
+        tree = git.output(repo.root, "write-tree", variables=variables)
     finally:
         index.unlink(missing_ok=True)
     made = git.run(repo.root, "commit-tree", "--no-gpg-sign", "-p", parent, "-m", "Work in common", tree)

@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from forge.text.translation import PLACEHOLDER, chinese, phrases_in
 
 FILES = ("turns.toml", "stops.toml", "messages.toml")
-_MATCHES = {"n": r"\d+", "path": r".+?\.(?i:md|markdown)\b.*?"}
+_MATCHES = {"n": r"\d+(?:,\d{3})*", "path": r".+?\.(?i:md|markdown)\b.*?"}
 _SENTENCE_END = r"(?<=[.?。]) +"
 _LONGEST_LINE = 2000
 _MOST_BREAKS = 6  # how many sentence ends the user's words inside one phrase may have

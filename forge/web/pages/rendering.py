@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from markupsafe import Markup
 
 from forge.formats.adr.parts.inline import plain
+from forge.model.node import TYPES
 from forge.search.terms import pairs, tokens
 from forge.text.display import visible
 from forge.text.translation import LANGUAGES, translate
@@ -93,7 +94,7 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.globals |= {"LANGUAGES": LANGUAGES, "LAST_PAGE": LAST_PAGE, "SESSION_VIEWS": SESSION_VIEWS}
-    environment.globals["SITE_POLICY"] = SITE_POLICY
+    environment.globals |= {"SITE_POLICY": SITE_POLICY, "TYPES": TYPES}
     environment.tests["safe_url"] = is_safe_url
     environment.filters |= {
         "decision_parts": decision_parts,

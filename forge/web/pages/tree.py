@@ -87,8 +87,10 @@ class Tree:
         self.root = Folder("", "")
         self.folders = {"": self.root, settings.folders.ontology: self.root}
         self._adr_folders = {*settings.adr_folders, *project.found.adr_folders}
-        for row in project.nodes.outline():
-            self.folder_of(row[0]).leaves.append(Leaf(*row, numbers.get(row[0])))
+        superseded = project.nodes.all_superseded()
+        for path, title, status in project.nodes.outline():
+            shown = "superseded" if path in superseded else status
+            self.folder_of(path).leaves.append(Leaf(path, title, shown, numbers.get(path)))
         self._most = _SMALL if _count(self.root) <= _SMALL else _SHOWN
         self.root.folders.sort(key=lambda folder: TYPES.index(folder.name) if folder.name in TYPES else len(TYPES))
 

@@ -35,6 +35,10 @@ def test_a_sentence_in_the_decision(sentence, reason):
     ]
 
 
+def test_a_name_that_starts_like_the_chosen_one():
+    assert options("## Decision\n\nWe will use Cloudflare instead of CloudFront.") == [("CloudFront", None)]
+
+
 def test_several_names_in_one_sentence():
     found = options("## Context\n\nWe evaluated Kafka, Pulsar and Amazon SQS, but they cost too much.")
     assert found == [(name, "they cost too much.") for name in ("Kafka", "Pulsar", "Amazon SQS")]

@@ -17,6 +17,7 @@ from forge.formats.transcripts.error_classes import classify
         ("a.ts(1,2): error TS2322", "type-error"),
         ("CONFLICT (content): in a.py", "git-conflict"),
         ("curl: (6) Could not resolve host", "network-error"),
+        ("connection to server at db, port 5432 failed: Connection refused", "network-error"),
         ("File does not exist.", "file-not-found"),
         ("ls: 无法访问 'x': 没有那个文件或目录", "file-not-found"),
         ("Something odd", "tool-error"),

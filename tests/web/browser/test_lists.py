@@ -35,3 +35,13 @@ def test_blame_explains_a_plain_commit(browser, page, talking, tmp_path):
         phone.goto(page.url)
         phone.locator(".by-hand .origin").click()
         expect(phone.locator(".revision:target")).to_contain_text("The bank is closed then.")
+
+
+def test_the_sites_tree_shows_where_the_reader_is_and_leads_on(page, repo, tmp_path):
+    repo.commit("Start", {f"ontology/Risk/{name}.md": f"# Risk {name}\n" for name in ("one", "深/two")})
+    repo.json("site", str(tmp_path / "site"))
+    page.goto((tmp_path / "site/zh/nodes/Risk/深/two.md.html").as_uri())
+    expect(page.locator(".tree [aria-current]")).to_have_text("Risk 深/two")
+    page.locator(".tree").get_by_role("link", name="Risk one").click()
+    expect(page).to_have_url((tmp_path / "site/zh/nodes/Risk/one.md.html").as_uri())
+    expect(page.locator(".tree [aria-current]")).to_have_text("Risk one")

@@ -27,6 +27,10 @@ class Html(HTMLParser):
     def values(self, *names):
         return [attrs[name] for _, attrs in self.elements for name in names if name in attrs]
 
+    def link_around(self, anchor):
+        end = next(n for n, (_, attrs) in enumerate(self.elements) if attrs.get("id") == anchor)
+        return next(attrs["href"] for tag, attrs in reversed(self.elements[:end]) if tag == "a")
+
     def field(self, name):
         return self.all("input", name=name)[0]["value"]
 

@@ -12,14 +12,14 @@ def said(page):
 def test_forges_turns_are_chinese_and_peoples_words_are_kept(web, talking):
     workspace = talking.workspace
     workspace.write_node(BUS, text="一。")
-    workspace.write_node(BUS, text="二。", message="Wrote it again")
+    workspace.write_node(BUS, text="二。", message="Changed retention to 30 days")
     workspace.say(f"Wrote {BUS}")
     workspace.move_node(BUS, "Architecture/queue.md")
     session = workspace.pause_session().id
     before = talking.snapshot()
     assert said(web.get(f"/sessions/{session}", lang="zh"))[1:] == [
         f"写入了 {BUS}",
-        "Wrote it again",
+        "Changed retention to 30 days",
         f"Wrote {BUS}",
         f"将 {BUS} 移至 Architecture/queue.md",
         "会话状态：已暂停",
@@ -51,3 +51,8 @@ def test_the_reports_of_a_chinese_session_are_chinese(repo):
         prose = re.sub(r"`[^`]*`|\[[^]]*\]\([^)]*\)", "", report)
         names = {"Developer", repo.root.name, "PRD", "token", "class", "timeout", "native"}
         assert set(re.findall("[A-Za-z]+", prose)) <= names, report
+
+
+def test_a_folders_own_name_is_not_translated(web, repo):
+    repo.write("ontology/Architecture/security/keys.md", "# Keys\n")
+    assert "security" in web.get("/ontology/ontology/Architecture/security", lang="zh").source.partition("<h1>")[2][:20]

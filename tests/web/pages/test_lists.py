@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from forge.queries.checks.staleness import Staleness
 from forge.store import files
-from forge.web.pages import marks
 from forge.web.pages.views import decisions
 
 BUS, ALERT = "Architecture/bus.md", "UserStory/alert.md"
@@ -78,7 +78,7 @@ def test_a_mark_is_kept_only_until_the_governed_code_changes(web, repo, monkeypa
     repo.commit("Start", {"src/bus.py": "size = 1\n", f"ontology/{BUS}": "---\ngoverns: src/**\n---\n# Bus\n"})
     assert not marked(web.get("/ontology"), "stale")
     with monkeypatch.context() as patch:
-        patch.delattr(marks.Staleness, "reasons")
+        patch.setattr(Staleness, "reasons", lambda *_: pytest.fail("The mark was not kept"))
         web.get("/ontology")
     repo.write("src/bus.py", "size = 200\n")
     assert marked(web.get("/ontology"), "stale")

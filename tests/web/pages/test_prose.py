@@ -31,6 +31,29 @@ def test_links_and_wikilinks_lead_to_pages(rendered):
     assert len(page.all("span", **{"class": "broken-link"})) == 2
 
 
+@pytest.mark.parametrize(
+    ("markdown", "html"),
+    [
+        ("[[1]](https://example.com)", '<a href="https://example.com">[1]</a>'),
+        ("[[RFC]][r]\n\n[r]: https://example.com", '<a href="https://example.com">[RFC]</a>'),
+        ("<script>for (i=0;i<n;i++) run(i)</script>", "i&lt;n;i++) run(i)"),
+        ("a[^1] b[^1]\n\n[^1]: Note", 'id="fnref1:1">[1]<'),
+        ("## a\n## a\n## a-1", 'id="a-1-1"'),
+        ("# Auth is never built here", "never built here"),
+    ],
+)
+def test_markdown_reads_as_on_github(markdown, html):
+    assert html in to_html(markdown, title="Auth")
+
+
+def test_a_link_leads_to_one_decision_of_a_log(web, repo):
+    entries = "## ADR-1: Use Kafka\n\nStatus: accepted\n\nSee [later](#adr-2-use-nats).\n\n"
+    entries += "## ADR-2: Use NATS\n\nStatus: accepted\n"
+    repo.commit("Decide", {"DECISIONS.md": f"# Decisions\n\n{entries}"})
+    prose = web.get("/nodes/DECISIONS.md%23adr-1-use-kafka").source.partition('<div class="prose">')[2]
+    assert Html(prose).values("href")[0] == "/nodes/DECISIONS.md%23adr-2-use-nats"
+
+
 def test_a_decision_links_to_its_turn(web, decided):
     prose = web.get(f"/nodes/{decided.decision}").source.partition('<div class="prose">')[2].partition("</article>")[0]
     assert Html(prose).values("href") == [f"/sessions/{decided.session}?page=1#{decided.turn}"]

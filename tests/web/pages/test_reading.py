@@ -38,7 +38,7 @@ def test_a_blamed_line_leads_to_its_turn_on_whichever_page_that_is(web, decided,
     monkeypatch.setattr("forge.web.pages.views.sessions.TURNS_PER_PAGE", 2)
     blame = web.get(f"/blame/{BUS}")
     assert "Consumers must replay past events." in blame.text
-    href = blame.all("a", id="L5")[0]["href"]
+    href = blame.link_around("L5")
     assert href == f"/sessions/{decided.session}?page=2#{decided.turn}"
     timeline = web.get(href)
     assert timeline.all("li", id=decided.turn)

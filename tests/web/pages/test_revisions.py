@@ -26,7 +26,7 @@ def test_a_commits_line_leads_to_its_revision_on_whichever_page_that_is(web, rep
     monkeypatch.setattr(nodes, "_REVISIONS_PER_PAGE", 1)
     repo.commit("First", {f"ontology/{BUS}": "# Bus\n"})
     repo.commit("Second", {f"ontology/{BUS}": "# Bus\nMore.\n"})
-    href, _, anchor = web.get(f"/blame/{BUS}").all("a", id="L1")[0]["href"].partition("#")
+    href, _, anchor = web.get(f"/blame/{BUS}").link_around("L1").partition("#")
     assert href == f"/history/{BUS}?page=2"
     assert web.get(href).all("section", id=anchor)
 

@@ -91,6 +91,8 @@ def test_markers_and_secrets_are_not_committed(repo, pm, session):
     (file,) = pm.get("conflicts")["conflicts"][0]["files"]
     choice = {"path": PATH, "revision": file["revision"], "keep": "text", "text": "ghp_" + "a1B2" * 9}
     assert pm.refused("conflicts/settle", branch="main", files=[choice]) == (422, "secret")
+    choice["text"] = "key: [REDACTED]\n"
+    assert pm.refused("conflicts/settle", branch="main", files=[choice]) == (422, "secret")
     choice["text"] = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n"
     assert pm.refused("conflicts/settle", branch="main", files=[choice]) == (409, "conflict-markers")
     assert pm.refused("conflicts/settle", branch="main", files=[]) == (422, "missing-choice")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from forge.formats.adr.parts.dates import read_date
 from forge.model.node import DECISION
-from forge.text.names import fold, is_markdown, stem
+from forge.text.names import fold, split_fragment, stem
 
 _NUMBERED = (
     r"((?i:(?:[a-z]{1,8}[-_ ])?(?:adr|madr|dr|decision|rfc|kep|ad)[-_ .]?)|[A-Z]{1,6}[-_]?(?=0)|)"
@@ -16,12 +16,6 @@ _LOG = (
     r"(?:\w+[-_ .]){0,3}(?:decisions|adrs|(?:decisions?|adrs?)[-_ ]?(?:log|records|register|journal))(?:[-_ .]\w+)?"
     r"|adr|decision|.{0,6}[决決][策定](?:[记記紀][录錄録]|日[志誌]|ログ)"
 )
-
-
-def split_fragment(path: str) -> tuple[str, str]:
-    """The file and the heading's slug in `DECISIONS.md#slug`. The slug is empty for a whole file."""
-    file, _, slug = path.rpartition("#")
-    return (file, slug) if is_markdown(file) and not re.search("[./]", slug) else (path, "")
 
 
 def is_log_name(path: str) -> bool:
@@ -38,7 +32,7 @@ def numbered_name(path: str) -> re.Match[str] | None:
 def is_unnumbered(path: str) -> bool:
     """Whether the name is a date, or Forge's form: a title (which may start with a number) and a random code."""
     in_ontology = posixpath.dirname(path).endswith(f"/{DECISION}")
-    by_forge = re.fullmatch(r"(?!(?:adr-?)?0\d\d).*-[0-9a-hjkmnp-tv-z]{4}", stem(path))
+    by_forge = re.fullmatch(r"(?!ADR-?\d|(?:adr-?)?0\d\d).*-[0-9a-hjkmnp-tv-z]{4}", stem(path))
     return bool(name_date(path) or (in_ontology and by_forge))
 
 

@@ -80,7 +80,7 @@ def decision_blocks(record: Record) -> list[Block]:
 
 
 def _in_head(record: Record) -> list[Block]:
-    """The text from a `Decision:` label on. A log's entry without that label is all decision, bar its metadata."""
+    """The text from a `Decision:` label on. In a log's entry without that label, all the text but its metadata."""
     blocks = blocks_of(record.lines[: record.head_end])
     roles = [block.labelled()[0] if block.kind != "heading" else None for block in blocks]
     if "decision" in roles:
@@ -196,7 +196,7 @@ def _reason_given(blocks: list[Block]) -> str | None:
             listed := with_list(":", blocks[index + 1 :], block.indent if block.kind == "item" else -1)[1:]
         ):
             return quoted(listed)
-        for sentence in re.split(r"(?<=[.!?])\s(?=[A-Z])|(?<=。)", plain(block.text)):
+        for sentence in re.split(r"(?<=[.!?])(?<!e\.g\.|i\.e\.)(?<!vs\.)\s(?=[A-Z])|(?<=。)", plain(block.text)):
             if re.search(rf"{_BECAUSE}|ため(?:である|です|だ)?。|からである", sentence) and not re.search(
                 _OTHER_REASON, sentence[:600]
             ):

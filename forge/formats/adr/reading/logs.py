@@ -1,7 +1,6 @@
 """Split a file that holds several decisions into one part for each."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from forge.formats.adr.parts.record import LABELLED, Record
 from forge.formats.adr.reading.spec_folders import is_working_paper, supporting_kind
 from forge.formats.adr.reading.titles import is_placeholder
 from forge.formats.markdown.document import Document, Section
-from forge.text.names import fold, is_markdown, stem
+from forge.text.names import fold, heading_slug, is_markdown, stem, unique_slugs
 
 _ID = r"(?i)\W{0,3}(?:[A-Z]{1,8}-)?(?:m?adr|decision|dec|dr|ad|d|[决決][策定])[-‑ #]{0,2}\d{1,6}(?!\d)"
 _RECORD_LINK = r"(?i)\]\((?:[^()\s]{{0,200}}/)?(?:adr-?)?0*{}[-_.][^()\s]{{0,200}}md\)"
@@ -160,12 +159,5 @@ def _is_pointer(heading: _Heading, document: Document) -> bool:
 
 def _slugs(sections: list[Section]) -> Iterator[tuple[int, str]]:
     """Each heading's line, and the anchor that GitHub gives it."""
-    repeats: Counter[str] = Counter()
-    taken = set()
-    for section in sections:
-        slug = base = re.sub(r"[^\w\- ]", "", plain(section.title[:300]).lower()).replace(" ", "-") or "decision"
-        while slug in taken:
-            repeats[base] += 1
-            slug = f"{base}-{repeats[base]}"
-        taken.add(slug)
-        yield section.start, slug
+    slugs = unique_slugs(heading_slug(plain(section.title[:300])) or "decision" for section in sections)
+    return zip((section.start for section in sections), slugs, strict=True)

@@ -31,15 +31,22 @@ def number_in(text: str) -> str | None:
 
 
 @lru_cache(maxsize=2048)
-def terms(text: str) -> frozenset[str]:
+def terms(text: str, length: int = 6) -> frozenset[str]:
     """The stems of the words that matter, and pairs of Chinese characters."""
     found: set[str] = set()
     for word in re.findall(_TERM, fold(re.sub(_NUMBER, " ", text[:2000]).replace("n't", " not"))):
         if "\u4e00" <= word[0] <= "\u9fff":
             found.update(word[index : index + 2] for index in range(max(len(word) - 1, 1)))
         elif word not in _STOP_WORDS:
-            found.add(re.sub(r"(?<=[a-z]{3})(?:ing|ed|es|e|s|ly)$", "", word)[:6] if word.isalpha() else word)
+            found.add(re.sub(r"(?<=[a-z]{3})(?:ing|ed|es|e|s|ly)$", "", word)[:length] if word.isalpha() else word)
     return frozenset(found)
+
+
+def is_named_in(name: str, text: str) -> bool:
+    """Stricter than `terms`: `Postgres` is in `PostgreSQL`, but `CloudFront` is not in `Cloudflare`."""
+    said = terms(text, 20)
+    is_said = (any(word.startswith(other) or other.startswith(word) for other in said) for word in terms(name, 20))
+    return terms(name) <= terms(text) and all(is_said)
 
 
 def name_terms(name: str) -> frozenset[str]:

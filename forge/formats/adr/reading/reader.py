@@ -5,7 +5,7 @@ import re
 
 from forge.formats.adr.parts.dates import DATE, dates_in, read_date
 from forge.formats.adr.parts.inline import LINK, plain
-from forge.formats.adr.parts.numbering import is_unnumbered, name_date, number_of, split_fragment
+from forge.formats.adr.parts.numbering import is_unnumbered, name_date, number_of
 from forge.formats.adr.parts.record import Record
 from forge.formats.adr.reading.choice import choice_of
 from forge.formats.adr.reading.rejections import resolve_options
@@ -16,6 +16,7 @@ from forge.formats.adr.reading.titles import title_of, written_heading
 from forge.formats.markdown.document import Document
 from forge.model.node import DECISION_STATUSES, SUPERSEDED_BY, UNKNOWN_STATUS, Link, Node, Problem
 from forge.text.display import one_line
+from forge.text.names import split_fragment
 
 
 def read_decision(node: Node, document: Document) -> Node:

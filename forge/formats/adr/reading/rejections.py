@@ -10,7 +10,15 @@ from forge.formats.adr.parts.inline import plain
 from forge.formats.adr.parts.record import Record
 from forge.formats.adr.reading.choice import Choice, decision_blocks
 from forge.formats.adr.reading.claims import CHOOSES, affirmed, sentences
-from forge.formats.adr.reading.matching import best_match, coverage, name_terms, number_in, same_name, terms
+from forge.formats.adr.reading.matching import (
+    best_match,
+    coverage,
+    is_named_in,
+    name_terms,
+    number_in,
+    same_name,
+    terms,
+)
 from forge.formats.adr.reading.option_lists import MAX_COMPARED, listed_options, lookup
 from forge.formats.adr.reading.options import Option
 from forge.formats.adr.reading.prose import Place, may_reject, rejected_in
@@ -151,7 +159,7 @@ def _from_prose(record: Record, title: str, claims: list[str]) -> list[RejectedO
     for text, place in _paragraphs(record, title):
         for rejected in rejected_in(plain(text), place) if may_reject(text, place) else ():
             words = terms(rejected.option)
-            if not words or any(words <= terms(claim) for claim in claims) or len(found) > MAX_COMPARED:
+            if not words or any(is_named_in(rejected.option, claim) for claim in claims) or len(found) > MAX_COMPARED:
                 continue
             if place == Place.BACKGROUND and any(
                 words <= terms(affirmed(said)) for said in _decision_sentences(record)

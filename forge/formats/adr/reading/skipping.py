@@ -3,7 +3,7 @@
 import re
 
 from forge.formats.adr.parts.inline import words_of
-from forge.formats.adr.parts.numbering import is_unnumbered, numbered_name, record_name, split_fragment
+from forge.formats.adr.parts.numbering import is_unnumbered, numbered_name, record_name
 from forge.formats.adr.parts.record import Record
 from forge.formats.adr.reading.choice import choice_of
 from forge.formats.adr.reading.reader import read_decision
@@ -13,7 +13,7 @@ from forge.formats.adr.reading.titles import is_placeholder, title_of
 from forge.formats.markdown.document import Document
 from forge.model.node import DECISION, Node
 from forge.text.display import one_line
-from forge.text.names import fold, is_markdown
+from forge.text.names import fold, is_markdown, split_fragment
 
 _INDEX = (
     r"(?:(?:m?adr|decision)s? )?(?:index|toc|summary|overview|contents|sidebar|log|list|adrs?|decisions"

@@ -4,9 +4,8 @@ import posixpath
 import re
 
 from forge.formats.adr.parts.dates import read_date
-from forge.formats.adr.parts.numbering import split_fragment
 from forge.formats.markdown.document import Document
-from forge.text.names import fold, stem
+from forge.text.names import fold, split_fragment, stem
 
 _GENERATED_HEADING = r"(?m)^(?:Feature Specification|Implementation Plan|Requirement):|ED Requirements$"
 _SUPPORTING = {

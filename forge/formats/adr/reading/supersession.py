@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from forge.formats.adr.parts.dates import DATE
 from forge.formats.adr.parts.inline import LINK, plain
-from forge.formats.adr.parts.numbering import is_log_name, numbered_name, split_fragment
+from forge.formats.adr.parts.numbering import is_log_name, numbered_name
 from forge.formats.adr.parts.record import Field, Record
 from forge.formats.adr.reading.status import (
     PARTLY,
@@ -19,7 +19,7 @@ from forge.formats.adr.reading.status import (
 )
 from forge.model.node import SUPERSEDED_BY, Link
 from forge.text.escaping import unescape
-from forge.text.names import fold, is_markdown, stem
+from forge.text.names import fold, is_markdown, split_fragment, stem
 
 SUPERSEDES = "supersedes"
 _LINE_LIMIT = 4000

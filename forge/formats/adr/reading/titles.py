@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from forge.formats.adr.parts.dates import DATE
 from forge.formats.adr.parts.inline import plain
-from forge.formats.adr.parts.numbering import number_of, record_name, split_fragment
+from forge.formats.adr.parts.numbering import number_of, record_name
 from forge.formats.adr.parts.record import Record
 from forge.text.display import one_line
+from forge.text.names import split_fragment
 
 _KIND = (
     r"(?:architectur(?:e|al) decisions?(?: records?)?(?: \(ADR\))?|decision record|m?adr"

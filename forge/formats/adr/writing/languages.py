@@ -1,4 +1,4 @@
-"""The words Forge writes into a record, in each language it reads."""
+"""The words Forge writes into a record, in English, Chinese and Japanese."""
 
 import re
 from collections.abc import Mapping

@@ -4,7 +4,6 @@ import re
 
 from forge.formats.adr.parts.dates import DATE, read_date, respell
 from forge.formats.adr.parts.inline import cells_of
-from forge.formats.adr.parts.numbering import split_fragment
 from forge.formats.adr.parts.record import Field, Record
 from forge.formats.adr.reading.status import FORMERLY, Stated, is_bare, stated_status, status_in
 from forge.formats.adr.reading.supersession import supersession_links
@@ -15,6 +14,7 @@ from forge.model.node import SUPERSEDED_BY
 from forge.text.display import one_line
 from forge.text.escaping import href, link
 from forge.text.file import TextFile
+from forge.text.names import split_fragment
 
 _TITLE_LIMIT = 120
 
@@ -99,7 +99,8 @@ def _without_successors(record: Record, status: str) -> TextFile:
 
 def _in_frontmatter(record: Record, field: Field | None, status: str, successor: tuple[str, str] | None) -> TextFile:
     old = field.text if field else ""
-    word = status if old.isascii() and not old[:1].isupper() else language_of(old[:12]).word(status)
+    language = ENGLISH if old.isascii() else _language(record, field)
+    word = status if old.isascii() and not old[:1].isupper() else language.word(status)
     file = set_field(record.document.file, field.label if field else "status", word)
     if not successor:
         return file

@@ -1,9 +1,10 @@
 """GitHub's markdown, with wikilinks, as sanitized HTML. Links and images keep the addresses that the record gave."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
+from html import escape
+from itertools import pairwise
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -14,17 +15,21 @@ from mdit_py_plugins.footnote import footnote_plugin
 from forge.formats.markdown.document import Document, heading_text
 from forge.text.file import TextFile
 from forge.text.fingerprints import digest
+from forge.text.names import heading_slug, unique_slugs
 from forge.text.translation import translate
 from forge.web.pages.addresses import quoted
-from forge.web.pages.prose.anchors import heading_slug
 from forge.web.pages.prose.autolinks import linkifier
 from forge.web.pages.prose.diagrams import DIAGRAM_CLASS
 from forge.web.pages.prose.highlighting import highlighted
 from forge.web.pages.prose.sanitizer import from_record, sanitized
 
 WIKILINK_CLASS = "wikilink"
-_WIKILINK = re.compile(r"\[\[([^\[\]|#\n]{1,500})(?:#([^\[\]|\n]{0,500}))?(?:\|([^\[\]\n]{1,500}))?\]\]")
+_WIKILINK = re.compile(
+    r"\[\[(?![\d.]+\]\])([^\[\]|#\n]{1,500})(?:#([^\[\]|\n]{0,500}))?(?:\|([^\[\]\n]{1,500}))?\]\]"
+    r"(?!\(|\[(?!\[))"  # else it is the text of an ordinary link
+)
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
+_HEADING_WORDS = ("text", "code_inline")
 _MARKABLE = ("paragraph_open", "heading_open", "list_item_open", "tr_open", "fence", "code_block")
 
 
@@ -41,7 +46,7 @@ def _html(text: str, title: str | None, added: frozenset[int] | None, language: 
     env = {} if added is None else {"docId": digest(text.encode(errors="replace"))}
     tokens = parser.parse("\n" * document.header.end + document.body + "\n", env)
     first = next((n for n, token in enumerate(tokens) if token.tag == "h1"), None)
-    if title and first is not None and title in heading_text(tokens[first + 1].content):
+    if title and first is not None and heading_text(tokens[first + 1].content).endswith(title):
         del tokens[first : first + 3]
     if added is None:
         _name_headings(tokens)
@@ -69,13 +74,10 @@ def _join_unspaced(words: Sequence[Token]) -> None:
 
 
 def _name_headings(tokens: Sequence[Token]) -> None:
-    seen: Counter[str] = Counter()
-    for n, token in enumerate(tokens):
-        if token.type == "heading_open":
-            words = (part.content for part in tokens[n + 1].children or () if part.type != "html_inline")
-            name = heading_slug("".join(words))
-            token.attrSet("id", f"{name}-{seen[name]}" if seen[name] else name)
-            seen[name] += 1
+    headings = [(token, inline.children or []) for token, inline in pairwise(tokens) if token.type == "heading_open"]
+    texts = ("".join(part.content for part in parts if part.type in _HEADING_WORDS) for _, parts in headings)
+    for (token, _), name in zip(headings, unique_slugs(map(heading_slug, texts)), strict=True):
+        token.attrSet("id", name)
 
 
 def _read_wikilink(state: StateInline, silent: bool) -> bool:
@@ -100,7 +102,10 @@ def _render_fence(renderer: Any, tokens: Sequence[Token], index: int, *_: object
 
 
 def _render_html(renderer: Any, tokens: Sequence[Token], index: int, *_: object) -> str:
-    return from_record(tokens[index].content)
+    html = tokens[index].content
+    if tokens[index].block and re.match(r"(?i)\s*<(?:script|style|textarea)\b", html):
+        return f"<pre><code>{escape(html)}</code></pre>\n"
+    return from_record(html)
 
 
 @cache
@@ -110,6 +115,7 @@ def _parser() -> MarkdownIt:
     parser.linkify = linkifier()
     parser.inline.ruler.enable("linkify")
     parser.inline.ruler.before("link", "wikilink", _read_wikilink)
+    parser.add_render_rule("footnote_caption", lambda _, tokens, index, *rest: f"[{tokens[index].meta['id'] + 1}]")
     parser.add_render_rule("fence", _render_fence)
     parser.add_render_rule("html_block", _render_html)
     parser.add_render_rule("html_inline", _render_html)

@@ -26,6 +26,9 @@ class Resolver:
             return href if is_safe_url(href) else None
         target, fragment = target_of(href), unquote(href.partition("#")[2])
         place = f"#{quoted(anchor(fragment))}" if fragment else ""
+        in_log = f"{self._path(href) if target else file_of(self.record)}#{fragment}"
+        if fragment and self.reader.project.nodes.get(in_log):
+            return self.url(Address("nodes", in_log))
         if not target:
             return place or "#"
         address = None if is_wikilink else self.reader.address_of_file(self._path(href))

@@ -36,7 +36,7 @@ def folder_page(reader: Reader, address: Address) -> Page:
     if folder is None:
         raise no_such_page()
     entries = paged(folder.entries, address.page, _ENTRIES_PER_PAGE)
-    values = {"folder": folder, "entries": entries, "has_decisions": reader.project.nodes.has_decisions_in(folder.path)}
+    values = {"folder": folder, "entries": entries, "has_decisions": reader.project.nodes.has_decisions(folder.path)}
     return Page("folder", address._replace(name=folder.path), values, entries.pages)
 
 

@@ -19,11 +19,16 @@ _TONES = {
     **dict.fromkeys(("waiting", "degraded", "warning"), "warn"),
     **dict.fromkeys(("rejected", "failed", "error"), "bad"),
 }
-# Some of these kinds can have a person's message instead. Its words would have to match a whole phrase to be changed.
 _WORDED_BY_FORGE = (
     *(TurnKind.WRITE, TurnKind.SAVE, TurnKind.MOVE, TurnKind.REMOVE, TurnKind.LINK, TurnKind.CONFIRM, TurnKind.UNDO),
     *(TurnKind.STATUS, TurnKind.ARTIFACT, TurnKind.VERDICT, TurnKind.DISTILL, TurnKind.REVIEW, TurnKind.APPROVAL),
     *(TurnKind.WORKPLAN, TurnKind.TRANSCRIPT, TurnKind.STEP, TurnKind.RUN_STATE),
+)
+# These kinds have the person's message if one was given, and otherwise text of this form.
+_MAY_HAVE_MESSAGE = (TurnKind.WRITE, TurnKind.SAVE, TurnKind.CONFIRM, TurnKind.VERDICT)
+_DEFAULT_TEXT = re.compile(
+    r"(?:Wrote|Edited) .*\.(?i:md|markdown)\b|.*\.(?i:md|markdown) still holds$"
+    r"|(?:Accepted|Rejected|Took back the text of) (?:“|imp_|turn_)"
 )
 _LABELLED = re.compile(r"\n\n(Chose|Because|Rejected): ")
 
@@ -76,13 +81,15 @@ def facts(stored: TurnData) -> Facts:
 def turn_text(language: str, turn: Turn | TurnEntry) -> str:
     """The turn's text. Its first line is translated if Forge wrote it."""
     data = turn.data
+    first, newline, rest = turn.text.partition("\n")
     if turn.kind == TurnKind.NOTE:
         is_forges = "run" in data or any(item.startswith("decision:") for item in data.get("evidence", ()))
     elif turn.kind == TurnKind.AGENT:
         is_forges = "run" in data and not data.get("read_only")
+    elif turn.kind in _MAY_HAVE_MESSAGE and "run" not in data:
+        is_forges = bool(_DEFAULT_TEXT.match(first))
     else:
         is_forges = turn.kind in _WORDED_BY_FORGE and not data.get("worded")
-    first, newline, rest = turn.text.partition("\n")
     return translate_sentences(language, first) + newline + rest if is_forges else turn.text
 
 
