@@ -78,7 +78,7 @@ def cold(folder: Path) -> Rows:
     yield "First `search`", "the first release", new._replace(baseline=old.seconds)
     if shutil.which("qmd"):
         shutil.rmtree(folder / "qmd", ignore_errors=True)
-        indexed = once(root, ["qmd", "collection", "add", ".", "--name", "seeded"])
+        indexed = once(root, ["qmd", "collection", "add", str(root), "--name", "seeded"])
         yield "First `search`", "`qmd collection add`", new._replace(baseline=indexed.seconds)
         yield "`search`", "`qmd search`", paired(root, SEARCH, baseline=["qmd", *SEARCH[1:]])
 

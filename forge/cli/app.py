@@ -3,6 +3,7 @@
 import inspect
 import os
 import re
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -11,7 +12,7 @@ from typer.core import TyperCommand, TyperGroup, TyperOption
 
 import forge
 from forge.cli import invocation
-from forge.cli.commands import COMMANDS, GROUPS, SECTIONS, Takes
+from forge.cli.commands import COMMANDS, FIRST_COMMANDS, GROUPS, SECTIONS, Takes
 from forge.model.errors import ForgeError
 
 _OPTION = r"--?(?:[A-Za-z][\w-]*(?:=.*)?)?"
@@ -63,6 +64,11 @@ class _Group(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         return super().parse_args(ctx, args if args or ctx.resilient_parsing else ["--help"])
 
+    def format_help_text(self, ctx: Any, formatter: Any) -> None:
+        super().format_help_text(ctx, formatter)
+        if not self.prefix:
+            self._list(ctx, formatter, "Start with", FIRST_COMMANDS)
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         if self.prefix:
             return super().format_commands(ctx, formatter)
@@ -70,11 +76,12 @@ class _Group(TyperGroup):
         for title, section in SECTIONS.items():
             names = [name for name in dict.fromkeys(full.split()[0] for full in section) if name not in shown]
             shown.update(names)
-            with formatter.section(title):
-                formatter.write_dl(
-                    [(name.ljust(9), self.get_command(ctx, name).get_short_help_str(66)) for name in names]
-                )
+            self._list(ctx, formatter, title, names)
         return None
+
+    def _list(self, ctx: Any, formatter: Any, title: str, names: Iterable[str]) -> None:
+        with formatter.section(title):
+            formatter.write_dl([(name.ljust(9), self.get_command(ctx, name).get_short_help_str(66)) for name in names])
 
 
 def command_function(name: str) -> Any:

@@ -117,6 +117,7 @@ SECTIONS: dict[str, dict[str, Entry]] = {
     },
 }
 COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
+FIRST_COMMANDS = ("why", "guard", "decide", "connect", "serve")  # the ones that most people need
 
 GROUPS = {
     "session": "Start, list, show and close Sessions.",

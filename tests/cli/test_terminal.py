@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import subprocess
 import sys
 
@@ -99,6 +100,13 @@ def test_outside_a_repository_the_next_step_is_named(tmp_path, repo):
 
 def test_help_lists_every_command(repo):
     top = repo.forge("--help").out
+    assert re.findall(r"(?m)^  ([a-z]+)  ", top.partition("Options:")[0]) == [
+        "why",
+        "guard",
+        "decide",
+        "connect",
+        "serve",
+    ]
     assert [name for name in COMMANDS if f"\n  {name.split()[0]} " not in top] == []
     assert "forge decide" in repo.forge("decide", "--help").out
 

@@ -41,7 +41,8 @@ def test_the_demo_runs_and_the_questions_about_it_do(repo):
     outcome = repo.process("demo", "../demo")
     assert outcome.code == 0, outcome.err
     assert "memory-bound retention" in outcome.out
-    run_blocks("docs/asking.md", repo.root.parent / "demo")
+    for page in ("asking", "review"):
+        run_blocks(f"docs/{page}.md", repo.root.parent / "demo")
 
 
 def test_the_reference_is_up_to_date_and_every_command_has_an_example():

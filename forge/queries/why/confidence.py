@@ -35,7 +35,7 @@ def is_answer(
 ) -> bool:
     """`subject` is the source's title and options. `scores` holds its own score and then those of its rivals.
 
-    No single sign is reliable, so several are added up. docs/why.md gives the measured results.
+    No single sign is reliable, so several are added up. docs/evaluation.md gives the measured results.
     """
     on_subject = ranking.coverage_by(set(terms(subject)))
     coverage, words = max(passage.coverage, on_subject), ranking.words_in(passage.terms)
