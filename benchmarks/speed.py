@@ -172,7 +172,14 @@ def writes(root: Path) -> Rows:
     say = [FORGE, "say", "One more thing"]
     decide = [FORGE, "decide", "Use a queue", "--because", "load", "--chose", "a queue", "--over", "polling: slow"]
     yield "`say`", "the floor", paired(root, say)
-    yield "`decide`, with its guard", "the floor", paired(root, [*decide, "--node", "Architecture/node-8.md"])
+    decide += ["--node", "Architecture/node-8.md"]
+
+    def index_the_last() -> None:
+        time.sleep(2)
+        once(root, SEARCH)
+
+    yield "`decide`, with its guard, after a query", "the floor", paired(root, decide, index_the_last)
+    yield "`decide`, straight after another", "the floor", paired(root, decide)
     once(root, [FORGE, "session", "use", seeded.LONG_SESSION])
     yield "`say`, in the long Session", "the floor", paired(root, say)
 

@@ -8,12 +8,11 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from whoosh import index
-
 from forge.index.catalog.database import is_out_of_space
 from forge.index.project import Project
 from forge.search.corpora import RECORD, Corpus
 from forge.search.index_files import KEY, files_key, folder_in, listing
+from forge.search.whoosh_index import index
 
 T = TypeVar("T")
 

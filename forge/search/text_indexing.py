@@ -9,8 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from whoosh import index
-
 from forge.index.catalog.database import Database
 from forge.index.project import Project
 from forge.index.project_workers import in_project_workers
@@ -19,6 +17,7 @@ from forge.search.corpora import CORPORA, Corpus
 from forge.search.index_files import KEY, files_key, listing
 from forge.search.segments import Weights, schema, write_segment
 from forge.search.terms import terms
+from forge.search.whoosh_index import index
 
 _LENGTH_EFFECT = 0.7
 _BATCH = 20_000  # sources indexed at a time, so that an interrupted build resumes

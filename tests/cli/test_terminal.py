@@ -100,7 +100,8 @@ def test_outside_a_repository_the_next_step_is_named(tmp_path, repo):
 
 def test_help_lists_every_command(repo):
     top = repo.forge("--help").out
-    assert re.findall(r"(?m)^  ([a-z]+)  ", top.partition("Options:")[0]) == [
+    first = re.findall(r"(?m)^  ([a-z]+)  ", top.partition("Options:")[0])
+    assert first == [
         "why",
         "guard",
         "decide",

@@ -54,6 +54,7 @@ CREATE INDEX writes_by_result ON writes (after);
 CREATE TABLE refs (source TEXT, turn TEXT, kind TEXT, ref TEXT);
 CREATE INDEX refs_by_source ON refs (source);
 CREATE INDEX refs_by_ref ON refs (ref);
+CREATE INDEX refs_by_kind ON refs (kind);
 
 CREATE TABLE commits (
     id INTEGER PRIMARY KEY, hash TEXT UNIQUE, author TEXT, at TEXT, subject TEXT, moment INTEGER,
