@@ -143,3 +143,10 @@ def test_who_wrote_loads_no_heavy_library(talking):
     command = [sys.executable, "-X", "importtime", "-m", "forge", "who-wrote", "Risk/a"]
     loaded = subprocess.run(command, cwd=talking.root, capture_output=True, text=True, check=True).stderr.split()
     assert {"git", "networkx", "whoosh", "markdown_it", "yaml", "jinja2", "pydantic", "filelock"}.isdisjoint(loaded)
+
+
+def test_whoosh_loads_without_network_modules_and_leaves_them_usable():
+    script = """import sys, forge.search.text_index
+assert not {"asyncio", "urllib.request"} & sys.modules.keys()
+from urllib.request import urlopen"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -15,15 +15,11 @@ from forge.store.repo import Repo
 def copy_cache(source: Repo, target: Repo) -> None:
     """If the copy fails, the cache is built in the usual way."""
     try:
-        with (
-            closing(Database(source.cache_dir)) as old,
-            closing(Database(target.cache_dir)) as new,
-            ExitStack() as held,
-        ):
+        with closing(Database(source.cache_dir)) as old, ExitStack() as held:
             folders = {corpus: folder_in(source.cache_dir, corpus) for corpus in (RECORD, BACKGROUND)}
             for folder in folders.values():
                 held.enter_context(FileLock(folder.with_suffix(".lock")))
-            old.copy(new)
+            new = held.enter_context(closing(old.copy(target.cache_dir)))
             for corpus, folder in folders.items():
                 if new.meta(files_key(corpus)) == listing(folder):
                     # An index's files never change, so hard links will do. Its lock must be its own.

@@ -50,6 +50,7 @@ class WorkingFiles:
         self._repo = repo
         self.index_stamp = _index_stamp(repo)  # taken before `tracked` is, so that it is never the newer of the two
         self._unmatched: set[str] = set()
+        self._walked: set[str] = set()  # found without following any symbolic link
         self._fetched: dict[str, bytes | None] = {}
         self._tracked: list[str] | None = None
         self._journal_time = 0
@@ -62,6 +63,7 @@ class WorkingFiles:
         for folder in folders:
             if self.exists(folder):
                 _collect_stamps(os.path.join(self._repo.root, folder), f"{folder}/", recent, stamps)
+        self._walked.update(stamps)
         for path in files:
             with suppress(OSError):
                 if stat.S_ISREG((status := os.lstat(f"{self._repo.root}/{path}")).st_mode):
@@ -74,7 +76,8 @@ class WorkingFiles:
     def read(self, path: str, limit: int = limits.SESSION_BYTES) -> bytes | None:
         data = None
         try:
-            with open(self._repo.file(path), "rb") as file:
+            place = f"{self._repo.root}/{path}" if path in self._walked else self._repo.file(path)
+            with open(place, "rb", buffering=0) as file:
                 if os.fstat(file.fileno()).st_size > limit:
                     raise too_large(limit)
                 data = file.read()

@@ -70,7 +70,7 @@ def add_worktree(repo: Repo, folder: Path, commit: str) -> None:
     with shared_lock(repo, "worktrees"):  # `git worktree add` fails if it meets another that is half made
         gitpython.run(repo, "worktree", "add", "--detach", "--no-checkout", str(folder), commit)
     # Check out in a separate step, so that the user's post-checkout hook does not run here.
-    git.run(folder, "read-tree", "--reset", "-u", commit)
+    git.run(folder, "read-tree", "--reset", "-u", commit, settings=["checkout.workers=0"])
 
 
 def remove_worktree(repo: Repo, folder: Path) -> None:

@@ -3,7 +3,7 @@
 import errno
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -122,11 +122,17 @@ class Database:
             raise
         self._connection.commit()
 
-    def copy(self, into: "Database | None" = None) -> "Database":
+    def copy(self, folder: Path | None = None) -> "Database":
         """By default, a private copy in memory."""
-        copied = into or Database(None)
-        self._connection.backup(copied._connection)
-        return copied
+        if folder is None:
+            copied = Database(None)
+            self._connection.backup(copied._connection)
+            return copied
+        folder.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(_file(folder))) as plain:  # with no write-ahead log, it is written only once
+            plain.execute("PRAGMA synchronous = OFF")
+            self._connection.backup(plain)
+        return Database(folder)
 
     def close(self) -> None:
         self._connection.close()

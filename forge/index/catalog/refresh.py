@@ -1,5 +1,6 @@
 """Update one area of the catalog from its files, reading only those that changed."""
 
+import json
 import zlib
 from collections.abc import Callable, Iterator
 
@@ -12,6 +13,7 @@ from forge.text.names import random_code
 
 Content = bytes | Unreadable | None  # None when the file is gone
 Indexer = Callable[[Iterator[tuple[str, Content]]], None]
+_DIGESTS = "SELECT path, digest FROM files WHERE area = ? AND path IN (SELECT value FROM json_each(?))"
 
 
 def refresh(
@@ -34,20 +36,25 @@ def refresh(
         maybe_changed = [path for path, stamp in stamps.items() if stamp == NO_STAMP or known.get(path) != stamp]
         files.prefetch(maybe_changed)
         revised = False
-        for path in listener.track(f"Reading {area}", sorted([*maybe_changed, *known.keys() - stamps.keys()])):
+        paths = sorted([*maybe_changed, *known.keys() - stamps.keys()])
+        digests = dict(db.rows(_DIGESTS, area, json.dumps(paths)))
+        restamped = []
+        for path in listener.track(f"Reading {area}", paths):
             content = _read(files, path, limit) if path in stamps else None
-            before = db.column("SELECT digest FROM files WHERE area = ? AND path = ?", area, path)
-            after = [] if content is None else [digest(content) if isinstance(content, bytes) else content.message]
             if not files.read_matches_stamp(path):
                 stamps[path] = NO_STAMP
-            if after:
-                db.rows("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", area, path, stamps[path], after[0])
-            else:
+            after = None if content is None else digest(content) if isinstance(content, bytes) else content.message
+            if after == digests.get(path):
+                restamped.append((stamps.get(path, NO_STAMP), area, path))
+                continue
+            if after is None:
                 db.rows("DELETE FROM files WHERE area = ? AND path = ?", area, path)
-            if after != before:
-                revised = True
-                db.mark_unsearched(corpus, [path])
-                yield path, content
+            else:
+                db.rows("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", area, path, stamps[path], after)
+            revised = True
+            db.mark_unsearched(corpus, [path])
+            yield path, content
+        db.run("UPDATE files SET stamp = ? WHERE area = ? AND path = ?", restamped)
         if revised:
             db.set_meta(f"{area} revision", random_code(12))
 

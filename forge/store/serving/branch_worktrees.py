@@ -49,7 +49,8 @@ class BranchWorktrees:
         if not self.has(branch) or own.head() != self._tip(branch):
             with write_lock(own, "forge serve", listener):
                 self._prepare(own, listener)
-                _switch(own, "--detach", self._tip(branch))
+                if own.head() != (tip := self._tip(branch)) or own.checked_out():
+                    _switch(own, "--detach", tip)
         return own
 
     @contextmanager
