@@ -179,3 +179,9 @@ def test_decide_asks_before_it_writes(ruled):
         ruled.workspace.decide("Use pandas", "familiar", confirm=asked.append)
     assert (asked[0].conflicts[0].decision, ruled.snapshot()) == (TABLES, before)
     assert ruled.workspace.decide("Use pandas", "familiar", confirm=bool).conflicts == asked[0].conflicts
+
+
+def test_the_option_that_the_plan_names_is_reported_among_similar_ones(repo):
+    over = ["Git notes: not fetched", "Git blame alone: lost in a squash"]
+    repo.workspace.decide("Keep provenance in files", "they survive", chose="Diffs", over=over)
+    assert [found.option for found in repo.workspace.guard("use Git notes for provenance").conflicts] == ["Git notes"]

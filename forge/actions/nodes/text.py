@@ -11,7 +11,7 @@ from forge.model.session import Change
 from forge.text.display import visible
 from forge.text.escaping import escape_line, link
 from forge.text.file import TextFile
-from forge.text.names import file_of, relative, stem
+from forge.text.names import file_of, is_chinese, relative, stem
 
 
 def current_text(recording: Recording, path: str) -> TextFile:
@@ -39,8 +39,9 @@ def with_text(recording: Recording, path: str, file: TextFile, section: str | No
 
 def listing_decision(path: str, file: TextFile, decision: str, title: str) -> TextFile:
     """The node with a link to the decision under its Decisions heading."""
+    headings = DECISIONS_HEADINGS[::-1] if is_chinese(title) and is_chinese(file.raw) else DECISIONS_HEADINGS
     with naming_file(path):
-        return add_list_item(file, DECISIONS_HEADINGS, link(title, relative(decision, path)))
+        return add_list_item(file, headings, link(title, relative(decision, path)))
 
 
 def mark_superseded(recording: Recording, decisions: Sequence[str], successor: str, title: str) -> list[Change]:

@@ -63,7 +63,16 @@ def guarded(
     return Guarded(
         [c for c in found if c.path or c.decision in kept],
         [
-            RelatedDecision(node.path, node.title, excerpt or reason_of(project, node), node.status)
+            RelatedDecision(node.path, node.title, _shown(project, node, excerpt), node.status)
             for node, excerpt in others
         ],
+    )
+
+
+def _shown(project: Project, node: Node, excerpt: str) -> str:
+    """The reason says more than an excerpt that only lists the options or names the Session."""
+    return (
+        excerpt
+        if excerpt and not (node.because and excerpt.startswith(("* ", "Session: ")))
+        else reason_of(project, node)
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from heapq import nlargest
 
 from forge.formats.markdown.frontmatter import body_of
 from forge.index.project import Project
@@ -65,7 +66,10 @@ def conflicts_in(project: Project, index: TextIndex, plan: str, parts: list[Clau
     scores = {document: ranking.scores.get(document, 0) for document in holders & index.having("type", DECISION)}
     for key, _ in ranked(index, scores, scores, _MAX_WITH_OPTION):
         if (node := project.nodes.get(key)) and project.nodes.is_in_force(node):
-            yield from _conflicts(project, node, said)
+            # Of several options that share a name, report the one that the plan has the most words of.
+            yield from nlargest(
+                1, _conflicts(project, node, said), lambda found: len(words & subject_terms(found.option))
+            )
 
 
 def related_decisions(project: Project, index: TextIndex, text: str, min_coverage: float = 0) -> list[tuple[Node, str]]:

@@ -8,9 +8,7 @@ from forge.actions.decisions.guard import NewDecision
 from forge.actions.nodes.text import current_text, with_text
 from forge.actions.recording.turns import Recording
 from forge.agents.interface import BadReply
-from forge.formats.markdown.document import Document
 from forge.formats.markdown.frontmatter import read_header, set_field
-from forge.formats.markdown.sections import DECISIONS_HEADINGS, replace_section
 from forge.model.errors import ForgeError, naming_file
 from forge.model.listener import Listener
 from forge.model.node import DECISION
@@ -27,7 +25,7 @@ from forge.scribe.drafts import usable_card
 from forge.text.display import counted, one_line
 from forge.text.escaping import escape_line
 from forge.text.file import TextFile, split_lines
-from forge.text.names import fold, is_chinese, stem, without_suffix
+from forge.text.names import fold, stem, without_suffix
 
 # Errors that a different reply can fix. Any other error is a problem with the workspace.
 _REPLY_ERRORS = (
@@ -152,9 +150,6 @@ def _design_files(recording: Recording, attempt: Attempt, plan: Plan, stories: l
         )
         implemented = [_story(recording, name, stories) for name in node.implements] or stories
         files[path] = _linked(recording, attempt, path, file, "implements", implemented)
-    for path, file in files.items():
-        if plan.decisions and is_chinese(file.raw) and not Document(file).sections_named(*DECISIONS_HEADINGS):
-            files[path] = replace_section(file, DECISIONS_HEADINGS[-1], "")
     return files
 
 

@@ -56,3 +56,10 @@ def test_the_reports_of_a_chinese_session_are_chinese(repo):
 def test_a_folders_own_name_is_not_translated(web, repo):
     repo.write("ontology/Architecture/security/keys.md", "# Keys\n")
     assert "security" in web.get("/ontology/ontology/Architecture/security", lang="zh").source.partition("<h1>")[2][:20]
+
+
+def test_a_decision_with_no_chosen_option_is_shown_without_the_records_english_frame(web, talking):
+    talking.workspace.write_node(BUS, text="事件总线。")
+    talking.workspace.decide("改用 gRPC", "延迟更低", status="proposed", nodes=[BUS])
+    text = web.get("/inbox", lang="zh").text
+    assert ("延迟更低" in text, "相关决策" in text, "because" in text) == (True, True, False)
