@@ -69,7 +69,7 @@ def _blocks(text: str) -> Iterator[tuple[int, str, str]]:
 
 
 def excerpt_around(text: str, prefixes: set[str], length: int = _EXCERPT) -> str:
-    flat = one_line(unescape(re.sub(r"\[([^\[\]]{1,300})\]\([^()\s]{1,500}\)", r"\1", redact(text))))
+    flat = one_line(unescape(re.sub(r"!?\[([^\[\]]{1,300})\]\([^()\s]{1,500}\)", r"\1", redact(text))))
     folded = fold(flat)
     first = min((place for prefix in prefixes if (place := folded.find(prefix)) >= 0), default=0)
     if len(flat) <= length or first < length - _LEAD:

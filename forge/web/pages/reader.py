@@ -1,5 +1,6 @@
 """Workspace lookups for pages, and the rule for which files pages may show."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from forge.formats import adr
 from forge.formats.markdown.document import Document
+from forge.formats.markdown.frontmatter import body_of
 from forge.index.catalog.sessions import SessionEntry
 from forge.index.project import Project
 from forge.model.errors import ForgeError
@@ -15,7 +17,9 @@ from forge.model.node import Node
 from forge.queries.checks.staleness import Dependency, Staleness
 from forge.queries.node_lookup import find_node
 from forge.queries.nodes import node_at
-from forge.text.names import is_markdown
+from forge.text.display import one_line
+from forge.text.names import file_of, is_markdown
+from forge.text.redaction import redact
 from forge.web.pages.addresses import Address
 from forge.web.pages.marks import Marks
 from forge.web.pages.tree import ListedNode, Tree, row_of
@@ -67,13 +71,25 @@ class Reader:
     def node(self, name: str) -> Node:
         catalog = self.project.nodes
         exact = catalog.get(f"{DEFAULT_FOLDERS.ontology}/{name}") or catalog.get(name)
-        return exact or node_at(self.project, find_node(self.project, name))
+        first_of_log = next(map(catalog.get, catalog.in_file(name)), None)
+        return exact or first_of_log or node_at(self.project, find_node(self.project, name))
 
     def statement(self, path: str) -> str:
         """The first lines of markdown under a record's Decision heading, for records with no chosen option."""
         text = adr.decision_statement(Document(self.project.readable_text(path))) or ""
         cut = text.find("\n", _STATEMENT_LENGTH)
         return text if cut < 0 else f"{text[:cut].rstrip()} …"
+
+    def opening(self, path: str) -> str:
+        """A record's first paragraph of prose, for when it states no decision that Forge can find."""
+        paragraphs = re.split(r"\n\s*\n", body_of(self.project.readable_text(path)))
+        prose = (text for text in paragraphs if text[:1].isalpha() and re.search(r"[.。]", text))
+        return one_line(redact(next(prose, "")), _STATEMENT_LENGTH)
+
+    def definitions(self, path: str) -> str:
+        """The footnotes and link definitions in a node's file, for a part of that file that is shown alone."""
+        text = self.project.readable_text(file_of(path)).text
+        return "".join(f"\n\n{found}" for found in re.findall(r"(?m)^\[[^\]\n]+\]:.*(?:\n[ \t]+\S.*)*", text))
 
     def is_document(self, path: str) -> bool:
         """Whether this is a PRD or ADR that a Session links. Anyone can edit a Session, so the path is checked too."""
@@ -87,8 +103,8 @@ class Reader:
 
     def address_of_file(self, path: str) -> Address | None:
         """None for a file that has no page."""
-        if self.project.nodes.get(path):
-            return Address("nodes", path)
+        if nodes := self.project.nodes.in_file(path):
+            return Address("nodes", nodes[0])
         if self.is_document(path):
             return Address("documents", path)
         entry = self.sessions_by_path.get(path) if is_markdown(path) else None

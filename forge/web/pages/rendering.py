@@ -11,13 +11,13 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from markupsafe import Markup
 
-from forge.formats.adr.parts.inline import plain
 from forge.model.node import TYPES
 from forge.search.terms import pairs, tokens
 from forge.text.display import visible
 from forge.text.translation import LANGUAGES, translate
 from forge.text.translation.sentences import translate_sentences
 from forge.web.pages.addresses import LAST_PAGE, SESSION_VIEWS, Address, Links, is_safe_url, short_name
+from forge.web.pages.excerpts import plain_words
 from forge.web.pages.prose import linked, prose
 from forge.web.pages.prose.diagrams import with_diagram_scripts
 from forge.web.pages.reader import Page, Reader
@@ -107,7 +107,7 @@ def _environment() -> Environment:
         "without_commands": without_commands,
         "labelled": pass_context(lambda context, keys: [(key, context["t"](key)) for key in keys]),
         "marked": _marked,
-        "plain": plain,
+        "plain": plain_words,
         "short": short_name,
         "tree_script": tree_script,
     }

@@ -1,12 +1,10 @@
 """The static site's search index, answer cards and trees. They are scripts, since a page on disk cannot use `fetch`."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from forge.formats.adr.parts.inline import plain
 from forge.formats.markdown.document import without_comments
 from forge.formats.markdown.frontmatter import body_of
 from forge.index.project import Project
@@ -19,13 +17,13 @@ from forge.queries.why.why import answer_of
 from forge.search import stop_words
 from forge.text.display import one_line
 from forge.web.pages.addresses import Address
+from forge.web.pages.excerpts import plain_words
 from forge.web.pages.reader import TURNS_PER_PAGE, Page, Reader
 from forge.web.pages.rendering import Visit, render
 from forge.web.pages.tree import tree_script
 from forge.web.pages.views.graph import code_query
 
 _TEXT_LENGTH = 30_000
-_LINE_MARKS = re.compile(r"^ {0,3}(?:#+|[*>-]) ", re.MULTILINE)
 
 
 def search_index(reader: Reader, url: Callable[[Address], str]) -> tuple[str, bytes]:
@@ -111,4 +109,4 @@ def _background(reader: Reader) -> Iterator[dict[str, Any]]:
 
 
 def _words(markdown: str) -> str:
-    return plain(_LINE_MARKS.sub("", without_comments(markdown)))
+    return plain_words(without_comments(markdown))

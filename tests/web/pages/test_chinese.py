@@ -63,3 +63,11 @@ def test_a_decision_with_no_chosen_option_is_shown_without_the_records_english_f
     talking.workspace.decide("改用 gRPC", "延迟更低", status="proposed", nodes=[BUS])
     text = web.get("/inbox", lang="zh").text
     assert ("延迟更低" in text, "相关决策" in text, "because" in text) == (True, True, False)
+
+
+def test_the_frame_of_forges_own_decision_is_chinese(web, talking):
+    made = talking.workspace.decide("用飞书", "大家都在用", chose="飞书", over=["邮件: 没人看"])
+    prose = web.get(f"/nodes/{made.decision}", lang="zh").source.partition('<div class="prose">')[2]
+    words = re.sub("<[^>]*>", "", prose.partition("</article>")[0]).replace("Cost alerts", "")
+    assert "选定方案：“飞书”，因为大家都在用" in words
+    assert re.findall("[A-Za-z]+", words) == []

@@ -45,7 +45,8 @@ def test_the_timeline_is_filtered_and_paged_and_shows_succession(web, records, m
     assert "Superseded by ADR-10 Choice 10" in page.text
     for name, wanted in {"superseded": [1], "2021": [11, 10, 2], "superseded/2020": [1]}.items():
         assert numbers(web.get(f"/decisions/{name}")) == wanted
-    web.get("/decisions/accepted/1999", 404)
+    assert "No decision matches" in web.get("/decisions/accepted/1999").text
+    web.get("/decisions/bogus", 404)
     monkeypatch.setattr(decisions, "_DECISIONS_PER_PAGE", 2)
     assert [numbers(web.get("/decisions", page=n)) for n in (1, 2)] == [[11, 10], [2, 1]]
 

@@ -3,6 +3,7 @@ from urllib.parse import unquote
 
 import pytest
 
+from forge.web.pages.excerpts import plain_words
 from forge.web.pages.prose import linked, prose
 from forge.web.pages.prose.markdown import to_html
 from tests.web.pages.browsing import Html
@@ -52,6 +53,21 @@ def test_a_link_leads_to_one_decision_of_a_log(web, repo):
     repo.commit("Decide", {"DECISIONS.md": f"# Decisions\n\n{entries}"})
     prose = web.get("/nodes/DECISIONS.md%23adr-1-use-kafka").source.partition('<div class="prose">')[2]
     assert Html(prose).values("href")[0] == "/nodes/DECISIONS.md%23adr-2-use-nats"
+
+
+def test_a_decision_of_a_log_has_its_own_lines_and_the_files_footnotes(web, repo):
+    entries = "## ADR-1: Use Kafka\n\nStatus: accepted\n\nFast[^1].\n\n"
+    entries += "## ADR-2: Use NATS\n\nStatus: accepted\n\nSmall.\n"
+    repo.commit("Decide", {"DECISIONS.md": f"# Decisions\n\n{entries}\n[^1]: We measured it.\n"})
+    assert "We measured it." in web.get("/nodes/DECISIONS.md").text
+    blame = web.get("/blame/DECISIONS.md%23adr-1-use-kafka").text
+    assert ("Fast" in blame, "Small." in blame) == (True, False)
+    assert "Not committed" not in web.get("/history/DECISIONS.md%23adr-1-use-kafka").text
+
+
+def test_an_excerpt_has_no_markup():
+    markdown = "| a | b | |---|:---:| > [!NOTE] Press <kbd>C</kbd>[^1] ```sh x``` - List<T>"
+    assert plain_words(markdown) == "a b Press C x - List<T>"
 
 
 def test_a_decision_links_to_its_turn(web, decided):

@@ -45,7 +45,7 @@ def _html(text: str, title: str | None, added: frozenset[int] | None, language: 
     # Snapshots share a page, so each needs its own names for footnotes.
     env = {} if added is None else {"docId": digest(text.encode(errors="replace"))}
     tokens = parser.parse("\n" * document.header.end + document.body + "\n", env)
-    first = next((n for n, token in enumerate(tokens) if token.tag == "h1"), None)
+    first = next((n for n, token in enumerate(tokens) if token.tag == "h1" or (token.tag == "h2" and not n)), None)
     if title and first is not None and heading_text(tokens[first + 1].content).endswith(title):
         del tokens[first : first + 3]
     if added is None:

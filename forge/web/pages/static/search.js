@@ -23,12 +23,16 @@
     return rest.replace(/[a-z]+/g, (word) => (questionWords.includes(word) ? " " : word));
   }
 
+  // A Latin term matches at the start of a word, and a number only as a whole.
+  const patternOf = (term) => (/^[a-z\d]/.test(term) ? "(?<![a-z\\d])" : "") + term + (/\d$/.test(term) ? "(?!\\d)" : "");
+
   // The entries that contain any term, each with a score and the fraction of the terms it contains.
   function rank(terms) {
+    const patterns = terms.map((term) => new RegExp(patternOf(term)));
     const found = entries.map((entry) => {
       // A turn is shown with its Session's title, but that title must not count as a match.
       const [title, text] = [entry.type === "turn" ? "" : fold(entry.title), fold(entry.text)];
-      return { entry, weights: terms.map((term) => 3 * title.includes(term) + text.includes(term)) };
+      return { entry, weights: patterns.map((pattern) => 3 * pattern.test(title) + pattern.test(text)) };
     });
     const rarity = terms.map((_, n) => Math.log(1 + entries.length / (1 + found.filter((one) => one.weights[n]).length)));
     for (const one of found) {
@@ -63,10 +67,10 @@
       badge.dataset.status = status;
       view.querySelector("p").before(" ", badge);
     }
-    const places = terms.map((term) => fold(entry.text).indexOf(term)).filter((place) => place >= 0);
+    const places = terms.map((term) => fold(entry.text).search(patternOf(term))).filter((place) => place >= 0);
     const start = places.length ? Math.max(Math.min(...places) - 50, 0) : 0;
     const excerpt = (start ? "…" : "") + entry.text.slice(start, start + EXCERPT) + (entry.text.length > start + EXCERPT ? "…" : "");
-    const parts = excerpt.split(new RegExp(`(${terms.join("|") || "(?!)"})`, "iu"));
+    const parts = excerpt.split(new RegExp(`(${terms.map(patternOf).join("|") || "(?!)"})`, "iu"));
     view.querySelector("p").append(...parts.map((part, n) => (n % 2 ? element("mark", part) : part)));
     return view;
   }
@@ -83,8 +87,9 @@
   const governing = Object.hasOwn(code, query.trim()) ? code[query.trim()].map((place) => entries[place]) : [];
   const named = number && !governing.length ? entries.filter((entry) => entry.number === +number) : governing.slice(0, ANSWERS);
   const closest = ranked.filter((one) => isDecision(one.entry) && one.share >= 0.5).slice(0, ANSWERS);
-  // A successor comes before the decision that it replaced, unless the query names a record or a path.
-  const chains = named.length ? named.map(withSuccessors) : closest.map((one) => withSuccessors(one.entry).reverse());
+  // A successor comes before the decision that it replaced, unless the query names a record.
+  const best = named.length ? named : closest.map((one) => one.entry);
+  const chains = best.map(withSuccessors).map((chain) => (named.length && !governing.length ? chain : chain.reverse()));
   const decisions = [...new Set(chains.flat())].filter(isDecision);
   const hits = ranked.filter((one) => one.share === 1).map((one) => one.entry);
   const more = document.querySelector("#hits button");

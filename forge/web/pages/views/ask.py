@@ -24,7 +24,7 @@ def ask_page(reader: Reader, address: Address, query: str, type: str, since: str
     """`type` is a node type, `turn`, `doc` or `commit`."""
     project, number = reader.project, min(address.page, _MAX_PAGES)
     everything = filters_from(project, ["all"], since or None, until or None)
-    reply, found, conflicts, governing = None, [], [], []
+    reply, found, conflicts, governing, is_code = None, [], [], [], False
     if query.strip():
         is_kind = type in ("doc", "commit")
         filters = filters_from(project, [type] if is_kind else RECORD_KINDS, since or None, until or None)
@@ -35,15 +35,15 @@ def ask_page(reader: Reader, address: Address, query: str, type: str, since: str
             with suppress(ForgeError):  # the query looks like a path but names no file; the word search may still match
                 reply = why(project, query, _ANSWERS, everything)
                 if is_path(project, query) and not project.nodes.get(path := file_or_code_path(project, query)):
-                    governing = nodes_governing(project, path)
+                    governing, is_code = nodes_governing(project, path), True
             if reply and not re.search(_QUESTION, query) and not any(result.link for result in reply.results):
                 conflicts = guard_plan(project, query).conflicts
     results = reply.results if reply else []
     answers = {answer.path: answer for answer in reply.answers} if reply else {}
     is_by_path = any(result.link for result in results)
     by_ref = {result.ref: result for result in results}
-    # A successor comes before the decision that it replaced, unless the query names a record or a path.
-    chains = [_with_successors(answers, result.ref)[:: 1 if is_by_path else -1] for result in results]
+    # A successor comes before the decision that it replaced, unless the query names a record.
+    chains = [_with_successors(answers, result.ref)[:: 1 if is_by_path and not is_code else -1] for result in results]
     cards = {ref: by_ref.get(ref) for chain in chains for ref in chain}
     values = {
         "query": query,

@@ -42,7 +42,7 @@ def blame_page(reader: Reader, address: Address) -> Page:
     project, node = reader.project, reader.node(address.name)
     blamed = blame_of(project, node.path).lines
     header_end = read_header([line.text for line in blamed]).end
-    lines = paged(list(enumerate(blamed, 1)), address.page, _LINES_PER_PAGE)
+    lines = paged(list(enumerate(blamed, 1))[slice(*node.span or [None])], address.page, _LINES_PER_PAGE)
     runs = []
     for _, group in groupby(lines.items, lambda item: (item[1].turn, item[1].commit)):
         numbered = list(group)

@@ -1,11 +1,13 @@
 """The timeline of decisions, newest first. The address's name is a filter: a status, a year, or `status/year`."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from forge.index.project import Project
+from forge.model.node import DECISION_STATUSES
 from forge.model.ordering import instant
 from forge.queries.decisions import deciding_turn
 from forge.queries.filters import date_of_node
@@ -32,10 +34,10 @@ class Dated(NamedTuple):
 def decisions_page(reader: Reader, address: Address) -> Page:
     everything = _by_day(reader.project)
     matching = [one for one in everything if address.name in one.filters]
-    if address.name and not matching:
-        raise no_such_page()
     first, _, year = address.name.partition("/")
     status, year = ("", first) if first.isdecimal() else (first, year)
+    if not matching and (status not in ("", *DECISION_STATUSES) or not re.fullmatch(r"(\d{4})?", year)):
+        raise no_such_page()
     statuses = Counter(one.status for one in everything if one.day.startswith(year))
     years = Counter(one.day[:4] for one in everything if status in ("", one.status))
     decisions = paged(matching, address.page, _DECISIONS_PER_PAGE)

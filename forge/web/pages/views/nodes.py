@@ -69,7 +69,7 @@ def history_page(reader: Reader, address: Address) -> Page:
         "revisions": revisions,
         "changes": [_change(provenance, revision) for revision in revisions.items],
         "bodies": commit_bodies(project, [r.commit for r in revisions.items if r.commit and not r.turn]),
-        "unsaved": _diff(project.repo.blob("HEAD", file_of(node.path)), project.read(node.path)),
+        "unsaved": _diff(project.repo.blob("HEAD", file_of(node.path)), project.read(file_of(node.path))),
         "is_complete": found.history_complete,
     }
     return Page("history", address._replace(name=node.path), values, revisions.pages)
