@@ -44,10 +44,8 @@ def newer_format(path: str, version: object) -> ForgeError:
 
 
 def missing_extra(message: str, extra: str) -> ForgeError:
-    """Forge is not on PyPI, so the hint says to install from a clone."""
-    hint = (
-        f"In your clone of Forge, run `pip install '.[{extra}]'`, or `pipx install --force '.[all]'` if you use pipx."
-    )
+    """Forge is not on PyPI, so the hint cannot name a package."""
+    hint = f"Install Forge again from the same place, with [{extra}] or [all]. In a clone: `pip install '.[{extra}]'`."
     return ForgeError("missing-extra", message, hint)
 
 

@@ -1,6 +1,6 @@
 """The release and format versions, and limits set well above real use."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 FORMAT = 1
 
 MIB = 1024 * 1024

@@ -35,6 +35,9 @@ def write_adrs(recording: Recording, force: bool = False) -> Documents:
         project.listener.notice(f"{orphan} is a copy of a decision that no longer exists; delete it.")
     if not decisions:
         raise ForgeError("no-decisions", f"“{session.title}” has no decision.", "Make one with `forge decide`.")
+    if not present and (own := [found for found in project.found.adr_folders if found != folder]):
+        adopt = f"forge import adr {own[0]} --adopt"
+        project.listener.notice(f"This starts {folder}, beside {own[0]}. To write new decisions there, run `{adopt}`.")
     texts: dict[str, str | None] = {}
     for node, turn in decisions:
         if not project.folders.in_ontology(node.path) or node.number is not None:

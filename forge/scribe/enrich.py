@@ -55,16 +55,19 @@ def enrich(client: Client, names: Sequence[str], limit: int | None, dry_run: boo
     batches, pending = client.read(plan)
     if not batches:
         return Enriched([], [], pending)
-    agent = agent_for(SCRIBE, personal_settings())
+    agent = None if dry_run else agent_for(SCRIBE, personal_settings())
     count, size = sum(len(batch) for batch, _ in batches), sum(tokens(prompt) for _, prompt in batches)
     client.listener.notice(
         f"{'This would send' if dry_run else 'Sending'} {counted(count, 'record')} and the repository's folder "
-        f"names to {name_of(agent)}: at most about {size:,} tokens. Secrets are masked."
+        f"names to {name_of(agent) if agent else 'your scribe agent'}: at most about {size:,} tokens. "
+        "Secrets are masked."
     )
+    if agent is None:
+        return Enriched([], [], pending)
     written: list[str] = []
     skipped: list[Skipped] = []
     spending = Spending()
-    for batch, prompt in client.listener.track("Writing cards", [] if dry_run else batches):
+    for batch, prompt in client.listener.track("Writing cards", batches):
         hashes = {record.path: record.hash for record in batch}
         try:
             answer = call(agent, prompt, partial(_read_cards, hashes))

@@ -179,6 +179,8 @@ class AskOperations(WorkspaceBase):
 
             policy.require_diff_reader(self.caller)
             found = self._read(lambda project: guard_changes(project, base, staged))
+        if not (found.conflicts or found.related or self._read(lambda project: project.nodes.has_decisions())):
+            self._authorize("guard").listener.notice("This repository has no decisions or ADRs to check against.")
         if not judge:
             return found
         from forge.scribe.judge import judged

@@ -103,6 +103,22 @@ def test_a_verdict_goes_to_the_proposals_session_even_when_that_is_shipped(desig
     assert (designed.json("proposal", "accept", path)["session"], designed.workspace.status().session) == (own, current)
 
 
+def test_a_proposal_that_rejects_the_chosen_option_must_supersede_it(designed):
+    propose(designed, "--chose", "Pulsar", "--over", "NATS: no tiers", "--on-accept")
+    (item,) = designed.json("inbox")["items"]
+    assert [conflict["option"] for conflict in item["conflicts"]] == ["dropping NATS"]
+    assert designed.forge("proposal", "accept", "pulsar").code == 2
+    designed.json("proposal", "accept", "pulsar", "--supersedes", designed.old)
+    assert designed.workspace.node(designed.old).status == "superseded"
+
+
+def test_a_distilled_decision_is_credited_to_whoever_accepted_it(talking):
+    talking.workspace.import_minutes("PM: Decision: use SQLite because it is one file")
+    talking.json("distill", "--no-model")
+    talking.json("proposal", "accept", "SQLite", "--as", "Architect")
+    assert talking.workspace.why("why SQLite").answers[0].actor == "Architect"
+
+
 def test_the_inbox_lists_stale_nodes_and_contradictions(designed):
     designed.workspace.decide("Use Kafka", "scale", chose="Kafka", nodes=[NODE], anyway=True)
     designed.commit(files={"a.py": "x = 1\n"})

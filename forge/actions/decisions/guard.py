@@ -48,7 +48,7 @@ def review(project: Project, proposal: NewDecision) -> Guarded:
     if proposal.status not in (None, "accepted", "proposed"):
         return Guarded([], [])
     replaced, nodes = (_paths(project, names) for names in (proposal.supersedes, proposal.nodes))
-    return review_choice(project, proposal.title, proposal.chose, nodes, proposal.governs, replaced)
+    return review_choice(project, proposal.title, proposal.chose, nodes, proposal.governs, replaced, proposal.over)
 
 
 def _paths(project: Project, names: Sequence[str]) -> list[str]:

@@ -29,6 +29,7 @@ from forge.queries.proposals import (
     never_applied,
     never_taken_back,
     pending,
+    pending_proposals,
     verdicts_on,
 )
 from forge.queries.provenance.replay import Versions
@@ -116,13 +117,24 @@ def _open(recording: Recording, names: Sequence[str], verdict: str) -> list[Pend
     project = recording.project
     if not names:
         raise ForgeError("usage", "No proposal is named.", "`forge inbox` lists them.")
-    proposals = [
-        _find(project, path, verdict) for path in dict.fromkeys(whole_file(find_node(project, n)) for n in names)
-    ]
+    proposals = [_find(project, path, verdict) for path in dict.fromkeys(whole_file(_named(project, n)) for n in names)]
     if not recording.caller.session and (turn := proposals[0].turn):
         recording.redirect(turn.session)
     recording.use_session(any_status=True, or_start="Review proposals")
     return proposals
+
+
+def _named(project: Project, name: str) -> str:
+    """A proposal can also be named by a part of its title that no other proposal has."""
+    try:
+        return find_node(project, name)
+    except ForgeError as error:
+        if error.code != "no-such-node":
+            raise
+        paths = [node.path for node, _ in pending_proposals(project) if name.strip() and fold(name) in fold(node.title)]
+        if len(paths) != 1:
+            raise ForgeError(error.code, error.message, "`forge inbox` lists the proposals.") from None
+        return paths[0]
 
 
 def _find(project: Project, path: str, verdict: str) -> Pending:

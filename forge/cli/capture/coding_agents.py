@@ -3,6 +3,7 @@
 import json
 import sys
 from contextlib import suppress
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -11,6 +12,7 @@ import forge
 from forge.cli import screen
 from forge.cli.invocation import show, workspace
 from forge.model import limits
+from forge.model.errors import missing_extra
 
 AgentName = Annotated[str, typer.Argument(metavar="claude|codex|cursor|gemini")]
 
@@ -57,3 +59,6 @@ def _print_connected(result: "forge.Connected", dry_run: bool) -> None:
         screen.diff(diff)
     if result.next:
         screen.line(screen.dim("next: "), result.next, " Commit these files to share them.")
+        if find_spec("mcp") is None:
+            error = missing_extra("The hooks work, but the MCP server cannot start without the `mcp` extra.", "mcp")
+            screen.line(screen.yellow("warning: "), error.message, " ", error.hint)

@@ -13,7 +13,7 @@ from forge.queries.ask.search import Hit
 from forge.queries.decisions import deciding_turn, decisions_at
 from forge.queries.filters import Filters
 from forge.queries.node_lookup import file_or_code_path, is_path
-from forge.queries.proposals import quotes_of
+from forge.queries.proposals import quotes_of, verdicts_on
 from forge.queries.why.results import Result, reason_of
 from forge.search.query import subject_terms
 from forge.text.display import one_line
@@ -123,6 +123,8 @@ def _answers(project: Project, found: list[tuple[Node, str]], limit: int) -> lis
 
 def answer_of(project: Project, node: Node, excerpt: str = "") -> Answer:
     turn = deciding_turn(project, node.path)
+    # Whoever distilled a decision did not make it: the person who accepted it did.
+    decider = [turn, *verdicts_on(project, node.path)][-1] if turn and "quotes" in turn.data else turn
     return Answer(
         path=node.path,
         title=node.title,
@@ -136,7 +138,7 @@ def answer_of(project: Project, node: Node, excerpt: str = "") -> Answer:
         date=node.date,
         session_title=turn.session_title if turn else None,
         turn=turn.id if turn else None,
-        actor=turn.actor if turn else None,
+        actor=decider.actor if decider else None,
         discussion=_discussion(project, node, turn) if turn else [],
     )
 
