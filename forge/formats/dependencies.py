@@ -38,7 +38,7 @@ _MANIFESTS = {
     ),
     "package.json composer.json": (
         rf'"(?!{_METADATA}")([@\w][^"\s]*)"\s*:\s*"'
-        r'(?:[\^~<>=*]|v?\d|latest"|next"|workspace:|npm:|git(?:hub)?[+:@])',
+        r'(?:[\^~<>=*]|v?\d|latest"|next"|workspace:|npm:|git(?:hub|lab)?[+:@])',
     ),
     "*.gemspec gemfile": (rf"^\s*(?:gem|\w+\.add_\w*dependency)[\s(]+{_QUOTED}",),
     "go.mod": (r"^\s*(?:require\s+)?(\S+)\s+v\d\S*\s*(?://(?! indirect).*)?$",),

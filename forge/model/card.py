@@ -21,4 +21,5 @@ class Card(NamedTuple):
 def is_same_option(one: str, other: str) -> bool:
     """A card and the parser may take more or fewer of the record's words for one option."""
     short, long = sorted((one.casefold(), other.casefold()), key=len)
-    return bool(re.search(rf"(?<![a-z\d]){re.escape(short)}(?![a-z\d])", long))
+    end = r"(?![a-z\d])" if len(short) < 6 else ""  # `Go` is not `Google`, but `Postgres` is `PostgreSQL`
+    return bool(re.search(rf"(?<![a-z\d]){re.escape(short)}{end}", long))

@@ -5,7 +5,7 @@ import re
 from forge.text.escaping import unescape
 from forge.text.names import fold
 
-_EXACT = r"\d+(?:\.\d+)+|[a-z](?:\+\+|#(?!\w))"  # where punctuation changes the meaning
+_EXACT = r"(?<!\d)\d+(?:\.\d+)+|[a-z](?:\+\+|#(?!\w))"  # where punctuation changes the meaning
 
 
 def bare(text: str) -> str:
@@ -15,8 +15,8 @@ def bare(text: str) -> str:
 
 def is_quoted_from(quote: str, source: str) -> bool:
     """Case, spacing, punctuation and markup are ignored. A short English quote must match whole words."""
-    if not set(re.findall(_EXACT, fold(quote))) <= set(re.findall(_EXACT, fold(unescape(source)))):
+    if not (exact := set(re.findall(_EXACT, fold(unescape(quote))))) <= set(re.findall(_EXACT, fold(unescape(source)))):
         return False
     if (wanted := bare(quote)).isascii() and len(wanted) < 12:  # "Go" is not in "good"
         return bool(wanted and re.search(r"(?<![a-z\d])" + r"[\W_]*".join(wanted) + r"s?(?![a-z\d])", fold(source)))
-    return wanted in bare(re.sub(r"(?<=\d)\.(?=\d)", "" if re.search(r"\d\.\d", quote) else "point", source))
+    return wanted in bare(re.sub(r"(?<=\d)\.(?=\d)", "" if exact else "point", source))

@@ -112,6 +112,11 @@ def test_a_proposal_that_rejects_the_chosen_option_must_supersede_it(designed):
     assert designed.workspace.node(designed.old).status == "superseded"
 
 
+def test_another_form_of_the_chosen_option_is_no_conflict(designed):
+    path = propose(designed, "--chose", "NATS (managed)", "--over", "NATS (self-hosted): toil", "--on-accept")
+    assert designed.forge("proposal", "accept", path).code == 0
+
+
 def test_a_distilled_decision_is_credited_to_whoever_accepted_it(talking):
     talking.workspace.import_minutes("PM: Decision: use SQLite because it is one file")
     talking.json("distill", "--no-model")

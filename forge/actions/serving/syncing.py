@@ -172,7 +172,9 @@ def _content(client: Client, versions: FileVersions, choice: FileChoice) -> byte
     if conflict_problems(choice.path, choice.text):
         raise ForgeError("conflict-markers", f"The text of {choice.path} has conflict markers.", "Remove them.")
     file = TextFile.named(choice.path, data)  # for its encoding and line endings
-    if choice.text.count(MASK) > file.raw.count(MASK):
+    blobs = client.checkout.objects([name for name in (versions.here, versions.there) if name])
+    sides = (TextFile.named(choice.path, side).raw for side in blobs if side)
+    if MASK in choice.text and any(redact(side) != side for side in sides):
         hint = "Choose one of the versions, or settle the conflict in a clone."
         raise ForgeError("secret", f"{MASK} stands for a secret in {choice.path}, and would replace it.", hint)
     return file.splice(0, len(file.lines), split_lines(choice.text)).encode()

@@ -10,7 +10,7 @@ from typing import Any
 from forge.text.names import fold
 
 # Increment this whenever the schema changes, or the way any file is parsed.
-VERSION = 9
+VERSION = 11
 
 _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -54,7 +54,6 @@ CREATE INDEX writes_by_result ON writes (after);
 CREATE TABLE refs (source TEXT, turn TEXT, kind TEXT, ref TEXT);
 CREATE INDEX refs_by_source ON refs (source);
 CREATE INDEX refs_by_ref ON refs (ref);
-CREATE INDEX refs_by_kind ON refs (kind);
 
 CREATE TABLE commits (
     id INTEGER PRIMARY KEY, hash TEXT UNIQUE, author TEXT, at TEXT, subject TEXT, moment INTEGER,

@@ -62,6 +62,7 @@ class SessionCatalog:
 
     def __init__(self, db: Database, files: Files, folder: str, listener: Listener) -> None:
         self._db = db
+        self._all_refs: dict[str, list[str]] = {}
         self._known: dict[str, TurnEntry | None] = {}
         self._writes_by_path: dict[str, dict[Key, Written]] = {}
 
@@ -147,7 +148,10 @@ class SessionCatalog:
         )
 
     def all_refs(self, kind: str) -> list[str]:
-        return self._db.column(f"SELECT DISTINCT ref FROM {_REFS} WHERE kind = ? ORDER BY ref", kind)
+        if kind not in self._all_refs:
+            sql = f"SELECT DISTINCT ref FROM {_REFS} WHERE kind = ? ORDER BY ref"
+            self._all_refs[kind] = self._db.column(sql, kind)
+        return self._all_refs[kind]
 
     def artifacts(self, session_path: str) -> list[Artifact]:
         rows = self._db.rows(

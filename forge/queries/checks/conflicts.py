@@ -31,7 +31,8 @@ class Conflict(NamedTuple):
 def conflicts_with(project: Project, choice: str, nodes: Sequence[str], globs: Collection[str]) -> list[Conflict]:
     """The decisions in force that conflict with `choice`: first those on these nodes and globs, then the rest."""
     places = {decision.path: path for path in nodes for decision in decisions_on(project, path)}
-    places |= {s.source: s.glob for s in project.nodes.scopes() if any(overlap(s.glob, glob) for glob in globs)}
+    scopes = project.nodes.scopes() if globs else []
+    places |= {scope.source: scope.glob for scope in scopes if any(overlap(scope.glob, glob) for glob in globs)}
     # Comparing every decision is slow, so the rest are first filtered by the start of the subject.
     elsewhere = project.nodes.decisions_containing(stance(choice, ()).subject[: 3 if choice.isascii() else 2])
     decisions = dict.fromkeys([*decisions_at(project, places), *elsewhere])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
 from forge.model.node import Node, RejectedOption
-from forge.queries.checks.conflicts import conflicts_with
+from forge.queries.checks.conflicts import conflict_with, conflicts_with
 from forge.queries.decisions import globs_of, nodes_affected_by, replaced_by
 from forge.queries.guard.findings import GuardConflict, Guarded, guard_conflict, guarded
 from forge.queries.guard.intent import clauses
@@ -36,7 +36,7 @@ def review_choice(
     parts = [clause._replace(sentence=plan) for clause in clauses(choice)]
 
     def check(index: TextIndex) -> Guarded:
-        conflicts = [*_overturned(project, over, nodes, globs, plan)]
+        conflicts = [*_overturned(project, choice, over, nodes, globs, plan)]
         conflicts += [
             guard_conflict(found.decision, found.rejected or RejectedOption(choice), plan) for found in same_place
         ]
@@ -47,13 +47,14 @@ def review_choice(
 
 
 def _overturned(
-    project: Project, over: Sequence[RejectedOption], nodes: Sequence[str], globs: Sequence[str], plan: str
+    project: Project, choice: str, over: Sequence[RejectedOption], nodes: Sequence[str], globs: Sequence[str], plan: str
 ) -> Iterator[GuardConflict]:
     """The decisions on the same nodes or code whose chosen option is now rejected."""
     for rejected in over if nodes or globs else ():
         dropping = f"放弃 {rejected.option}" if is_chinese(plan) else f"dropping {rejected.option}"
         for found in conflicts_with(project, f"Do not use {rejected.option}", nodes, globs):
-            if found.place and found.rejected is None:
+            is_kept = conflict_with(project, f"Do not use {choice}", found.decision)  # chosen again, in another form
+            if found.place and found.rejected is None and not is_kept:
                 yield guard_conflict(found.decision, RejectedOption(dropping, found.decision.because), plan)
 
 

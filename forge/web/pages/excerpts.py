@@ -4,13 +4,14 @@ import re
 
 from forge.formats.adr.parts.inline import plain
 
-# Marks of blocks. An excerpt may already be on one line, so these are not tied to the start of a line.
+# Marks of blocks. An excerpt may already be on one line, so most are not tied to the start of a line.
 _BLOCK_MARKS = re.compile(
-    r"(?<!\S)(?:#{1,6}|>|\*|\[[ xX]\])(?=\s)|^[ \t]*[-+](?= )|(?:`{3,}|~{3,})\w*|\[![A-Z]+\]|\[\^[^\]\s]+\]:?"
+    r"(?P<code>(?<!`)`[^`\n]{1,300}`(?!`))|(?<!\S)(?:#{2,6}|\[[ xX]\]|>(?= \[!))(?=\s)|^[ \t]*[-+*>#](?= )"
+    r"|(?:`{3,}|~{3,})\w*|\[![A-Z]+\]|\[\^[^\]\s]+\]:?"
     r"|:?-{3,}:?|\||</?(?:details|summary|kbd|su[bp]|div|p|b|i|em|strong|table|t[rdh]|img|picture|source|a)\b[^<>]*>",
     re.MULTILINE,
 )
 
 
 def plain_words(markdown: str) -> str:
-    return plain(_BLOCK_MARKS.sub(" ", markdown))
+    return plain(_BLOCK_MARKS.sub(lambda found: found["code"] or " ", markdown))

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from forge.formats import adr
-from forge.formats.markdown.document import Document
+from forge.formats.markdown.document import Document, without_comments
 from forge.formats.markdown.frontmatter import body_of
 from forge.index.catalog.sessions import SessionEntry
 from forge.index.project import Project
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 TURNS_PER_PAGE = 100
 _STATEMENT_LENGTH = 500
+_DEFINITION = r"""(?m)^\[\^[^\]\n]+\]:.*(?:\n[ \t]+\S.*)*|^\[[^\]\n]+\]:[ \t]*\S+(?:[ \t]+["'(].*)?$"""
 DOCUMENT_KINDS = ("prd", "adr")
 
 
@@ -82,14 +83,14 @@ class Reader:
 
     def opening(self, path: str) -> str:
         """A record's first paragraph of prose, for when it states no decision that Forge can find."""
-        paragraphs = re.split(r"\n\s*\n", body_of(self.project.readable_text(path)))
+        paragraphs = re.split(r"\n\s*\n", without_comments(body_of(self.project.readable_text(path))))
         prose = (text for text in paragraphs if text[:1].isalpha() and re.search(r"[.。]", text))
         return one_line(redact(next(prose, "")), _STATEMENT_LENGTH)
 
     def definitions(self, path: str) -> str:
         """The footnotes and link definitions in a node's file, for a part of that file that is shown alone."""
-        text = self.project.readable_text(file_of(path)).text
-        return "".join(f"\n\n{found}" for found in re.findall(r"(?m)^\[[^\]\n]+\]:.*(?:\n[ \t]+\S.*)*", text))
+        text = "\n".join(Document(self.project.readable_text(file_of(path))).prose)
+        return "".join(f"\n\n{found}" for found in re.findall(_DEFINITION, text))
 
     def is_document(self, path: str) -> bool:
         """Whether this is a PRD or ADR that a Session links. Anyone can edit a Session, so the path is checked too."""

@@ -40,6 +40,8 @@ def test_links_and_wikilinks_lead_to_pages(rendered):
         ("<script>for (i=0;i<n;i++) run(i)</script>", "i&lt;n;i++) run(i)"),
         ("a[^1] b[^1]\n\n[^1]: Note", 'id="fnref1:1">[1]<'),
         ("## a\n## a\n## a-1", 'id="a-1-1"'),
+        ("## Rotating keys for Auth", "Rotating keys"),
+        ("[[Auth]][^1]\n\n[^1]: Note", 'class="wikilink"'),
         ("# Auth is never built here", "never built here"),
     ],
 )
@@ -68,6 +70,7 @@ def test_a_decision_of_a_log_has_its_own_lines_and_the_files_footnotes(web, repo
 def test_an_excerpt_has_no_markup():
     markdown = "| a | b | |---|:---:| > [!NOTE] Press <kbd>C</kbd>[^1] ```sh x``` - List<T>"
     assert plain_words(markdown) == "a b Press C x - List<T>"
+    assert plain_words("latency > 200 ms, 2 * 3, `str | None`") == "latency > 200 ms, 2 * 3, `str | None`"
 
 
 def test_a_decision_links_to_its_turn(web, decided):

@@ -91,12 +91,19 @@ def test_markers_and_secrets_are_not_committed(repo, pm, session):
     (file,) = pm.get("conflicts")["conflicts"][0]["files"]
     choice = {"path": PATH, "revision": file["revision"], "keep": "text", "text": "ghp_" + "a1B2" * 9}
     assert pm.refused("conflicts/settle", branch="main", files=[choice]) == (422, "secret")
-    choice["text"] = "key: [REDACTED]\n"
-    assert pm.refused("conflicts/settle", branch="main", files=[choice]) == (422, "secret")
     choice["text"] = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n"
     assert pm.refused("conflicts/settle", branch="main", files=[choice]) == (409, "conflict-markers")
     assert pm.refused("conflicts/settle", branch="main", files=[]) == (422, "missing-choice")
     assert repo.head == head
+
+
+def test_an_edited_text_never_writes_the_mask_over_a_secret(repo, pm, session):
+    repo.commit("Add a test key", {PATH: repo.read(PATH) + "\nghp_" + "a1B2" * 9 + "\n"})
+    pm.post("sync", session=session)
+    (file,) = pm.get("conflicts")["conflicts"][0]["files"]
+    choice = {"path": PATH, "revision": file["revision"], "keep": "text", "text": file["here"]}
+    assert "[REDACTED]" in file["here"]
+    assert pm.refused("conflicts/settle", branch="main", files=[choice]) == (422, "secret")
 
 
 @pytest.mark.parametrize("keep", ["here", "there"])

@@ -25,8 +25,8 @@ from forge.web.pages.prose.sanitizer import from_record, sanitized
 
 WIKILINK_CLASS = "wikilink"
 _WIKILINK = re.compile(
-    r"\[\[(?![\d.]+\]\])([^\[\]|#\n]{1,500})(?:#([^\[\]|\n]{0,500}))?(?:\|([^\[\]\n]{1,500}))?\]\]"
-    r"(?!\(|\[(?!\[))"  # else it is the text of an ordinary link
+    r"\[\[(?!(?!0\d)[\d.]+\]\])([^\[\]|#\n]{1,500})(?:#([^\[\]|\n]{0,500}))?(?:\|([^\[\]\n]{1,500}))?\]\]"
+    r"(?!\(|\[(?![\[^]))"  # else it is the text of an ordinary link
 )
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 _HEADING_WORDS = ("text", "code_inline")
@@ -46,7 +46,7 @@ def _html(text: str, title: str | None, added: frozenset[int] | None, language: 
     env = {} if added is None else {"docId": digest(text.encode(errors="replace"))}
     tokens = parser.parse("\n" * document.header.end + document.body + "\n", env)
     first = next((n for n, token in enumerate(tokens) if token.tag == "h1" or (token.tag == "h2" and not n)), None)
-    if title and first is not None and heading_text(tokens[first + 1].content).endswith(title):
+    if title and first is not None and _is_title(heading_text(tokens[first + 1].content), title):
         del tokens[first : first + 3]
     if added is None:
         _name_headings(tokens)
@@ -59,6 +59,12 @@ def _html(text: str, title: str | None, added: frozenset[int] | None, language: 
             tokens[n + 1].children = [Token("text", "", 0, content=_alert_title(tokens[n + 1].content, language))]
         _join_unspaced(token.children or [])
     return sanitized(parser.renderer.render(tokens, parser.options, env).encode(errors="replace").decode())
+
+
+def _is_title(heading: str, title: str) -> bool:
+    """A number or a label, such as `ADR-7:`, may come before the title."""
+    before = heading.removesuffix(title)
+    return heading.endswith(title) and (not before or bool(re.search(r"\d|[:：]\s*$", before)))
 
 
 def _alert_title(kind: str, language: str) -> str:

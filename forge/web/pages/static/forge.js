@@ -44,7 +44,7 @@
         one("[data-ask]").focus();
       } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.matches("textarea")) {
         const form = event.target.form;
-        if (form && !form.closest(".relay, [data-waiting]")) form.requestSubmit(form.querySelector(".primary"));
+        if (form && !form.closest(".relay, [data-waiting]")) form.requestSubmit(form.querySelector(".primary[name=do]"));
       }
     });
   }
