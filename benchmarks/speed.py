@@ -75,7 +75,7 @@ def cold(folder: Path) -> Rows:
     old = once(root, [*first_release(folder), *SEARCH[1:]])
     forget(root)
     new = once(root, SEARCH)
-    yield "First `search`", "the first release", new._replace(baseline=old.seconds)
+    yield "First `search`", "Forge 0.1", new._replace(baseline=old.seconds)
     if shutil.which("qmd"):
         shutil.rmtree(folder / "qmd", ignore_errors=True)
         indexed = once(root, ["qmd", "collection", "add", str(root), "--name", "seeded"])
@@ -90,7 +90,7 @@ def site(folder: Path) -> Rows:
             timings.append(once(fresh_clone(folder, 1000), [*program, "site", target]))
             sizes.append(sum(file.stat().st_size for file in Path(target).rglob("*") if file.is_file()) / 2**20)
     size = f"{sizes[1]:.0f} MB against {sizes[0]:.0f} MB ({sizes[1] / sizes[0]:.2f})"
-    yield f"`site`, 1,000 nodes: {size}", "the first release", timings[1]._replace(baseline=timings[0].seconds)
+    yield f"`site`, 1,000 nodes: {size}", "Forge 0.1", timings[1]._replace(baseline=timings[0].seconds)
 
 
 def history(folder: Path) -> Rows:
