@@ -137,4 +137,5 @@ def test_chinese_goes_through_a_pipe_under_a_western_code_page(talking):
 def test_nothing_tells_users_to_install_from_pypi():
     root = Path(__file__).parents[1]
     files = [root / "README.md", *root.glob("docs/*.md"), *root.glob("forge/**/*.py")]
-    assert [file.name for file in files if re.search("install.*forge-ontology", file.read_text("utf-8"))] == []
+    by_name = r"install.*forge-ontology(?!\[\w+\] @ git\+)"  # with a Git URL, the name is not looked up
+    assert [file.name for file in files if re.search(by_name, file.read_text("utf-8"))] == []

@@ -8,7 +8,8 @@ from forge.formats.adr.parts.inline import plain
 _BLOCK_MARKS = re.compile(
     r"(?P<code>(?<!`)`[^`\n]{1,300}`(?!`))|(?<!\S)(?:#{2,6}|\[[ xX]\]|>(?= \[!))(?=\s)|^[ \t]*[-+*>#](?= )"
     r"|(?:`{3,}|~{3,})\w*|\[![A-Z]+\]|\[\^[^\]\s]+\]:?"
-    r"|:?-{3,}:?|\||</?(?:details|summary|kbd|su[bp]|div|p|b|i|em|strong|table|t[rdh]|img|picture|source|a)\b[^<>]*>",
+    r"|(?<![^\s|])(?::-+:?|-+:|-{3,})(?![^\s|])"
+    r"|\||</?(?:details|summary|kbd|su[bp]|div|p|b|i|em|strong|table|t[rdh]|img|picture|source|a)\b[^<>]*>",
     re.MULTILINE,
 )
 

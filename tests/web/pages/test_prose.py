@@ -68,7 +68,7 @@ def test_a_decision_of_a_log_has_its_own_lines_and_the_files_footnotes(web, repo
 
 
 def test_an_excerpt_has_no_markup():
-    markdown = "| a | b | |---|:---:| > [!NOTE] Press <kbd>C</kbd>[^1] ```sh x``` - List<T>"
+    markdown = "| a | b | |---|:-:| > [!NOTE] Press <kbd>C</kbd>[^1] ```sh x``` - List<T>"
     assert plain_words(markdown) == "a b Press C x - List<T>"
     assert plain_words("latency > 200 ms, 2 * 3, `str | None`") == "latency > 200 ms, 2 * 3, `str | None`"
 

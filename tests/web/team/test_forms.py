@@ -19,6 +19,14 @@ def selected(page):
     return [option["value"] for option in page.all("option") if "selected" in option][-1]
 
 
+def test_an_edit_for_a_session_on_another_branch_is_refused_and_its_text_kept(repo, web):
+    repo.commit("Start", {f"ontology/{BUS}": "# Bus\n"})
+    session, form = start(web, "Own", branch="yes"), web.get(f"/edit/{BUS}")
+    page = web.post(f"/edit/{BUS}", 409, text="JetStream", base=form.field("base"), session=session)
+    assert "is on the branch forge/own now" in page.text and "JetStream" in page.text
+    assert repo.read(f"ontology/{BUS}") == "# Bus\n"
+
+
 def test_a_branchs_pages_say_so_and_their_links_and_forms_stay_on_it(repo, web):
     session = start(web, "Own", branch="yes")
     page = web.post(f"/decide/{session}", title="Use NATS", because="replay", node=BUS, text="NATS")
