@@ -50,8 +50,7 @@ class Scratch:
         feed = git.nul_separated(paths)
         git.run(self.folder, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", feed=feed)
         tree = git.output(self.folder, "write-tree")
-        made = git.run(self.folder, "commit-tree", "--no-gpg-sign", "-p", self.base, tree, feed=message.encode())
-        return git.decode(made.stdout).strip()
+        return git.output(self.folder, "commit-tree", "--no-gpg-sign", "-p", self.base, tree, feed=message.encode())
 
 
 @contextmanager

@@ -15,8 +15,10 @@ def bare(text: str) -> str:
 
 def is_quoted_from(quote: str, source: str) -> bool:
     """Case, spacing, punctuation and markup are ignored. A short English quote must match whole words."""
-    if not (exact := set(re.findall(_EXACT, fold(unescape(quote))))) <= set(re.findall(_EXACT, fold(unescape(source)))):
+    exact = set(re.findall(_EXACT, fold(unescape(quote))))
+    if exact and not exact <= set(re.findall(_EXACT, fold(unescape(source)))):
         return False
     if (wanted := bare(quote)).isascii() and len(wanted) < 12:  # "Go" is not in "good"
         return bool(wanted and re.search(r"(?<![a-z\d])" + r"[\W_]*".join(wanted) + r"s?(?![a-z\d])", fold(source)))
+    # `bare` drops a decimal point, so it is spelled out: a quote with 15 must not match 1.5.
     return wanted in bare(re.sub(r"(?<=\d)\.(?=\d)", "" if exact else "point", source))

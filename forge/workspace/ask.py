@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from forge.actions import policy
@@ -173,13 +174,14 @@ class AskOperations(WorkspaceBase):
         if plan is not None:
             from forge.queries.guard.plans import guard_plan
 
-            found = self._read(lambda project: guard_plan(project, plan))
+            query = partial(guard_plan, plan=plan)
         else:
             from forge.queries.guard.changes import added_lines, guard_changes
 
             policy.require_diff_reader(self.caller)
-            found = self._read(lambda project: guard_changes(project, base, staged))
-        if not (found.conflicts or found.related or self._read(lambda project: project.nodes.has_decisions())):
+            query = partial(guard_changes, base=base, staged=staged)
+        found, has_decisions = self._read(lambda project: (query(project), project.nodes.has_decisions()))
+        if not has_decisions:
             self._authorize("guard").listener.notice("This repository has no decisions or ADRs to check against.")
         if not judge:
             return found

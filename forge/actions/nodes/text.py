@@ -30,8 +30,10 @@ def edited(recording: Recording, path: str, file: TextFile, section: str | None,
 def with_text(recording: Recording, path: str, file: TextFile, section: str | None, text: str) -> TextFile:
     """`edited`, for an edit that is about to be written. It tells the user of sub-sections that are lost."""
     changed = edited(recording, path, file, section, text)
+    if section is None:
+        return changed
     old, new = ([found.title for found in Document(version).sections] for version in (file, changed))
-    if section is not None and (removed := [title for title in old if title not in new]):
+    if removed := [title for title in old if title not in new]:
         notice = f"The sub-sections of “{section}” were removed ({', '.join(removed)}); `forge undo` restores them."
         recording.project.listener.notice(notice)
     return changed

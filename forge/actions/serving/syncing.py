@@ -158,6 +158,11 @@ def _text(client: Client, blob: str | None) -> str | None:
     return None
 
 
+def _has_secret(client: Client, versions: FileVersions, path: str) -> bool:
+    blobs = client.checkout.objects([name for name in (versions.here, versions.there) if name])
+    return any(redact(side) != side for side in (TextFile.named(path, blob).raw for blob in blobs if blob))
+
+
 def _content(client: Client, versions: FileVersions, choice: FileChoice) -> bytes | None:
     blob = versions.there if choice.keep == "there" else versions.here
     if choice.keep != "text" and blob is None:
@@ -172,9 +177,7 @@ def _content(client: Client, versions: FileVersions, choice: FileChoice) -> byte
     if conflict_problems(choice.path, choice.text):
         raise ForgeError("conflict-markers", f"The text of {choice.path} has conflict markers.", "Remove them.")
     file = TextFile.named(choice.path, data)  # for its encoding and line endings
-    blobs = client.checkout.objects([name for name in (versions.here, versions.there) if name])
-    sides = (TextFile.named(choice.path, side).raw for side in blobs if side)
-    if MASK in choice.text and any(redact(side) != side for side in sides):
+    if MASK in choice.text and _has_secret(client, versions, choice.path):
         hint = "Choose one of the versions, or settle the conflict in a clone."
         raise ForgeError("secret", f"{MASK} stands for a secret in {choice.path}, and would replace it.", hint)
     return file.splice(0, len(file.lines), split_lines(choice.text)).encode()

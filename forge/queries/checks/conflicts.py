@@ -28,11 +28,16 @@ class Conflict(NamedTuple):
         return f"{name} rejected {one_line(self.rejected.option, 100)}{why_not.rstrip('.。')}. {chose} {reason}"
 
 
-def conflicts_with(project: Project, choice: str, nodes: Sequence[str], globs: Collection[str]) -> list[Conflict]:
-    """The decisions in force that conflict with `choice`: first those on these nodes and globs, then the rest."""
+def shared_places(project: Project, nodes: Sequence[str], globs: Collection[str]) -> dict[str, str]:
+    """The records that bear on these nodes or globs, each with the node or glob that it shares."""
     places = {decision.path: path for path in nodes for decision in decisions_on(project, path)}
     scopes = project.nodes.scopes() if globs else []
-    places |= {scope.source: scope.glob for scope in scopes if any(overlap(scope.glob, glob) for glob in globs)}
+    return places | {scope.source: scope.glob for scope in scopes if any(overlap(scope.glob, glob) for glob in globs)}
+
+
+def conflicts_with(project: Project, choice: str, nodes: Sequence[str], globs: Collection[str]) -> list[Conflict]:
+    """The decisions in force that conflict with `choice`: first those on these nodes and globs, then the rest."""
+    places = shared_places(project, nodes, globs)
     # Comparing every decision is slow, so the rest are first filtered by the start of the subject.
     elsewhere = project.nodes.decisions_containing(stance(choice, ()).subject[: 3 if choice.isascii() else 2])
     decisions = dict.fromkeys([*decisions_at(project, places), *elsewhere])

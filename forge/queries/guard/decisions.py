@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from forge.index.catalog.sessions import TurnEntry
 from forge.index.project import Project
 from forge.model.node import Node, RejectedOption
-from forge.queries.checks.conflicts import conflict_with, conflicts_with
-from forge.queries.decisions import globs_of, nodes_affected_by, replaced_by
+from forge.queries.checks.conflicts import conflict_with, conflicts_with, shared_places
+from forge.queries.decisions import decisions_at, globs_of, nodes_affected_by, replaced_by
 from forge.queries.guard.findings import GuardConflict, Guarded, guard_conflict, guarded
 from forge.queries.guard.intent import clauses
 from forge.queries.guard.plans import conflicts_in, related_decisions
@@ -50,12 +50,15 @@ def _overturned(
     project: Project, choice: str, over: Sequence[RejectedOption], nodes: Sequence[str], globs: Sequence[str], plan: str
 ) -> Iterator[GuardConflict]:
     """The decisions on the same nodes or code whose chosen option is now rejected."""
-    for rejected in over if nodes or globs else ():
-        dropping = f"放弃 {rejected.option}" if is_chinese(plan) else f"dropping {rejected.option}"
-        for found in conflicts_with(project, f"Do not use {rejected.option}", nodes, globs):
-            is_kept = conflict_with(project, f"Do not use {choice}", found.decision)  # chosen again, in another form
-            if found.place and found.rejected is None and not is_kept:
-                yield guard_conflict(found.decision, RejectedOption(dropping, found.decision.because), plan)
+    sharing = decisions_at(project, shared_places(project, nodes, globs)) if over else []
+    for decision in filter(project.nodes.is_in_force, sharing):
+        if conflict_with(project, f"Do not use {choice}", decision):
+            continue  # its option is chosen again, in another form
+        for rejected in over:
+            found = conflict_with(project, f"Do not use {rejected.option}", decision)
+            if found and found.rejected is None:
+                dropping = f"放弃 {rejected.option}" if is_chinese(plan) else f"dropping {rejected.option}"
+                yield guard_conflict(decision, RejectedOption(dropping, decision.because), plan)
 
 
 def review_recorded(project: Project, node: Node, turn: TurnEntry | None) -> Guarded:

@@ -1,7 +1,5 @@
 """Keep a server's write on its branch, although the owner may run `git switch` in the same worktree at any moment."""
 
-import os
-
 from forge.formats.session.timeline import turn_ids
 from forge.model.errors import ForgeError
 from forge.store import disk, git, supervised_git
@@ -42,7 +40,7 @@ def settle(repo: Repo, pending: WriteJournal) -> str:
         elif repo.blob("HEAD", path) is None:
             _restore(repo, path, None)
         else:
-            supervised_git.change_index(repo, "checkout-index", "-fuz", "--stdin", feed=os.fsencode(f"{path}\0"))
+            supervised_git.change_index(repo, "checkout-index", "-fuz", "--stdin", feed=git.nul_separated([path]))
     journal.clear(repo)
     if not (own and is_committed):
         raise branch_switched()

@@ -143,8 +143,7 @@ def _commit(repo: Repo, files_of: str, parent: str, overrides: dict[str, list[st
         tree = git.output(repo.root, "write-tree", variables=variables)
     finally:
         index.unlink(missing_ok=True)
-    made = git.run(repo.root, "commit-tree", "--no-gpg-sign", "-p", parent, "-m", "Work in common", tree)
-    return git.decode(made.stdout).strip()
+    return git.output(repo.root, "commit-tree", "--no-gpg-sign", "-p", parent, "-m", "Work in common", tree)
 
 
 def _joined(repo: Repo, commit: str, paths: Sequence[str]) -> bytes:

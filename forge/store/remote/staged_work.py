@@ -55,6 +55,6 @@ def _staged(repo: Repo, view: str = "--ita-visible-in-index") -> dict[str, tuple
 
 
 def _stage(repo: Repo, entries: dict[str, str]) -> None:
-    feed = git.nul_separated((f"{entry}\t{path}" for path, entry in entries.items()))
+    feed = git.nul_separated(f"{entry}\t{path}" for path, entry in entries.items())
     supervised_git.change_index(repo, "update-index", "-z", "--index-info", feed=feed)
     git.run(repo.root, "update-index", "-q", "--refresh", ok=(0, 1))

@@ -72,8 +72,10 @@ class Reader:
     def node(self, name: str) -> Node:
         catalog = self.project.nodes
         exact = catalog.get(f"{DEFAULT_FOLDERS.ontology}/{name}") or catalog.get(name)
-        first_of_log = next(map(catalog.get, catalog.in_file(name)), None)
-        return exact or first_of_log or node_at(self.project, find_node(self.project, name))
+        if exact:
+            return exact
+        in_log = catalog.in_file(name)
+        return node_at(self.project, in_log[0] if in_log else find_node(self.project, name))
 
     def statement(self, path: str) -> str:
         """The first lines of markdown under a record's Decision heading, for records with no chosen option."""
